@@ -1,0 +1,1 @@
+"""Whist Masters: the tournament backend. docs/architecture.md is the map."""

@@ -1,0 +1,1 @@
+"""Access to AWS: the table, the bucket, schedules and tokens."""

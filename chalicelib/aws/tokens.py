@@ -1,0 +1,57 @@
+"""Bearer tokens, verified against an OIDC issuer's JWKS. They expire on real time."""
+
+from dataclasses import dataclass
+
+import jwt
+
+from chalicelib.errors import NoValidToken
+from chalicelib.settings import Settings
+
+HOST_SCOPE = "masters/host"
+ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "EdDSA"]
+CLOCK_SKEW_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Identity:
+    player_id: str | None
+    """None for the game's own servers."""
+    host: bool
+
+
+class Verifier:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        url = settings.jwks_url or f"{settings.issuer.rstrip('/')}/.well-known/jwks.json"
+        self._keys = jwt.PyJWKClient(url, timeout=3)
+
+    def verify(self, token: str) -> Identity:
+        try:
+            claims = jwt.decode(
+                token,
+                self._keys.get_signing_key_from_jwt(token),
+                algorithms=ALGORITHMS,
+                issuer=self._settings.issuer,
+                leeway=CLOCK_SKEW_SECONDS,
+                options={"require": ["exp", "iss"], "verify_aud": False},
+            )
+        except jwt.PyJWKClientConnectionError:
+            raise  # Our outage, not a bad token: a 401 would sign the player out.
+        except jwt.ExpiredSignatureError:
+            raise NoValidToken("token_expired", "The token has expired.") from None
+        except (jwt.PyJWTError, UnicodeError):
+            raise NoValidToken("token_invalid", "The token is not one that our issuer signed.") from None
+        # A Cognito access token has `client_id` where other tokens have `aud`.
+        named = claims.get("aud") or claims.get("client_id")
+        if not any(audience in self._settings.audiences for audience in _words(named)):
+            raise NoValidToken("token_invalid", "The token is meant for another application.")
+        if HOST_SCOPE in _words(claims.get("scope") or claims.get("scp")):
+            return Identity(player_id=None, host=True)
+        player_id = claims.get(self._settings.player_claim)
+        if type(player_id) not in (str, int) or player_id == "":
+            raise NoValidToken("token_invalid", f"The token has no `{self._settings.player_claim}` claim.")
+        return Identity(player_id=str(player_id), host=False)
+
+
+def _words(claim: object) -> list[object]:
+    return list(claim.split()) if isinstance(claim, str) else claim if isinstance(claim, list) else []

@@ -1,0 +1,87 @@
+"""An emulated AWS account that holds the stack's resources, and the `System` that runs on it."""
+
+from random import Random
+from typing import Any, Literal
+
+from moto.core import DEFAULT_ACCOUNT_ID
+from moto.ses.models import ses_backends
+
+from chalicelib.aws.schedules import TIME_ZONE, standing_schedules
+from chalicelib.aws.store import TABLE_SHAPE
+from chalicelib.local.clock import Clock
+from chalicelib.local.emulators import ACCOUNT, REGION, Emulators
+from chalicelib.local.issuer import AUDIENCE, Issuer
+from chalicelib.settings import Settings
+from chalicelib.system import System, install
+
+NAME = "masters-local"
+ROLE_ARN = f"arn:aws:iam::{ACCOUNT}:role/{NAME}"
+
+
+def function_arn(handler: str) -> str:
+    return f"arn:aws:lambda:{REGION}:{ACCOUNT}:function:{handler}"
+
+
+class Account:
+    def __init__(
+        self,
+        clock: Clock,
+        *,
+        seed: int | None = 0,
+        dynamodb: Literal["ministack", "moto"] = "ministack",
+        **settings: Any,
+    ) -> None:
+        """With a seed, each purpose's randomness repeats; with None it is the system's."""
+        self.clock = clock
+        self.emulators = Emulators(dynamodb)
+        self.issuer = Issuer()
+        self.system = System(
+            Settings(**self._usual_settings() | settings),
+            now=clock.now,
+            sleep=lambda seconds: None,
+            session=self.emulators.session,
+        )
+        if seed is not None:
+            self.system.random = lambda purpose: Random(f"{seed}/{purpose}")
+        self._provision()
+        install(self.system)
+
+    def close(self) -> None:
+        self.issuer.server.close()
+
+    def sent_mail(self) -> list[Any]:
+        """All that SES was given, as moto keeps it."""
+        return list(ses_backends[DEFAULT_ACCOUNT_ID][REGION].sent_messages)
+
+    def _usual_settings(self) -> dict[str, Any]:
+        named = ("table", "bucket", "schedule_group", "event_bus", "engine_cluster", "engine_service")
+        return dict.fromkeys((*named, "mail_configuration_set"), NAME) | {
+            "state_machine_arn": f"arn:aws:states:{REGION}:{ACCOUNT}:stateMachine:{NAME}",
+            "schedule_role_arn": ROLE_ARN,
+            "advance_function_arn": function_arn("advance"),
+            "engine_url": "ws://127.0.0.1:8001",
+            "web_url": "http://127.0.0.1:8000",
+            "mail_from": "masters@example.com",
+            "issuer": self.issuer.server.url,
+            "audiences": (AUDIENCE,),
+        }
+
+    def _provision(self) -> None:
+        client, settings = self.system.client, self.system.settings
+        client("dynamodb").create_table(TableName=NAME, **TABLE_SHAPE)
+        client("s3").create_bucket(Bucket=NAME, CreateBucketConfiguration={"LocationConstraint": REGION})
+        client("events").create_event_bus(Name=NAME)
+        client("sesv2").create_email_identity(EmailIdentity=settings.mail_from)
+        client("sesv2").create_configuration_set(ConfigurationSetName=NAME)
+        client("ecs").create_cluster(clusterName=NAME)
+        client("ecs").create_service(cluster=NAME, serviceName=NAME, desiredCount=0)
+        client("scheduler").create_schedule_group(Name=NAME)
+        for name, expression in standing_schedules(settings.rules).items():
+            client("scheduler").create_schedule(
+                Name=name,
+                GroupName=NAME,
+                ScheduleExpression=expression,
+                ScheduleExpressionTimezone=TIME_ZONE,
+                FlexibleTimeWindow={"Mode": "OFF"},
+                Target={"Arn": settings.advance_function_arn, "RoleArn": ROLE_ARN},
+            )

@@ -1,0 +1,33 @@
+"""The local runtime's own OIDC issuer. Its tokens pass the same check as a deployment's."""
+
+import json
+import time
+from typing import Any
+
+import jwt
+from cryptography.hazmat.primitives.asymmetric import ec
+from jwt.algorithms import ECAlgorithm
+
+from chalicelib.aws.tokens import HOST_SCOPE
+from chalicelib.local.loopback import HttpReply, Loopback
+
+AUDIENCE = "masters-local"
+TOKEN_SECONDS = 24 * 3600
+
+
+class Issuer:
+    def __init__(self) -> None:
+        self._key = ec.generate_private_key(ec.SECP256R1())
+        public = ECAlgorithm.to_jwk(self._key.public_key(), as_dict=True) | {"kid": "local", "use": "sig"}
+        keys = json.dumps({"keys": [public]}).encode()
+        self.server = Loopback(lambda _: HttpReply(200, {"Content-Type": "application/json"}, keys))
+
+    def player_token(self, player_id: str) -> str:
+        return self.sign(sub=player_id)
+
+    def host_token(self) -> str:
+        return self.sign(sub="game", scope=HOST_SCOPE)
+
+    def sign(self, **claims: Any) -> str:
+        usual = {"iss": self.server.url, "client_id": AUDIENCE, "exp": int(time.time()) + TOKEN_SECONDS}
+        return jwt.encode(usual | claims, self._key, "ES256", headers={"kid": "local"})

@@ -1,0 +1,72 @@
+"""A small HTTP server on 127.0.0.1, for the issuer's keys, the emulators and `masters serve`."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, NamedTuple
+
+
+@dataclass(frozen=True)
+class HttpRequest:
+    method: str
+    target: str
+    headers: Mapping[str, str]
+    """By lower-case name."""
+    body: bytes
+
+
+class HttpReply(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class Loopback(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def __init__(self, answer: Callable[[HttpRequest], HttpReply], port: int = 0) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.answer = answer
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self) -> None:
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Loopback
+
+    def __getattr__(self, name: str) -> Callable[[], None]:
+        if name.startswith("do_"):
+            return self._answer
+        raise AttributeError(name)
+
+    def handle(self) -> None:
+        with contextlib.suppress(ConnectionError):  # A client may leave at any moment.
+            super().handle()
+
+    def _answer(self) -> None:
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        length = headers.get("content-length", "0")
+        if not length.isdecimal() or "transfer-encoding" in headers:
+            return self.send_error(411, "Send the body with a Content-Length.")
+        reply = self.server.answer(
+            HttpRequest(self.command, self.path, headers, self.rfile.read(int(length)))
+        )
+        self.send_response(reply.status)
+        for name, value in reply.headers.items():
+            if name.lower() not in ("content-length", "date", "server"):
+                self.send_header(name, value)
+        self.send_header("Content-Length", str(len(reply.body)))
+        self.end_headers()
+        self.wfile.write(b"" if self.command == "HEAD" else reply.body)
+        return None
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Quiet: the handlers write their own log."""

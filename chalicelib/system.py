@@ -1,0 +1,83 @@
+"""All that a use case needs from outside: settings, the time, randomness and AWS."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from random import Random, SystemRandom
+from typing import TYPE_CHECKING, Any
+
+import boto3
+from aws_lambda_powertools import Logger
+from botocore.config import Config
+
+from chalicelib.aws import schedules
+from chalicelib.aws.bucket import Bucket
+from chalicelib.aws.store import Store
+from chalicelib.settings import Settings
+
+if TYPE_CHECKING:
+    from chalicelib.aws.tokens import Verifier
+
+log = Logger(service="masters")
+
+# Three tries fit inside API Gateway's 29 seconds; boto3's default of 60 seconds a try does not.
+CLIENT_CONFIG = Config(
+    connect_timeout=2,
+    read_timeout=5,
+    retries={"mode": "standard", "total_max_attempts": 3},
+    max_pool_connections=32,
+    parameter_validation=False,
+)
+_making_client = threading.Lock()
+
+
+@dataclass(eq=False)
+class System:
+    settings: Settings
+    now: Callable[[], datetime] = lambda: datetime.now(UTC)
+    random: Callable[[str], Random] = lambda purpose: SystemRandom()
+    """A generator for a named purpose: the system's secure one, or a seeded one in local runs."""
+    sleep: Callable[[float], None] = time.sleep
+    session: Any = field(default_factory=boto3.Session)
+    cache: dict[object, Any] = field(default_factory=dict)
+    """For what never changes once it exists. Lives as long as the process."""
+
+    def client(self, service: str) -> Any:
+        with _making_client:  # Clients are thread-safe; making one is not.
+            if ("client", service) not in self.cache:
+                self.cache["client", service] = self.session.client(service, config=CLIENT_CONFIG)
+        return self.cache["client", service]
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.client("dynamodb"), self.settings.table, self.sleep)
+
+    @cached_property
+    def bucket(self) -> Bucket:
+        return Bucket(self.client("s3"), self.settings.bucket)
+
+    @cached_property
+    def tokens(self) -> "Verifier":
+        from chalicelib.aws.tokens import Verifier  # Slow to import, and most calls carry no token.
+
+        return Verifier(self.settings)
+
+    def wake_at(self, when: datetime) -> None:
+        schedules.wake_at(self.client("scheduler"), self.settings, when)
+
+
+_current: System | None = None
+
+
+def current() -> System:
+    """The process's system. Only entry points call this; everything below is handed one."""
+    return _current or install(System(Settings()))
+
+
+def install(system: System) -> System:
+    global _current
+    _current = system
+    return system
