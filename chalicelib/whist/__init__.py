@@ -1,0 +1,1 @@
+"""Long classic Romanian whist and its bots: no I/O, no clock, no tournament."""
