@@ -1,0 +1,1 @@
+"""The weekend: its rounds, seating, cuts and classification."""

@@ -1,0 +1,1 @@
+"""What each place wins, and the awards, keepsakes and anchors that follow."""

@@ -1,0 +1,1 @@
+"""The public account of a weekend: as it goes, once it is over, and its verification."""
