@@ -1,0 +1,91 @@
+"""Every patch to moto's Step Functions: it runs on strands and our clock, and invokes our handlers."""
+
+import io
+import json
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC
+from functools import cache, partial
+from types import SimpleNamespace
+from typing import Any
+from unittest.mock import patch
+
+from moto.core.config import default_user_config
+from moto.stepfunctions.parser.api import ExecutionStatus
+from moto.stepfunctions.parser.asl.parse.asl_parser import AmazonStateLanguageParser
+from moto.stepfunctions.parser.backend.execution import Execution
+
+from chalicelib.local.strands import Signal, Strand, Strands
+
+Invoke = Callable[[str, Any], Any]
+"""Calls a handler of app.py, by name, with an event."""
+
+# Parsing takes longer than running, and a parsed definition holds no state.
+_parse_once = cache(AmazonStateLanguageParser.parse)
+
+
+@contextmanager
+def running_on(strands: Strands, invoke: Invoke) -> Iterator[None]:
+    threads = SimpleNamespace(
+        Thread=partial(Strand, strands), Event=partial(Signal, strands), Lock=threading.Lock
+    )
+    begin = Execution.start
+
+    def start(execution: Execution) -> None:
+        strands.here.owner = execution
+        begin(execution)
+
+    def stop(execution: Execution, **_: Any) -> None:
+        # moto would leave it RUNNING, with live task tokens, until those tasks end.
+        if execution.exec_status == ExecutionStatus.RUNNING:
+            execution.exec_status = ExecutionStatus.ABORTED
+            strands.cancel(execution)
+
+    def seconds_until(wait: Any, env: Any) -> Any:
+        wait.string.eval(env=env)
+        instant = wait._from_timestamp_string(env.stack.pop()).replace(tzinfo=UTC)
+        return (instant - strands.clock.now()).total_seconds()
+
+    def sleep(seconds: float) -> None:
+        strands.wait(lambda: False, seconds)
+
+    state = "asl.component.state"
+    patches = {
+        "backend.execution_worker.Thread": threads.Thread,
+        "asl.component.program.program.threading": threads,
+        f"{state}.exec.execute_state.Thread": threads.Thread,
+        f"{state}.exec.execute_state.threading": threads,
+        f"{state}.exec.state_map.iteration.inline_iteration_component.threading": threads,
+        f"{state}.exec.state_map.iteration.job.threading": threads,
+        "asl.eval.callback.callback.Event": threads.Event,
+        "asl.component.common.retry.retrier_decl.time": SimpleNamespace(sleep=sleep),
+        f"{state}.wait.wait_function.timestamp.Timestamp._get_wait_seconds": seconds_until,
+        f"{state}.wait.wait_function.wait_function.WaitFunction._wait_interval": (
+            lambda _, env, wait_seconds: sleep(wait_seconds)
+        ),
+        f"{state}.exec.state_task.lambda_eval_utils.boto_client_for": (
+            lambda **_: SimpleNamespace(invoke=partial(_invoke_as_lambda, invoke))
+        ),
+        "asl.parse.asl_parser.AmazonStateLanguageParser.parse": _parse_once,
+        "backend.execution.Execution.start": start,
+        "backend.execution.Execution.stop": stop,
+    }
+    with ExitStack() as applied:
+        applied.enter_context(patch.dict(default_user_config, stepfunctions={"execute_state_machine": True}))
+        for target, replacement in patches.items():
+            applied.enter_context(patch(f"moto.stepfunctions.parser.{target}", replacement))
+        yield
+        for strand in list(strands.alive):
+            strands.cancel(strand.owner)
+        strands.settle()
+
+
+def _invoke_as_lambda(invoke: Invoke, **request: Any) -> dict[str, Any]:
+    handler = request["FunctionName"].rpartition(":")[2]
+    try:
+        result, failure = invoke(handler, json.loads(request["Payload"])), {}
+    except Exception as error:
+        result = {"errorType": type(error).__name__, "errorMessage": str(error)}
+        failure = {"FunctionError": "Unhandled"}
+    return {"StatusCode": 200, "Payload": io.BytesIO(json.dumps(result).encode()), **failure}

@@ -1,0 +1,66 @@
+"""Set up .venv from requirements.lock, then run something in it.
+
+python3 scripts/dev.py test [ARGS]    the tests
+python3 scripts/dev.py lint           ruff, mypy and import-linter
+python3 scripts/dev.py lock           rewrite requirements.lock from pyproject.toml
+python3 scripts/dev.py serve [ARGS]   or any other `masters` command
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = ROOT / ".venv"
+BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+LOCK = "requirements.lock"
+
+
+def run(program: str, *arguments: str, cwd: Path | None = ROOT) -> None:
+    environment = os.environ | {"VIRTUAL_ENV": str(VENV), "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    if status := subprocess.call([str(BIN / program), *arguments], cwd=cwd, env=environment):
+        sys.exit(status)
+
+
+def set_up() -> None:
+    wanted = hashlib.sha256((ROOT / LOCK).read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    stamp = VENV / "installed"
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print("Installing into .venv; this happens once.", file=sys.stderr, flush=True)
+    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    run(
+        "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--constraint", LOCK, "uv"
+    )
+    run("uv", "pip", "install", "--quiet", "--requirement", LOCK, "--editable", ".")
+    stamp.write_text(wanted)
+
+
+def main(command: str = "--help", *arguments: str) -> None:
+    if command in ("-h", "--help"):
+        sys.exit(__doc__)
+    set_up()
+    if command == "test":
+        run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *arguments)
+    elif command == "lint":
+        run("ruff", "check")
+        run("ruff", "format", "--check")
+        run("mypy")
+        run("lint-imports")
+    elif command == "lock":
+        options = "--quiet --universal --python-version=3.11 --extra=dev --no-header --no-annotate"
+        run("uv", "pip", "compile", *options.split(), "pyproject.toml", "--output-file", LOCK, *arguments)
+    else:
+        run("masters", command, *arguments, cwd=None)
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036 - this script runs before anything checks the version.
+        sys.exit("Whist Masters needs Python 3.11 or later.")
+    try:
+        main(*sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)
