@@ -1,13 +1,13 @@
 """Typed routes on Chalice: one declaration gives the token check, parsing, errors, caching and OpenAPI."""
 
 import hashlib
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar, get_type_hints
+from functools import cached_property
+from typing import Any, Literal, TypeVar, cast, get_type_hints
 from urllib.parse import unquote
 
-from chalice.app import Blueprint, CORSConfig, Request, Response
+from chalice.app import Blueprint, Chalice, CORSConfig, Request, Response
 from pydantic import Field, ValidationError
 
 from chalicelib.errors import BadInput, NotYours, NoValidToken, Refusal, TooLarge
@@ -15,8 +15,13 @@ from chalicelib.system import System, current, log
 from chalicelib.values import Value, explain
 
 MAX_BODY_BYTES = 1_000_000
+MAX_PATH_PARAMETER = 200  # Characters: at four bytes each they still fit in a DynamoDB key.
 # Tokens travel in a header, never a cookie, so any origin may call.
-CORS = CORSConfig(allow_headers=["Accept-Language", "If-None-Match"], expose_headers=["ETag"], max_age=86400)
+CORS = CORSConfig(
+    allow_headers=["Accept-Language", "If-None-Match"], expose_headers=["ETag", "Retry-After"], max_age=86400
+)
+JSON = {"Content-Type": "application/json", "Cache-Control": "no-store"}
+ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 Who = Literal["anyone", "optional", "player", "host"]
 View = TypeVar("View", bound=Callable[..., Value])
@@ -24,8 +29,20 @@ View = TypeVar("View", bound=Callable[..., Value])
 
 class Paging(Value):
     limit: int = Field(100, ge=1, le=100)
+    """The most rows to give."""
     cursor: str | None = Field(None, max_length=1000)
     """The `next` of the page before."""
+
+
+class Fault(Value):
+    code: str
+    """Stable: act on this. New codes may be added, so fall back on the status."""
+    message: str
+    """In English, for developers and logs."""
+
+
+class ErrorReply(Value):
+    error: Fault
 
 
 @dataclass(frozen=True)
@@ -52,6 +69,19 @@ class Operation:
     refusals: tuple[type[Refusal], ...]
     max_age: int
 
+    @cached_property
+    def models(self) -> dict[str, type[Value]]:
+        """The view's `query`, `body` and `return` models, as far as it has them."""
+        hints = get_type_hints(self.view)
+        return {name: hints[name] for name in ("query", "body", "return") if name in hints}
+
+    def attach(self, app: Chalice) -> None:
+        # Every body is read as JSON, whatever its label: Chalice's own 415 is not in our errors' shape.
+        route = app.route(
+            self.path, methods=[self.method], name=self.view.__name__, cors=CORS, content_types=[]
+        )
+        route(lambda **_: self.answer(cast(Request, app.current_request)))
+
     def answer(self, request: Request) -> Response:
         log.set_correlation_id(request.context.get("requestId"))
         try:
@@ -61,31 +91,40 @@ class Operation:
         except Exception:
             log.exception("A route failed", route=f"{self.method} {self.path}")
             return error_response(503, "unavailable", "We could not finish that. Trying again is safe.")
-        headers = {"Content-Type": "application/json", "Cache-Control": "no-store"}
-        if self.method == "GET":
-            shared = self.who == "anyone" or "authorization" not in request.headers
-            headers["Cache-Control"] = f"public, max-age={self.max_age}" if shared else "private, no-cache"
-            headers["Vary"] = "Authorization, Accept-Language"
-            headers["ETag"] = f'"{hashlib.sha256(body.encode()).hexdigest()[:32]}"'
-            if headers["ETag"] in request.headers.get("if-none-match", ""):
-                return Response("", dict(headers), 304)
-        return Response(body, dict(headers))
+        return self._cacheable(request, body) if self.method == "GET" else Response(body, {**JSON})
+
+    def _cacheable(self, request: Request, body: str) -> Response:
+        personal = self.who != "anyone" and "authorization" in request.headers
+        tag = f'"{hashlib.sha256(body.encode()).hexdigest()[:32]}"'
+        headers = {
+            "Cache-Control": "private, no-cache" if personal else f"public, max-age={self.max_age}",
+            "Vary": "Accept-Language" if self.who == "anyone" else "Accept-Language, Authorization",
+            "ETag": tag,
+        }
+        if tag in request.headers.get("if-none-match", ""):
+            return Response("", {**headers}, 304)
+        return Response(body, {**JSON, **headers})
 
     def _run(self, request: Request) -> Value:
         system = current()
         call = Call(system, self._player(system, request), request.headers.get("accept-language", ""))
+        return self.view(call, **self._arguments(request))
+
+    def _arguments(self, request: Request) -> dict[str, Any]:
         arguments: dict[str, Any] = {name: unquote(text) for name, text in (request.uri_params or {}).items()}
-        models = get_type_hints(self.view)
-        if len(request.raw_body) > MAX_BODY_BYTES:
-            raise TooLarge("too_large", f"A request's body may hold up to {MAX_BODY_BYTES:,} bytes.")
+        for name, text in arguments.items():
+            if len(text) > MAX_PATH_PARAMETER:
+                raise BadInput("bad_input", f"{name}: may hold up to {MAX_PATH_PARAMETER} characters")
         try:
-            if "query" in models:
-                arguments["query"] = models["query"].model_validate(dict(request.query_params or {}))
-            if "body" in models:
-                arguments["body"] = models["body"].model_validate_json(request.raw_body or b"{}")
+            if query := self.models.get("query"):
+                arguments["query"] = query.model_validate(dict(request.query_params or {}))
+            if body := self.models.get("body"):
+                if len(request.raw_body) > MAX_BODY_BYTES:
+                    raise TooLarge("too_large", f"A request's body may hold up to {MAX_BODY_BYTES:,} bytes.")
+                arguments["body"] = body.model_validate_json(request.raw_body or b"{}")
         except ValidationError as error:
             raise BadInput("bad_input", explain(error)) from None
-        return self.view(call, **arguments)
+        return arguments
 
     def _player(self, system: System, request: Request) -> str | None:
         header = request.headers.get("authorization")
@@ -113,17 +152,18 @@ class Routes(Blueprint):
         """Declare `"GET /path"`. `refusals` are the view's own, beyond those of tokens and parsing."""
         method, path = route.split()
 
-        def register(view: View) -> View:
-            operation = Operation(method, path, who, view, refusals, max_age)
-            self.operations.append(operation)
-            self.route(path, methods=[method], cors=CORS, name=view.__name__)(
-                lambda **_: operation.answer(self.current_request)
-            )
+        def declare(view: View) -> View:
+            self.operations.append(Operation(method, path, who, view, refusals, max_age))
             return view
 
-        return register
+        return declare
+
+    def register(self, app: Chalice, options: dict[str, Any]) -> None:
+        """Chalice's own would use up each route's options, and give a second app neither methods nor CORS."""
+        for operation in self.operations:
+            operation.attach(app)
 
 
 def error_response(status: int, code: str, message: str) -> Response:
-    body = json.dumps({"error": {"code": code, "message": message}})
-    return Response(body, {"Content-Type": "application/json", "Cache-Control": "no-store"}, status)
+    body = ErrorReply(error=Fault(code=code, message=message)).model_dump_json()
+    return Response(body, {**JSON, **ERROR_HEADERS.get(status, {})}, status)
