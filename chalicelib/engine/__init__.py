@@ -1,0 +1,1 @@
+"""The process that plays the open tables and carries their sockets."""

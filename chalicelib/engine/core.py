@@ -1,0 +1,139 @@
+"""The engine without its sockets: synchronous, thread-safe, and as good on a virtual clock as a real one."""
+
+import secrets
+import threading
+from concurrent.futures import Executor
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from botocore.exceptions import ClientError
+
+from chalicelib.aws.store import ConditionFailed
+from chalicelib.engine.dealer import Dealer
+from chalicelib.engine.thinker import Bot, Thinker, quick_bot
+from chalicelib.errors import NotNow
+from chalicelib.system import System, log
+from chalicelib.tables import store
+from chalicelib.tables.service import OpenTable, Table, open_tables
+from chalicelib.whist.game import Move
+
+LOOK_EVERY = timedelta(seconds=30)
+ENDED_TABLES_KEPT = 20
+STALE_TOKEN = {"TaskTimedOut", "InvalidToken", "TaskDoesNotExist"}
+
+
+class Engine:
+    def __init__(
+        self, system: System, bot: Bot = quick_bot, *, real_time: bool = False, pool: Executor | None = None
+    ) -> None:
+        """With `real_time`, a gap between steps is an outage and the players get their time back.
+
+        Without it, a gap is a jump of the clock, and all that fell due in it happens at its own time.
+        """
+        self.system = system
+        self._id = secrets.token_hex(4)
+        self._bot = bot
+        self._real_time = real_time
+        self._pool = pool
+        self._lock = threading.RLock()
+        self._dealers: dict[str, Dealer] = {}
+        self._open: dict[str, OpenTable] = {}
+        self._looked_at: datetime | None = None
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        """The open tables by id, as of the last step or move."""
+        return {key: dealer.table for key, dealer in self._dealers.copy().items() if key in self._open}
+
+    def dealer(self, table_id: str) -> Dealer:
+        """Of any table, open or not, or NotFound."""
+        if dealer := self._dealers.get(table_id):
+            return dealer
+        thinker = Thinker(self.system, self._bot, self._pool)
+        dealer = Dealer(self.system, table_id, self._id, thinker, self._real_time)
+        dealer.served_at = self._looked_at  # It has opened since, so it has waited no longer than that.
+        return self._dealers.setdefault(table_id, dealer)
+
+    def step(self, *, look: bool = False) -> datetime | None:
+        """Do all that is due now, and say when more will be."""
+        return self.play_until(self.system.now(), look=look)
+
+    def play_until(self, moment: datetime, *, look: bool = False) -> datetime | None:
+        """Store all that is due by `moment`, even ahead of the clock, and say when more will be.
+
+        An end is reported only once the clock has reached it; until then that is a moment due.
+        `look` first reads what others have written: new tables, an operator's entries, another engine's.
+        """
+        with self._lock:
+            now = self.system.now()
+            look = look or self._should_look()
+            listed = {table.id: table for table in open_tables(self.system)} if look else self._open
+            # One that has left the list is read a last time, so that its clients see it end.
+            table_ids, self._open = self._open | listed, listed
+            dues, failures = [], []
+            for table_id in table_ids:
+                try:
+                    dues.append(self._play(table_id, moment, look))
+                except Exception as failure:  # One table's trouble must not stop the others.
+                    failures.append(failure)
+            if look:
+                self._looked_at = now
+                self._forget_old_tables()
+            if failures:
+                raise failures[0]
+            return min(filter(None, dues), default=None)
+
+    def join(self, table_id: str, player_id: str) -> None:
+        """Connect a player who needs no socket, or take their seat back."""
+        dealer = self.dealer(table_id)
+        dealer.join(dealer.seat_of(player_id))
+
+    def leave(self, table_id: str, player_id: str) -> None:
+        dealer = self.dealer(table_id)
+        seat = dealer.seat_of(player_id)
+        if connection := dealer.connection_of(seat):
+            dealer.leave(seat, connection)
+
+    def move(self, table_id: str, player_id: str, move: Move) -> None:
+        """Make a joined player's move at the turn that `tables` shows."""
+        dealer = self.dealer(table_id)
+        seat = dealer.seat_of(player_id)
+        if not (connection := dealer.connection_of(seat)):
+            raise NotNow("not_joined", "Join the table before moving.")
+        dealer.move(seat, connection, dealer.table.turn_number, move)
+
+    def _should_look(self) -> bool:
+        """Seldom while tables play: an append finds out by itself when another has written first."""
+        if not self._open or any(table.paused or table.done for table in self.tables.values()):
+            return True
+        return not self._looked_at or self.system.now() - self._looked_at >= LOOK_EVERY
+
+    def _play(self, table_id: str, moment: datetime, look: bool) -> datetime | None:
+        dealer = self.dealer(table_id)
+        if look:
+            dealer.catch_up()
+        due = dealer.play_until(moment)
+        table = dealer.table
+        if table.ended_at and table.ended_at > self.system.now():
+            return table.ended_at
+        if table.done and (listed := self._open.get(table_id)):
+            if table.ended_at:
+                self._report(listed)
+            with suppress(ConditionFailed):
+                self.system.store.write(store.delist(listed))
+            del self._open[table_id]
+        return due
+
+    def _forget_old_tables(self) -> None:
+        done = [key for key, dealer in self._dealers.copy().items() if dealer.table.done]
+        for table_id in done[:-ENDED_TABLES_KEPT]:
+            del self._dealers[table_id]
+
+    def _report(self, listed: OpenTable) -> None:
+        try:
+            self.system.client("stepfunctions").send_task_success(taskToken=listed.task_token, output="{}")
+        except ClientError as error:
+            # Another engine was first, or the execution was replaced and will bring a new token.
+            if error.response["Error"]["Code"] not in STALE_TOKEN:
+                raise
+        log.info("A table has ended", table=listed.id)

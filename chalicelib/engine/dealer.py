@@ -1,0 +1,222 @@
+"""One engine's hand in one table: it follows the log, appends what is due, and acts for its players."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from itertools import count, islice
+
+from chalicelib.aws.store import RACES, ConditionFailed
+from chalicelib.engine.thinker import Thinker
+from chalicelib.errors import NotFound, NotNow, NotYours, Refusal
+from chalicelib.system import System, log
+from chalicelib.tables import store
+from chalicelib.tables.clocks import OUTAGE, ServerMove, next_due
+from chalicelib.tables.entries import Called, Connection, Entry, Joined, Left, Moved, Seat
+from chalicelib.tables.table import Table
+from chalicelib.whist.game import Move
+
+REMEMBERED = 100
+"""The entries that a client can resume over. One further behind gets a snapshot."""
+THINK_AHEAD = timedelta(seconds=1.5)
+
+
+class Dealer:
+    def __init__(self, system: System, table_id: str, engine: str, thinker: Thinker, real_time: bool) -> None:
+        self.recent = tuple(deque(store.follow(system.store, table_id, None), REMEMBERED + 1))
+        """The table after each of its latest stored entries. Safe to read from any thread."""
+        if not self.recent:
+            raise NotFound("no_such_table", "There is no such table.")
+        self.on_change: Callable[[], object] = lambda: None
+        self.served_at: datetime | None = None
+        """When this engine was last known to be able to take a move here."""
+        self._system = system
+        self._engine = engine
+        self._thinker = thinker
+        self._real_time = real_time
+        self._lock = threading.RLock()
+        self._connections: dict[int, Connection] = {}
+        self._serials = count(1)
+
+    @property
+    def table(self) -> Table:
+        return self.recent[-1]
+
+    def seat_of(self, player_id: str) -> int:
+        if Seat(player_id) not in self.table.seats:
+            raise NotYours("not_seated", "You have no seat at this table.")
+        return self.table.seats.index(Seat(player_id))
+
+    def connection_of(self, seat: int) -> Connection | None:
+        """The seat's newest connection, if this engine holds it."""
+        return self._connections.get(seat)
+
+    def catch_up(self) -> None:
+        with self._lock:
+            if not self.table.done:
+                self._accept(list(store.follow(self._system.store, self.table.id, self.table)))
+
+    def play_until(self, moment: datetime) -> datetime | None:
+        """Append all that is due by `moment`, and say when more will be."""
+        with self._lock:
+            if self._real_time and not (self.served_at and moment - self.served_at <= OUTAGE):
+                log.warning("Calling the roll after a start or an outage", table=self.table.id)
+                self._call_roll()
+            self._append(lambda table: self._due(table, moment))
+            self.served_at = moment
+            due = next_due(self.table, self._engine)
+            if isinstance(due, ServerMove) and due.at - moment <= THINK_AHEAD:
+                self._thinker.prepare(self.table)
+            return due.at if due else None
+
+    def join(self, seat: int) -> Connection:
+        """Give the seat to a new connection."""
+        with self._for_a_player():
+            connection = Connection(engine=self._engine, serial=next(self._serials))
+
+            def joining(table: Table) -> Entry | None:
+                joined = Joined(at=self._now(table), seat=seat, connection=connection)
+                return None if table.presence[seat].connection == connection else joined
+
+            self._append(joining)
+            self._connections[seat] = connection
+            return connection
+
+    def sit(self, seat: int, connection: Connection) -> None:
+        """Take an empty seat back without making a move."""
+
+        def sitting(table: Table) -> Entry | None:
+            self._require(seat, connection)
+            joined = Joined(at=self._now(table), seat=seat, connection=connection)
+            return joined if table.presence[seat].empty else None
+
+        with self._for_a_player():
+            self._append(sitting)
+
+    def leave(self, seat: int, connection: Connection) -> None:
+        """If this fails, the next `play_until` still tells the log."""
+        with self._lock:
+            try:
+                self.play_until(self._system.now())
+            finally:
+                if self._connections.get(seat) == connection:
+                    del self._connections[seat]
+            self.play_until(self._system.now())
+
+    def move(self, seat: int, connection: Connection, turn_number: int, move: Move) -> None:
+        """Return once the move is stored, now or by an earlier sending of it."""
+
+        def moving(table: Table) -> Entry | None:
+            if _is_made(table, seat, turn_number, move):
+                return None
+            self._require(seat, connection)
+            _check_turn(table, seat, turn_number)
+            return Moved(at=self._now(table), seat=seat, move=move, cause="player")
+
+        with self._for_a_player():
+            try:
+                self._append(moving)
+            except Refusal:
+                self.catch_up()  # Refuse only on the latest state: another engine may be ahead.
+                self._append(moving)
+            if not _is_made(self.table, seat, turn_number, move):
+                raise NotNow("table_over", "This table is no longer being played.")
+
+    def hand_over(self) -> None:
+        """Before a clean stop: the table waits for this engine's players to reach another."""
+        with self._lock:
+            if self._connections:
+                self._connections.clear()
+                self._call_roll()
+
+    @contextmanager
+    def _for_a_player(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                self.play_until(self._system.now())
+                yield
+            except Refusal:
+                raise
+            except Exception:
+                self.served_at = None  # However short, this outage cost a player time.
+                raise
+
+    def _require(self, seat: int, connection: Connection) -> None:
+        if self._connections.get(seat) != connection:
+            raise NotYours("replaced", "A newer connection has this seat.")
+
+    def _call_roll(self) -> None:
+        def calling(table: Table) -> Entry | None:
+            just_called = table.last.kind == "interrupted" and table.number > number
+            return None if just_called else Called(kind="interrupted", at=self._now(table))
+
+        number = self.table.number
+        self._append(calling)
+
+    def _due(self, table: Table, moment: datetime) -> Entry | None:
+        """The next entry, if one is due. Before all else the log must agree with the connections here."""
+        for seat, presence in enumerate(table.presence):
+            held, logged = self._connections.get(seat), presence.connection
+            if held and not logged:
+                return Joined(at=self._now(table), seat=seat, connection=held)
+            if logged and not held and logged.engine == self._engine:
+                return Left(at=self._now(table), seat=seat)
+        due = next_due(table, self._engine)
+        if due is None or due.at > moment:
+            return None
+        if not isinstance(due, ServerMove):
+            return due
+        # On a real clock the next player's time starts now, not when this fell due.
+        at = moment if self._real_time else due.at
+        return Moved(at=at, seat=table.game.turn, move=self._thinker.choose(table), cause=due.cause)
+
+    def _append(self, decide: Callable[[Table], Entry | None]) -> None:
+        """Store the entries that `decide` gives until it has none. A lost race decides again.
+
+        So does a write that timed out but was applied: `decide` must know its own entry when it sees it.
+        """
+        tries = self._system.store.tries(RACES)
+        next(tries)
+        while run := list(islice(_following(self.table, decide), store.LONGEST_RUN)):
+            try:
+                entries = [table.last for table in run]
+                self._system.store.write(store.append(self.table.id, run[0].number, entries))
+            except ConditionFailed:
+                next(tries)
+                self.catch_up()
+            else:
+                self._accept(run)
+
+    def _accept(self, stored: list[Table]) -> None:
+        for entry in (table.last for table in stored):
+            if isinstance(entry, Joined) and self._connections.get(entry.seat) != entry.connection:
+                self._connections.pop(entry.seat, None)
+        if stored:
+            self.recent = (*self.recent, *stored)[-REMEMBERED - 1 :]
+            self.on_change()
+
+    def _now(self, table: Table) -> datetime:
+        return max(self._system.now(), table.last.at)  # Two engines' clocks differ a little.
+
+
+def _following(table: Table, decide: Callable[[Table], Entry | None]) -> Iterator[Table]:
+    while not table.done and (entry := decide(table)):
+        table = table.after(entry)
+        yield table
+
+
+def _is_made(table: Table, seat: int, turn_number: int, move: Move) -> bool:
+    if not 0 < turn_number < table.turn_number:
+        return False
+    made = table.moves[turn_number - 1]
+    return (made.seat, made.move) == (seat, move) and made.cause in ("player", "last_card")
+
+
+def _check_turn(table: Table, seat: int, turn_number: int) -> None:
+    if turn_number < table.turn_number:
+        raise NotNow("turn_over", "That turn has already been played.")
+    if not table.playing:
+        raise NotNow("not_playing", "The table is paused." if table.paused else "The table is waiting.")
+    if (turn_number, seat) != (table.turn_number, table.game.turn):
+        raise NotNow("not_your_turn", "It is not your turn.")

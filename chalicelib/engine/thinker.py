@@ -1,0 +1,54 @@
+"""Chooses the server's moves at one table, from the seat's own view."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from contextlib import suppress
+from random import Random
+
+from chalicelib.system import System, log
+from chalicelib.tables.table import Table
+from chalicelib.whist.game import Move, View
+from chalicelib.whist.quick_bot import quick_move
+
+Bot = Callable[[View, Random], Move]
+
+
+def quick_bot(view: View, rng: Random) -> Move:
+    return quick_move(view)
+
+
+class Thinker:
+    """With a pool it thinks ahead and elsewhere, so that no table waits for another's search, and a move
+    comes out at its fixed time however hard it was to choose."""
+
+    def __init__(self, system: System, bot: Bot, pool: Executor | None) -> None:
+        self._system = system
+        self._bot = bot
+        self._pool = pool
+        self._thought: tuple[int, Future[Move]] | None = None
+
+    def prepare(self, table: Table) -> None:
+        if self._pool and not self._thought_for(table):
+            with suppress(RuntimeError):  # The pool is broken, so `choose` will think on the spot.
+                self._thought = table.turn_number, self._pool.submit(self._bot, *self._question(table))
+
+    def choose(self, table: Table) -> Move:
+        """Always a legal move: a bot that fails or is late is replaced by the quick one."""
+        try:
+            thought = self._thought_for(table)
+            move = thought.result(timeout=0) if thought else self._bot(*self._question(table))
+            if move in table.game.legal:
+                return move
+            fault = "IllegalMove"
+        except Exception as error:
+            fault = type(error).__name__  # Its message might name a card.
+        log.warning("The bot gave no move", table=table.id, fault=fault)
+        return quick_move(table.game.view(table.game.turn))
+
+    def _thought_for(self, table: Table) -> Future[Move] | None:
+        return self._thought[1] if self._thought and self._thought[0] == table.turn_number else None
+
+    def _question(self, table: Table) -> tuple[View, Random]:
+        rng = self._system.random(f"bot/{table.id}/{table.turn_number}")
+        # The system's generator cannot be sent to another process.
+        return table.game.view(table.game.turn), Random(rng.getrandbits(128)) if self._pool else rng

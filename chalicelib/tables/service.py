@@ -1,0 +1,123 @@
+"""Opening and reading tables, and what an operator may do to one."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Literal
+
+from chalicelib.aws.store import RACES, ConditionFailed, Delete, Write, parse
+from chalicelib.errors import NotFound, NotNow
+from chalicelib.seasons import rules_of
+from chalicelib.settings import Settings
+from chalicelib.system import System
+from chalicelib.tables import store
+from chalicelib.tables.entries import Called, Opened, Seat
+from chalicelib.tables.store import OpenTable
+from chalicelib.tables.table import Table
+from chalicelib.whist.cards import shuffle_game
+
+__all__ = [
+    "OpenTable",
+    "Seat",
+    "Table",
+    "close_table",
+    "load_table",
+    "open_table",
+    "open_tables",
+    "pause_table",
+    "resume_table",
+    "watch_url",
+]
+
+
+def watch_url(settings: Settings, table_id: str) -> str:
+    return f"{settings.engine_url.rstrip('/')}/v1/tables/{table_id}/watch"
+
+
+def open_table(
+    system: System,
+    table_id: str,
+    *,
+    season: int,
+    round: int,
+    seats: Sequence[Seat],
+    task_token: str,
+    guards: Sequence[Write] = (),
+    pace: float = 1.0,
+) -> None:
+    """Deal the cards and hand the table to the engine. A repeat only replaces the token.
+
+    `guards` join the write; if one fails, nothing is written and `ConditionFailed` is raised.
+    """
+    listed = OpenTable(id=table_id, season=season, round=round, seats=tuple(seats), task_token=task_token)
+    opening = Opened(
+        at=system.now(),
+        id=table_id,
+        season=season,
+        round=round,
+        seats=listed.seats,
+        rules=rules_of(system, season),
+        pace=pace,
+        deals=shuffle_game(len(seats), system.random(f"cards/{table_id}")),
+    )
+    first = store.append(table_id, 0, [opening])
+    try:
+        system.store.write(first, store.enlist(listed), *guards)
+    except ConditionFailed as failure:
+        if set(failure.found) != {first.key}:
+            raise
+        system.store.write(store.enlist(listed), *guards)
+
+
+def open_tables(system: System) -> list[OpenTable]:
+    """From its opening until its end is reported or it is given up."""
+    return [parse(OpenTable, item) for item in system.store.query(store.OPEN_TABLES)]
+
+
+def load_table(system: System, table_id: str) -> Table | None:
+    """A log only grows, so a process reads each entry once."""
+    table: Table | None = system.cache.get(("table", table_id))
+    if not (table and table.done):
+        for later in store.follow(system.store, table_id, table):
+            table = system.cache["table", table_id] = later
+    return table
+
+
+def pause_table(system: System, table_id: str) -> None:
+    """Stop all clocks and refuse moves until the table is resumed."""
+    _call(system, table_id, "paused", lambda table: not _unfinished(table).paused)
+
+
+def resume_table(system: System, table_id: str) -> None:
+    """The table waits, as at its start, for those who were present."""
+    _call(system, table_id, "resumed", lambda table: _unfinished(table).paused)
+
+
+def close_table(system: System, table_id: str) -> None:
+    """Give a table up for good: its end is never reported. One that is unknown or ended is left as it is."""
+    if load_table(system, table_id):
+        _call(system, table_id, "closed", lambda table: not table.done, Delete(store.listing_key(table_id)))
+
+
+def _call(
+    system: System,
+    table_id: str,
+    kind: Literal["paused", "resumed", "closed"],
+    needed: Callable[[Table], bool],
+    *together: Write,
+) -> None:
+    for _ in system.store.tries(RACES):
+        table = load_table(system, table_id)
+        if table is None:
+            raise NotFound("no_such_table", f"There is no table {table_id}.")
+        if not needed(table):
+            return
+        entry = Called(kind=kind, at=max(system.now(), table.last.at))
+        with suppress(ConditionFailed):
+            system.store.write(store.append(table_id, table.number + 1, [entry]), *together)
+            return
+
+
+def _unfinished(table: Table) -> Table:
+    if table.done:
+        raise NotNow("table_over", f"Table {table.id} is no longer being played.")
+    return table

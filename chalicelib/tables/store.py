@@ -1,0 +1,64 @@
+"""The stored log, and the list of tables whose end is still to be reported.
+
+The log is the lock: an item is keyed by the number of its first entry and written only where there is
+none. A writer has read whole items, so two that would fork the log always want the same key.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from pydantic import Field
+
+from chalicelib.aws.store import ABSENT, Delete, Key, Put, Store, document, parse
+from chalicelib.tables.entries import Entry, Opened, Seat
+from chalicelib.tables.table import Table
+from chalicelib.values import Value
+
+OPEN_TABLES = "TABLES"
+LONGEST_RUN = 500
+"""Entries in one item: about 50 KB of the 400 allowed."""
+
+
+class Run(Value):
+    entries: tuple[Entry, ...]
+
+
+class OpenTable(Value):
+    id: str
+    season: int
+    round: int
+    seats: tuple[Seat, ...]
+    task_token: str = Field(repr=False)
+
+
+def entry_key(table_id: str, number: int) -> Key:
+    return Key(f"TABLE#{table_id}", f"{number:08}")
+
+
+def append(table_id: str, first: int, entries: Sequence[Entry]) -> Put:
+    return Put(entry_key(table_id, first), document(Run(entries=tuple(entries))), condition=ABSENT)
+
+
+def follow(store: Store, table_id: str, known: Table | None) -> Iterator[Table]:
+    """The table after each stored entry that `known` has not seen."""
+    pk, after = entry_key(table_id, known.number if known else 0)
+    for item in store.query(pk, after=after if known else ""):
+        for entry in parse(Run, item).entries:
+            if known:
+                known = known.after(entry)
+            else:
+                assert isinstance(entry, Opened)
+                known = Table.open(entry)
+            yield known
+
+
+def listing_key(table_id: str) -> Key:
+    return Key(OPEN_TABLES, table_id)
+
+
+def enlist(listed: OpenTable) -> Put:
+    return Put(listing_key(listed.id), {**document(listed), "token": listed.task_token})
+
+
+def delist(listed: OpenTable) -> Delete:
+    """Fails if a newer token has come, since that one must be answered too."""
+    return Delete(listing_key(listed.id), condition="#token = :token", values={"token": listed.task_token})

@@ -1,0 +1,161 @@
+"""A table's state: a pure function of its log."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from chalicelib.tables.entries import Connection, Emptied, Entry, Joined, Left, Moved, Opened, Seat
+from chalicelib.whist.deal import replaced
+from chalicelib.whist.game import Game
+
+DROPPED_TOGETHER = timedelta(seconds=10)
+# Players can drop together on purpose, and a whole round waits for their table.
+WAITS_FOR_DROPS = 5
+
+
+class Presence(NamedTuple):
+    """A seat that is neither connected nor empty is kept for its player."""
+
+    connection: Connection | None = None
+    left_at: datetime | None = None
+    empty: bool = False
+    timeouts: int = 0
+
+
+class Table(NamedTuple):
+    opening: Opened
+    game: Game
+    presence: tuple[Presence, ...]
+    last: Entry
+    clock_from: datetime
+    """When the turn's clock started."""
+    number: int = 0
+    """The last entry's."""
+    moves: tuple[Moved, ...] = ()
+    waiting_until: datetime | None = None
+    paused: bool = False
+    closed: bool = False
+    ever_joined: bool = False
+    """Whether any human has."""
+    waits_for_drops: int = 0
+    clock_given_back: bool = False
+
+    @classmethod
+    def open(cls, opening: Opened) -> "Table":
+        bots = [index for index, seat in enumerate(opening.seats) if seat.bot]
+        game = Game.start(opening.deals, streak_bonuses=opening.rules.streak_bonuses, bots=bots)
+        presence = tuple(Presence(empty=seat.bot) for seat in opening.seats)
+        return cls(opening, game, presence, opening, opening.at)._wait()
+
+    @property
+    def id(self) -> str:
+        return self.opening.id
+
+    @property
+    def seats(self) -> tuple[Seat, ...]:
+        return self.opening.seats
+
+    @property
+    def opened_at(self) -> datetime:
+        return self.opening.at
+
+    @property
+    def last_entry_at(self) -> datetime:
+        return self.last.at
+
+    @property
+    def ended_at(self) -> datetime | None:
+        return self.moves[-1].at if self.game.over else None
+
+    @property
+    def done(self) -> bool:
+        """Played to its end or given up: its log takes no more entries."""
+        return self.closed or self.game.over
+
+    @property
+    def playing(self) -> bool:
+        return not (self.done or self.paused or self.waiting_until)
+
+    @property
+    def turn_number(self) -> int:
+        """Counts the game's moves from 1. A move names it, so that it cannot land on a later turn."""
+        return len(self.moves) + 1
+
+    def after(self, entry: Entry) -> "Table":
+        table = self._replace(last=entry, number=self.number + 1)
+        match entry:
+            case Moved():
+                return table._moved(entry)
+            case Joined():
+                return table._joined(entry)
+            case Left():
+                return table._left(entry)
+            case Emptied():
+                return table._seated(entry.seat, Presence(empty=True))
+        match entry.kind:
+            case "started":
+                # One who left just now is still owed the time that any lost connection gets.
+                kept = [p if p.connection or p.left_at else Presence(empty=True) for p in self.presence]
+                return table._replace(presence=tuple(kept))._start()
+            case "interrupted":
+                # A roll call: any engine may be dead, so each live one names its connections again.
+                unknown = [p if p.empty else Presence() for p in self.presence]
+                return table._replace(presence=tuple(unknown))._wait()
+            case "paused":
+                return table._replace(paused=True)
+            case "resumed":
+                return table._replace(paused=False)._wait()
+            case "closed":
+                return table._replace(closed=True)
+        raise ValueError(f"Table {self.id} is opened twice.")
+
+    def _moved(self, moved: Moved) -> "Table":
+        presence = self.presence[moved.seat]
+        if moved.cause == "player":
+            presence = Presence(presence.connection)
+        elif moved.cause == "timeout":
+            # A forced card counts like any other, or the seat's state would tell of its hand.
+            timeouts = presence.timeouts + 1
+            presence = presence._replace(
+                timeouts=timeouts, empty=timeouts >= self.opening.rules.timeouts_until_empty
+            )
+        return self._replace(
+            game=self.game.play(moved.move, by_server=moved.by_server),
+            presence=replaced(self.presence, moved.seat, presence),
+            moves=(*self.moves, moved),
+            clock_from=moved.at,
+            clock_given_back=False,
+        )
+
+    def _joined(self, joined: Joined) -> "Table":
+        before = self.presence[joined.seat]
+        presence = Presence(joined.connection, timeouts=0 if before.empty else before.timeouts)
+        table = self._seated(joined.seat, presence)._replace(ever_joined=True)
+        # An engine that never saw its player leave has probably died, and the time since is ours.
+        # Once a turn, so that hopping between engines cannot stop the clock.
+        orphaned = before.connection and before.connection.engine != joined.connection.engine
+        if orphaned and joined.seat == self.game.turn and not self.clock_given_back:
+            table = table._replace(clock_from=joined.at, clock_given_back=True)
+        return table._start_if_all_here()
+
+    def _left(self, left: Left) -> "Table":
+        table = self._seated(left.seat, self.presence[left.seat]._replace(connection=None, left_at=left.at))
+        present = [p for p in table.presence if not p.empty]
+        dropped = sum(p.left_at is not None and left.at - p.left_at <= DROPPED_TOGETHER for p in present)
+        connected = sum(p.connection is not None for p in present)
+        if self.playing and dropped >= max(2, connected) and self.waits_for_drops < WAITS_FOR_DROPS:
+            return table._replace(waits_for_drops=self.waits_for_drops + 1)._wait()
+        return table
+
+    def _seated(self, seat: int, presence: Presence) -> "Table":
+        return self._replace(presence=replaced(self.presence, seat, presence))
+
+    def _wait(self) -> "Table":
+        wait = timedelta(seconds=self.opening.rules.table_wait_seconds)
+        return self._replace(waiting_until=self.last.at + wait)._start_if_all_here()
+
+    def _start_if_all_here(self) -> "Table":
+        all_here = all(p.connection or p.empty for p in self.presence)
+        return self._start() if self.waiting_until and all_here else self
+
+    def _start(self) -> "Table":
+        return self._replace(waiting_until=None, clock_from=self.last.at)
