@@ -1,6 +1,5 @@
 """All that the game tells the Masters. Slotted dataclasses, so that a million fit in memory."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cache
@@ -199,15 +198,6 @@ def as_json(event: Event) -> dict[str, Any]:
 
 def order(event: BaseEvent) -> tuple[datetime, str]:
     return event.at, event.id
-
-
-def in_effect(events: Iterable[Event]) -> list[Event]:
-    """One player's events in order, without the voided. Neither a void nor an erasure can be voided."""
-    ordered = sorted(events, key=order)
-    voided = {event.target_id for event in ordered if isinstance(event, Void)}
-    if not voided:
-        return ordered
-    return [event for event in ordered if event.id not in voided or isinstance(event, Void | Erase)]
 
 
 def _cause(error: ValidationError) -> str:

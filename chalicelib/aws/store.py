@@ -16,21 +16,23 @@ from chalicelib.values import FORMAT, Value
 Item = dict[str, Any]
 V = TypeVar("V", bound=Value)
 
-INDEX = "ranked"
+INDEX = "changes"
+CHANGED = "change_second"
+"""An item that has this attribute, in epoch seconds, is in the index."""
 TTL_ATTRIBUTE = "expires"
 TABLE_SHAPE: dict[str, Any] = {
     "BillingMode": "PAY_PER_REQUEST",
     "AttributeDefinitions": [
         {"AttributeName": name, "AttributeType": kind}
-        for name, kind in {"pk": "S", "sk": "S", "rank_pk": "S", "rank_sk": "N"}.items()
+        for name, kind in {"pk": "S", "sk": "S", CHANGED: "N"}.items()
     ],
     "KeySchema": [{"AttributeName": "pk", "KeyType": "HASH"}, {"AttributeName": "sk", "KeyType": "RANGE"}],
     "GlobalSecondaryIndexes": [
         {
             "IndexName": INDEX,
             "KeySchema": [
-                {"AttributeName": "rank_pk", "KeyType": "HASH"},
-                {"AttributeName": "rank_sk", "KeyType": "RANGE"},
+                {"AttributeName": "pk", "KeyType": "HASH"},
+                {"AttributeName": CHANGED, "KeyType": "RANGE"},
             ],
             "Projection": {"ProjectionType": "ALL"},
         }
@@ -153,14 +155,25 @@ class Store:
             **({"ExclusiveStartKey": _encode({"pk": pk, "sk": after})} if after else {}),
         )
 
-    def highest(self, rank_pk: str, limit: int | None = None) -> Iterator[Item]:
-        """The index's items from the highest `rank_sk` down. It may be behind: never award from it."""
+    def sift(
+        self, pk: str, where: str, values: Mapping[str, Any], *, changed_since: int | None = None
+    ) -> Iterator[Item]:
+        """A partition's items that pass the filter `where`, read consistently.
+
+        With `changed_since`, only those changed from that second on, read from the index. It may be
+        behind: never award from it.
+        """
+        request: dict[str, Any] = {"ConsistentRead": True, "KeyConditionExpression": "pk = :pk"}
+        values = {**values, "pk": pk}
+        if changed_since is not None:
+            request = {"IndexName": INDEX, "KeyConditionExpression": f"pk = :pk AND {CHANGED} >= :since"}
+            values["since"] = changed_since
         return self._pages(
-            limit,
-            IndexName=INDEX,
-            ScanIndexForward=False,
-            KeyConditionExpression="rank_pk = :pk",
-            ExpressionAttributeValues=_encode({":pk": rank_pk}),
+            None,
+            FilterExpression=where,
+            ExpressionAttributeNames={name: name[1:] for name in _NAME.findall(where)},
+            ExpressionAttributeValues=_encode({f":{name}": value for name, value in values.items()}),
+            **request,
         )
 
     def write(self, *writes: Write) -> None:

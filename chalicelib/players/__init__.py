@@ -1,0 +1,1 @@
+"""Who the players are: profiles, erasure and fair-play flags."""

@@ -1,0 +1,88 @@
+"""A player's profile: the one stored item that holds a name or an address."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from chalicelib.aws.store import Item, Key, Write, parse, save
+from chalicelib.events import Erase, Player, Weekday
+from chalicelib.system import System
+from chalicelib.values import Value
+
+PERSONAL_FIELDS = ("name", "email")
+KEPT_PER_FIELD = 10
+"""Older values are forgotten, so that a game may send the profile at every sign-in."""
+
+
+class Profile(Value):
+    name: str | None = None
+    email: str | None = None
+    locale: str | None = None
+    time_zone: str | None = None
+    vip_weekdays: tuple[Weekday, ...] = ()
+
+
+class Given(NamedTuple):
+    at: datetime
+    event_id: str
+    value: str | tuple[str, ...]
+
+
+class ProfileHistory(Value):
+    """Each field's latest values, oldest first, so that voiding one brings back the one before."""
+
+    given: dict[str, tuple[Given, ...]] = {}  # noqa: RUF012
+    erased_at: datetime | None = None
+
+    @property
+    def profile(self) -> Profile:
+        latest = {field: values[-1].value for field, values in self.given.items() if values}
+        return Profile.model_validate({field: value for field, value in latest.items() if value})
+
+    def including(self, event: Player | Erase) -> "ProfileHistory":
+        given, erased_at = dict(self.given), self.erased_at
+        if isinstance(event, Erase):
+            erased_at = max(event.at, erased_at or event.at)
+        else:
+            for field in Profile.model_fields:
+                if (value := getattr(event, field)) is not None:
+                    values = sorted((*given.get(field, ()), Given(event.at, event.id, value)))
+                    given[field] = tuple(values[-KEPT_PER_FIELD:])
+        if erased_at:
+            for field in PERSONAL_FIELDS:
+                given[field] = tuple(value for value in given.get(field, ()) if value.at > erased_at)
+        return self.but(given=given, erased_at=erased_at)
+
+    def without(self, event_id: str) -> "ProfileHistory":
+        return self.but(
+            given={
+                field: tuple(value for value in values if value.event_id != event_id)
+                for field, values in self.given.items()
+            }
+        )
+
+
+def profile_key(player_id: str) -> Key:
+    return Key(f"PLAYER#{player_id}", "PROFILE")
+
+
+def profile_in(item: Item | None) -> Profile:
+    return _history_in(item).profile
+
+
+def profiles_of(system: System, ids: Iterable[str]) -> dict[str, Profile]:
+    """Every id is in the answer: an unknown player's profile is empty."""
+    keys = {player_id: profile_key(player_id) for player_id in ids}
+    items = system.store.get_many(keys.values())
+    return {player_id: profile_in(items.get(key)) for player_id, key in keys.items()}
+
+
+def profile_writes(system: System, event: Player | Erase, *, voiding: bool) -> list[Write]:
+    key = profile_key(event.player_id)
+    item = system.store.get(key)
+    history = _history_in(item)
+    return [save(key, history.without(event.id) if voiding else history.including(event), item)]
+
+
+def _history_in(item: Item | None) -> ProfileHistory:
+    return parse(ProfileHistory, item) if item else ProfileHistory()
