@@ -1,0 +1,1 @@
+"""Invitations, the vote, reserve offers and the lock."""

@@ -1,0 +1,100 @@
+"""The roster's use cases: the wake-up, players' replies and operators' changes."""
+
+from datetime import date, datetime
+
+from chalicelib.agenda import Step
+from chalicelib.aws.store import Write, parse, save
+from chalicelib.qualifying.service import final_order, final_place
+from chalicelib.roster import amendments, replies, week
+from chalicelib.roster.model import SEATS, Roster
+from chalicelib.roster.replies import Seat, seat_of
+from chalicelib.roster.store import change_roster, load_roster, owed_by, roster_key
+from chalicelib.seasons import calendar_of, rules_of
+from chalicelib.system import System
+
+__all__ = ["load_roster", "roster_key", "seat_of"]
+
+
+def advance(system: System, season: int) -> None:
+    calendar, rules = calendar_of(system), rules_of(system, season)
+    if system.now() < calendar.invitations_at(season, rules.invitation_hour):
+        return
+    roster = load_roster(system, season)
+    if roster is None:
+        top = final_order(system, season, 0, SEATS)
+        if top is None:
+            return
+        roster = week.invite(season, top, calendar, rules, system.now())
+    if roster.locked:
+        return
+    when = week.next_wake_up(change_roster(system, season, first=roster), system.now())
+    if when and ("roster wake-up", when) not in system.cache:
+        system.wake_at(when)
+        system.cache["roster wake-up", when] = True
+
+
+def agenda(system: System, season: int) -> list[Step]:
+    calendar, roster = calendar_of(system), load_roster(system, season)
+    invitations_at = calendar.invitations_at(season, rules_of(system, season).invitation_hour)
+    invite = Step("invite the top 18", invitations_at, done=roster is not None)
+    if roster is None:
+        return [
+            invite,
+            Step("close the vote", calendar.vote_closes_at(season), done=False),
+            Step("lock the roster", calendar.lock_at(season), done=False),
+        ]
+    if roster.waiting:
+        due_at = roster.locks_at - roster.least_notice
+        return [
+            invite,
+            Step("postpone or cancel: the invitations are too late for the lock", due_at, done=False),
+        ]
+    now = system.now()
+    offers = [claim for claim in roster.claims if claim.state == "offered" and not roster.locked]
+    return [
+        invite,
+        Step("close the vote", roster.vote_deadline(now), done=not roster.voting),
+        *(Step(f"end the offer to place {c.place}", roster.deadline_of(c, now), done=False) for c in offers),
+        Step("lock the roster", roster.locks_at, done=roster.locked),
+    ]
+
+
+def confirm(system: System, season: int, player_id: str, hour: int | None = None) -> Seat:
+    roster = change_roster(system, season, lambda roster, now: replies.confirm(roster, player_id, hour))
+    return seat_of(roster, player_id, system.now())
+
+
+def decline(system: System, season: int, player_id: str) -> Seat:
+    roster = change_roster(system, season, lambda roster, now: replies.decline(roster, player_id))
+    return seat_of(roster, player_id, system.now())
+
+
+def extend_deadline(system: System, season: int, to: datetime, player_id: str | None = None) -> None:
+    """Move the vote's close, or with `player_id` the end of that reserve's offer."""
+    change_roster(system, season, lambda roster, now: amendments.extend_deadline(roster, to, player_id, now))
+
+
+def withdraw(system: System, season: int, player_id: str) -> None:
+    place = final_place(system, season, player_id)
+    change_roster(system, season, lambda roster, now: amendments.withdraw(roster, player_id, place, now))
+
+
+def postpone(system: System, season: int, saturday: date) -> None:
+    calendar = calendar_of(system)
+    change_roster(system, season, lambda roster, now: amendments.postpone(roster, saturday, calendar, now))
+
+
+def cancel(system: System, season: int) -> None:
+    change_roster(system, season, amendments.cancel)
+
+
+def amendment(
+    system: System, season: int, *, saturday: date | None = None, cancelled: bool = False
+) -> list[Write]:
+    """For the transaction that moves or cancels a weekend after the lock: the roster follows, and tells."""
+    item = system.store.get(roster_key(season))
+    assert item is not None, "a weekend is made from a roster"
+    before = parse(Roster, item)
+    after = before.but(saturday=saturday, postponed=True) if saturday else before
+    after = after.but(cancelled=cancelled or before.cancelled)
+    return [save(roster_key(season), after, item), *owed_by(before, after, system.now())]
