@@ -1,0 +1,60 @@
+"""`masters standings`: what a file's events give, with nothing stored."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+from rich.cells import cell_len
+
+from chalicelib.calendar import Calendar
+from chalicelib.cli.options import DayFirst, Encoding, EventFile, FirstMonday
+from chalicelib.files.reading import read_events
+from chalicelib.qualifying.offline import standings_of
+from chalicelib.settings import Rules, Settings
+
+COLUMNS = {
+    "place": "Place",
+    "player_id": "Player",
+    "name": "Name",
+    "points": "Points",
+    "best_week": "Best week",
+    "challenge_days": "Challenge days",
+    "coins": "Coins",
+}
+
+
+def standings(
+    file: EventFile,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the API's standings reply.")] = False,
+    first_monday: FirstMonday = Settings.model_fields["first_monday"].default,
+    encoding: Encoding = None,
+    day_first: DayFirst = None,
+) -> None:
+    """Print the standings of the season of FILE's last league or Challenge event, as of its invitations."""
+    events = read_events(file, encoding=encoding, day_first=day_first)
+    reply = standings_of(events, Calendar(first_monday), Rules()).model_dump(mode="json")
+    if as_json:
+        # Bytes, because JSON is UTF-8 whatever the terminal's encoding is.
+        typer.echo(json.dumps(reply, ensure_ascii=False).encode())
+    else:
+        typer.echo(f"Season {reply['season']}, as of {reply['as_of']}\n\n{_table(reply['standings'])}")
+
+
+def _table(rows: list[dict[str, Any]]) -> str:
+    """Laid out here, since Rich's tables take a minute for 50,000 rows."""
+    if not rows:
+        return "Nobody has a point."
+    columns = []
+    for field, title in COLUMNS.items():
+        numeric = isinstance(rows[0][field], int)
+        cells = [title, *(f"{row[field]:,}" if numeric else _printable(row[field] or "") for row in rows)]
+        width = max(map(cell_len, cells))
+        columns.append(
+            [cell.rjust(width) if numeric else cell + " " * (width - cell_len(cell)) for cell in cells]
+        )
+    return "\n".join(map("  ".join, zip(*columns, strict=True)))
+
+
+def _printable(text: str) -> str:
+    """A name must not break its line or steer the terminal. Joiners stay, for Bengali and emoji."""
+    return "".join(char if char.isprintable() or char in "\u200c\u200d" else " " for char in text)
