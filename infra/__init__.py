@@ -1,0 +1,1 @@
+"""The deployment, as an AWS CDK app. `python -m infra --help` says how to synthesise and deploy it."""

@@ -1,0 +1,152 @@
+"""One CloudFront distribution: the web client, and the API behind a cache that obeys its headers."""
+
+import re
+
+from aws_cdk import Aws, Duration, RemovalPolicy, Stack
+from aws_cdk import aws_apigateway as apigateway
+from aws_cdk import aws_certificatemanager as acm
+from aws_cdk import aws_cloudfront as cloudfront
+from aws_cdk import aws_cloudfront_origins as origins
+from aws_cdk import aws_route53 as route53
+from aws_cdk import aws_route53_targets as aliases
+from aws_cdk import aws_s3 as s3
+from aws_cdk import aws_s3_deployment as upload
+from constructs import Construct
+
+from chalicelib.openapi import ALL_ROUTES
+from infra.common import accept, accept_wildcard, log_group, zone_of
+from infra.package import ROOT
+from infra.sign_in import SignIn
+from infra.stage import Stage
+from infra.storage import private_bucket
+
+
+class Front(Construct):
+    def __init__(
+        self,
+        scope: Construct,
+        stage: Stage,
+        certificate: acm.ICertificate,
+        api: apigateway.RestApiBase,
+        sign_in: SignIn,
+    ) -> None:
+        super().__init__(scope, "Front")
+        self._stage = stage
+        self._headers = self._security_headers()
+        files = private_bucket(self, "Files", removal_policy=RemovalPolicy.RETAIN)
+        self.distribution = cloudfront.Distribution(
+            self,
+            "Distribution",
+            domain_names=[stage.domain],
+            certificate=certificate,
+            default_root_object="index.html",
+            http_version=cloudfront.HttpVersion.HTTP2_AND_3,
+            default_behavior=cloudfront.BehaviorOptions(
+                origin=origins.S3BucketOrigin.with_origin_access_control(files),
+                viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
+                response_headers_policy=self._headers,
+            ),
+            additional_behaviors=self._api_behaviors(origins.RestApiOrigin(api)),
+            # CloudFront would otherwise repeat these for ten seconds, whatever their headers say.
+            error_responses=[
+                cloudfront.ErrorResponse(http_status=status, ttl=Duration.seconds(0))
+                for status in (404, 500, 502, 503, 504)
+            ],
+        )
+        accept(self.distribution, "CFR1", "Players and spectators are everywhere.")
+        accept(self.distribution, "CFR2", "The API is throttled, and a web ACL is billed by request.")
+        accept(self.distribution, "CFR3", "Access logs would keep players' IP addresses for no purpose.")
+        zone = zone_of(self, stage)
+        target = route53.RecordTarget.from_alias(aliases.CloudFrontTarget(self.distribution))
+        route53.ARecord(self, "Ipv4", zone=zone, record_name=f"{stage.domain}.", target=target)
+        route53.AaaaRecord(self, "Ipv6", zone=zone, record_name=f"{stage.domain}.", target=target)
+        self._upload(files, sign_in)
+
+    def _api_behaviors(self, origin: cloudfront.IOrigin) -> dict[str, cloudfront.BehaviorOptions]:
+        """First the reads that are the same for everyone: with no token in their key, all share one copy."""
+        shared = cloudfront.BehaviorOptions(
+            origin=origin,
+            viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.HTTPS_ONLY,
+            response_headers_policy=self._headers,
+            allowed_methods=cloudfront.AllowedMethods.ALLOW_GET_HEAD_OPTIONS,
+            cache_policy=self._cache("shared", "Accept-Language"),
+        )
+        personal = cloudfront.BehaviorOptions(
+            origin=origin,
+            viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.HTTPS_ONLY,
+            response_headers_policy=self._headers,
+            allowed_methods=cloudfront.AllowedMethods.ALLOW_ALL,
+            cache_policy=self._cache("personal", "Accept-Language", "Authorization"),
+            origin_request_policy=cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
+        )
+        operations = [operation for routes in ALL_ROUTES for operation in routes.operations]
+        public = sorted(re.sub(r"\{\w+\}", "*", each.path) for each in operations if each.who == "anyone")
+        return dict.fromkeys(public, shared) | {"/v1/*": personal}
+
+    def _cache(self, name: str, *key_headers: str) -> cloudfront.CachePolicy:
+        return cloudfront.CachePolicy(
+            self,
+            name,
+            cache_policy_name=f"{self._stage.prefix}-{name}",
+            # Above zero, CloudFront would keep even what is marked private.
+            min_ttl=Duration.seconds(0),
+            default_ttl=Duration.seconds(0),
+            max_ttl=Duration.days(1),
+            header_behavior=cloudfront.CacheHeaderBehavior.allow_list(*key_headers),
+            query_string_behavior=cloudfront.CacheQueryStringBehavior.all(),
+            enable_accept_encoding_brotli=True,
+            enable_accept_encoding_gzip=True,
+        )
+
+    def _security_headers(self) -> cloudfront.ResponseHeadersPolicy:
+        return cloudfront.ResponseHeadersPolicy(
+            self,
+            "Headers",
+            response_headers_policy_name=self._stage.prefix,
+            security_headers_behavior=cloudfront.ResponseSecurityHeadersBehavior(
+                # The page carries the rest of its policy itself; this part works only as a header.
+                content_security_policy=cloudfront.ResponseHeadersContentSecurityPolicy(
+                    content_security_policy="frame-ancestors 'none'", override=True
+                ),
+                content_type_options=cloudfront.ResponseHeadersContentTypeOptions(override=True),
+                referrer_policy=cloudfront.ResponseHeadersReferrerPolicy(
+                    referrer_policy=cloudfront.HeadersReferrerPolicy.NO_REFERRER, override=True
+                ),
+                strict_transport_security=cloudfront.ResponseHeadersStrictTransportSecurity(
+                    access_control_max_age=Duration.days(365), override=True
+                ),
+            ),
+        )
+
+    def _upload(self, files: s3.Bucket, sign_in: SignIn) -> None:
+        oidc = {"issuer": sign_in.issuer, "client_id": sign_in.web_client_id, "scope": sign_in.web_scope}
+        config = {
+            "api_url": self._stage.web_url,
+            "sandbox": False,
+            "oidc": oidc if oidc["client_id"] else None,
+        }
+        deployment = upload.BucketDeployment(
+            self,
+            "Upload",
+            sources=[
+                upload.Source.asset(str(ROOT / "chalicelib/web"), exclude=["*.py", "__pycache__"]),
+                upload.Source.data("config.json", Stack.of(self).to_json_string(config)),
+            ],
+            destination_bucket=files,
+            # Browsers ask again each time; CloudFront keeps the files until the next upload clears them.
+            cache_control=[upload.CacheControl.from_string("max-age=0, s-maxage=86400")],
+            distribution=self.distribution,
+            memory_limit=512,
+            log_group=log_group(self, "UploadLogs"),
+        )
+        uploader = deployment.handler_role.node.scope
+        assert uploader is not None
+        reason = "The CDK's own uploader, which runs only during a deploy."
+        assets = f"arn:aws:s3:::cdk-hnb659fds-assets-{Aws.ACCOUNT_ID}-{self._stage.region}/*"
+        for resource in ("*", assets, files.arn_for_objects("*")):
+            accept_wildcard(uploader, resource, reason)
+        for action in ("Abort", "DeleteObject", "GetBucket", "GetObject", "List"):
+            accept(uploader, f"IAM5[Action::s3:{action}*]", reason)
+        logging = "arn:<AWS::Partition>:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole"
+        accept(uploader, f"IAM4[Policy::{logging}]", reason)
+        accept(uploader, "L1", reason)

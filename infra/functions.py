@@ -1,0 +1,66 @@
+"""The handlers of app.py: one package, and a function, a role and a log for each."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from aws_cdk import Duration
+from aws_cdk import aws_iam as iam
+from aws_cdk import aws_lambda as lambda_
+from constructs import Construct
+
+from infra.common import accept, log_group
+from infra.package import PYTHON
+from infra.permissions import Permissions
+from infra.stage import Stage
+
+
+class Size(NamedTuple):
+    megabytes: int
+    seconds: int
+
+
+SIZES = {
+    "api": Size(1024, 28),
+    # A season's end ranks every player; a quiet minute is billed for its few milliseconds alone.
+    "advance": Size(3008, 900),
+    "intake": Size(512, 120),
+    "step": Size(1024, 120),
+    "ops": Size(3008, 900),
+    "mail_events": Size(512, 30),
+}
+
+
+class Functions(Construct):
+    def __init__(
+        self,
+        scope: Construct,
+        stage: Stage,
+        package: Path,
+        environment: dict[str, str],
+        permissions: Permissions,
+    ) -> None:
+        super().__init__(scope, "Functions")
+        accept(self, "L1", f"The package is built, compiled and tested for Python {PYTHON}.")
+        code = lambda_.Code.from_asset(str(package))
+        self.named: dict[str, lambda_.Function] = {}
+        for name, size in SIZES.items():
+            role = iam.Role(self, f"{name}Role", assumed_by=iam.ServicePrincipal("lambda.amazonaws.com"))
+            permissions.grant(role, name)
+            logs = log_group(self, f"{name}Logs")
+            logs.grant_write(role)
+            self.named[name] = lambda_.Function(
+                self,
+                name,
+                function_name=f"{stage.prefix}-{name}",
+                runtime=lambda_.Runtime(f"python{PYTHON}", lambda_.RuntimeFamily.PYTHON),
+                architecture=lambda_.Architecture.X86_64,
+                code=code,
+                handler="app.app" if name == "api" else f"app.{name}",
+                memory_size=size.megabytes,
+                timeout=Duration.seconds(size.seconds),
+                # The cap keeps a crowd of readers from taking the concurrency that the weekend needs.
+                reserved_concurrent_executions=(stage.api_concurrency or None) if name == "api" else None,
+                environment=environment,
+                role=role,
+                log_group=logs,
+            )

@@ -1,0 +1,106 @@
+"""A stage's two stacks: everything, and the certificate that CloudFront wants in us-east-1."""
+
+from pathlib import Path
+
+from aws_cdk import App, CfnOutput, Environment, Stack, Tags, Validations
+from aws_cdk import aws_certificatemanager as acm
+from aws_cdk import aws_events as events
+from aws_cdk import aws_iam as iam
+from cdk_nag import AwsSolutionsChecks
+
+from infra.common import arn, zone_of
+from infra.console import ConsoleEvents
+from infra.engine import Engine
+from infra.front import Front
+from infra.functions import Functions
+from infra.gateway import rest_api
+from infra.mail import Mail
+from infra.monitoring import Monitoring
+from infra.permissions import Permissions
+from infra.sign_in import SignIn, sign_in
+from infra.stage import Stage
+from infra.storage import Storage
+from infra.triggers import Queues, Schedules, schedule_role, weekend_machine
+
+CONTEXT = {
+    "@aws-cdk/aws-iam:minimizePolicies": True,
+    "@aws-cdk/core:defaultCrossStackReferences": "weak",
+    "@aws-cdk/core:enablePartitionLiterals": True,
+    "@aws-cdk/core:target-partitions": ["aws"],
+}
+
+
+def synthesise(stage: Stage, package: Path, out: Path) -> None:
+    """Write the cloud assembly. It names no account, and any finding of cdk-nag's fails it."""
+    app = App(outdir=str(out), context=CONTEXT, analytics_reporting=False)
+    Validations.of(app).add_plugins(AwsSolutionsChecks(app, write_suppressions_to_cloud_formation=True))
+    Tags.of(app).add("masters:stage", stage.name)
+    edge = Stack(app, f"{stage.prefix}-certificate", env=Environment(region="us-east-1"))
+    validation = acm.CertificateValidation.from_dns(zone_of(edge, stage))
+    certificate = acm.Certificate(edge, "Certificate", domain_name=stage.domain, validation=validation)
+    Masters(app, stage, package, certificate)
+    app.synth()
+
+
+class Masters(Stack):
+    def __init__(self, app: App, stage: Stage, package: Path, certificate: acm.ICertificate) -> None:
+        super().__init__(
+            app,
+            stage.prefix,
+            description="Whist Masters",
+            env=Environment(region=stage.region),
+            cross_region_references=True,
+        )
+        storage = Storage(self, stage)
+        tokens = sign_in(self, stage)
+        waker = schedule_role(self, stage)
+        notices = events.EventBus(self, "Notices", event_bus_name=stage.prefix)
+        environment = self._environment(stage, storage, tokens, waker)
+        permissions = Permissions(self, stage, storage, waker)
+
+        functions = Functions(self, stage, package, environment, permissions).named
+        engine = Engine(self, stage, environment, permissions)
+        queues = Queues(self, stage, functions)
+        machine = weekend_machine(self, stage, functions["step"])
+        mail = Mail(self, stage, functions["mail_events"])
+        Front(self, stage, certificate, rest_api(self, stage, functions["api"]), tokens)
+        ConsoleEvents(self, stage)
+
+        # The first sweep finds all that it calls. Until it, the new service runs one task, proving the image.
+        schedules = Schedules(self, stage, functions["advance"], waker)
+        schedules.node.add_dependency(engine.service, machine, mail, notices)
+        monitoring = Monitoring(self, stage, storage.table_name, functions, queues, engine)
+        monitoring.node.add_dependency(schedules)
+
+        for name, value in {
+            "Url": stage.web_url,
+            "EngineUrl": environment["MASTERS_ENGINE_URL"],
+            "EventsQueueUrl": queues.events.queue_url,
+            "NoticesBus": notices.event_bus_name,
+            "OpsFunction": functions["ops"].function_name,
+            "AlarmTopic": monitoring.topic.topic_arn,
+            "TableName": storage.table_name,
+            "BucketName": storage.bucket.bucket_name,
+        }.items():
+            CfnOutput(self, name, value=value)
+
+    def _environment(self, stage: Stage, storage: Storage, tokens: SignIn, waker: iam.Role) -> dict[str, str]:
+        """Every field of `Settings`."""
+        named = ("schedule_group", "event_bus", "engine_cluster", "engine_service", "mail_configuration_set")
+        settings = dict.fromkeys(named, stage.prefix) | {
+            "table": storage.table_name,
+            "bucket": storage.bucket.bucket_name,
+            "state_machine_arn": arn(self, "states", f"stateMachine:{stage.prefix}"),
+            "schedule_role_arn": waker.role_arn,
+            "advance_function_arn": arn(self, "lambda", f"function:{stage.prefix}-advance"),
+            "engine_url": f"wss://{stage.engine_domain}",
+            "web_url": stage.web_url,
+            "mail_from": stage.mail_from,
+            "issuer": tokens.issuer,
+            "audiences": self.to_json_string(tokens.audiences),
+            "jwks_url": tokens.jwks_url,
+            "player_claim": stage.player_claim,
+            "first_monday": stage.first_monday.isoformat(),
+            "rules": stage.rules.model_dump_json(),
+        }
+        return {f"MASTERS_{name.upper()}": value for name, value in settings.items()}

@@ -1,0 +1,86 @@
+"""A stage: all that an operator chooses about one deployment, read from a TOML file."""
+
+import tomllib
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
+
+from chalicelib.errors import BadInput
+from chalicelib.settings import Rules, Settings
+from chalicelib.values import Value, explain
+
+STAGES = Path(__file__).parent / "stages"
+
+Domain = Annotated[str, Field(pattern=r"^([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]+$", max_length=59)]
+Https = Annotated[str, Field(pattern=r"^https://\S+$")]
+
+
+class Issuer(Value):
+    """The game's own OIDC issuer."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    url: Https
+    jwks_url: Https
+    audiences: tuple[str, ...] = Field(min_length=1)
+    web_client_id: str | None = None
+    web_scope: str = "openid"
+
+
+class Stage(Value):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field(pattern=r"^[a-z]([a-z0-9-]{0,18}[a-z0-9])?$")
+    region: str = Field(pattern=r"^[a-z]{2}-[a-z]+-\d$")
+    domain: Domain
+    zone_name: Domain
+    zone_id: str = Field(pattern=r"^Z[A-Z0-9]+$")
+    alarm_email: str = Field(pattern=r"^[^@\s]+@[^@\s]+\.[^@\s]+$")
+    runbook_url: str = "docs/runbook.md"
+    issuer: Issuer | None = None
+    player_claim: str = Settings.model_fields["player_claim"].default
+    first_monday: date = Settings.model_fields["first_monday"].default
+    rules: Rules = Rules()
+    requests_per_second: PositiveInt = 2000
+    api_concurrency: NonNegativeInt = 500
+    restored_table: str | None = Field(None, pattern=r"^[A-Za-z0-9_.-]{3,255}$")
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if not f".{self.domain}".endswith(f".{self.zone_name}"):
+            raise ValueError(f"domain: {self.domain} is not in the zone {self.zone_name}")
+        if self.first_monday.weekday() != 0:
+            raise ValueError(f"first_monday: {self.first_monday} is a {self.first_monday:%A}")
+        return self
+
+    @property
+    def prefix(self) -> str:
+        """The stack's name, and the start of every name that the stack chooses."""
+        return f"masters-{self.name}"
+
+    @property
+    def web_url(self) -> str:
+        return f"https://{self.domain}"
+
+    @property
+    def engine_domain(self) -> str:
+        return f"play.{self.domain}"
+
+    @property
+    def mail_from(self) -> str:
+        return f"masters@{self.domain}"
+
+
+def load_stage(name_or_path: str) -> Stage:
+    path = Path(name_or_path) if name_or_path.endswith(".toml") else STAGES / f"{name_or_path}.toml"
+    try:
+        return Stage.model_validate(tomllib.loads(path.read_text("utf-8-sig")) | {"name": path.stem})
+    except OSError as error:
+        fault = f"{error.strerror}. To make a stage, copy {STAGES / 'example.toml'}"
+    except ValidationError as error:
+        fault = explain(error)
+    except ValueError as error:
+        fault = f"not TOML in UTF-8: {error}"
+    raise BadInput("bad_stage", f"{path}: {fault}")

@@ -1,0 +1,69 @@
+"""The table and the bucket. Both outlive the stack."""
+
+from typing import Any
+
+from aws_cdk import Duration, RemovalPolicy
+from aws_cdk import aws_dynamodb as dynamodb
+from aws_cdk import aws_s3 as s3
+from constructs import Construct
+
+from chalicelib.aws.store import TABLE_SHAPE, TTL_ATTRIBUTE
+from infra.common import accept
+from infra.stage import Stage
+
+RECOVERY_DAYS = 35
+
+
+class Storage(Construct):
+    def __init__(self, scope: Construct, stage: Stage) -> None:
+        super().__init__(scope, "Storage")
+        self.table_name = stage.restored_table or self._table().ref
+        self.bucket = private_bucket(
+            self,
+            "Bucket",
+            versioned=True,
+            removal_policy=RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
+            lifecycle_rules=[
+                s3.LifecycleRule(
+                    prefix="live/",
+                    expiration=Duration.days(2),
+                    noncurrent_version_expiration=Duration.days(1),
+                ),
+                s3.LifecycleRule(
+                    noncurrent_version_expiration=Duration.days(RECOVERY_DAYS),
+                    expired_object_delete_marker=True,
+                ),
+            ],
+        )
+
+    def _table(self) -> dynamodb.CfnTable:
+        table = dynamodb.CfnTable(
+            self,
+            "Table",
+            key_schema=[],
+            deletion_protection_enabled=True,
+            point_in_time_recovery_specification=dynamodb.CfnTable.PointInTimeRecoverySpecificationProperty(
+                point_in_time_recovery_enabled=True, recovery_period_in_days=RECOVERY_DAYS
+            ),
+            time_to_live_specification=dynamodb.CfnTable.TimeToLiveSpecificationProperty(
+                attribute_name=TTL_ATTRIBUTE, enabled=True
+            ),
+        )
+        # CreateTable and CloudFormation spell these alike, so the shape that local runs use goes in whole.
+        for name, value in TABLE_SHAPE.items():
+            table.add_property_override(name, value)
+        table.apply_removal_policy(RemovalPolicy.RETAIN)
+        return table
+
+
+def private_bucket(scope: Construct, name: str, **options: Any) -> s3.Bucket:
+    bucket = s3.Bucket(
+        scope,
+        name,
+        block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
+        encryption=s3.BucketEncryption.S3_MANAGED,
+        enforce_ssl=True,
+        **options,
+    )
+    accept(bucket, "S1", "Only the stack itself reaches the bucket, so access logs would tell nothing new.")
+    return bucket
