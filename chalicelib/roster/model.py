@@ -5,13 +5,13 @@ from datetime import date, datetime, timedelta
 from typing import Literal, Self
 
 from chalicelib.calendar import LOCK_HOUR, bucharest
+from chalicelib.events import BOT_PREFIX
 from chalicelib.values import Value
 
 SEATS = 18
 HOURS = (17, 18, 19)
 USUAL_HOUR = 18
 OFFER_TIME = timedelta(hours=12)
-BOT_PREFIX = "bot:"
 
 ClaimState = Literal["invited", "offered", "confirmed", "declined", "expired", "removed"]
 

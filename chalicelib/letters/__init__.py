@@ -1,0 +1,1 @@
+"""Every email, written at sending time from how things then stand."""
