@@ -6,10 +6,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from chalicelib.aws.store import CHANGED, Item, Key, Write, parse, save
+from chalicelib.errors import BadInput
 from chalicelib.events import Flagging
 from chalicelib.system import System
 from chalicelib.values import Value
 
+MAX_CHANGES = 500
 REGISTER = "FLAGS"
 """A partition with a copy of everyone's flags, so that a ranking need not ask player by player."""
 
@@ -67,7 +69,10 @@ def registered_flags(system: System, changed_since: int | None) -> Iterator[tupl
 def flag_writes(system: System, event: Flagging, *, voiding: bool) -> list[Write]:
     key = flags_key(event.player_id)
     item = system.store.get(key)
-    flags = flags_in(item).without(event.id) if voiding else flags_in(item).including(event)
+    others = flags_in(item).without(event.id)
+    flags = others if voiding else others.including(event)
+    if len(flags.changes) > MAX_CHANGES:
+        raise BadInput("too_many", f"a player may have up to {MAX_CHANGES} flags and unflags")
     own = save(key, flags, item)
     # A flag dated a little ahead is still news when its moment comes.
     changed = max([system.now(), *(change.at for change in flags.changes)])

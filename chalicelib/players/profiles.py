@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from chalicelib.aws.store import Item, Key, Write, parse, save
-from chalicelib.events import Erase, Player, Weekday
+from chalicelib.events import MAX_ID_LENGTH, Erase, Player, Weekday
 from chalicelib.system import System
 from chalicelib.values import Value
 
@@ -73,7 +73,7 @@ def profile_in(item: Item | None) -> Profile:
 def profiles_of(system: System, ids: Iterable[str]) -> dict[str, Profile]:
     """Every id is in the answer: an unknown player's profile is empty."""
     keys = {player_id: profile_key(player_id) for player_id in ids}
-    items = system.store.get_many(keys.values())
+    items = system.store.get_many(key for player_id, key in keys.items() if len(player_id) <= MAX_ID_LENGTH)
     return {player_id: profile_in(items.get(key)) for player_id, key in keys.items()}
 
 

@@ -1,0 +1,43 @@
+"""The moment the standings become final: a result lands before the seal and counts, or after and is late."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from chalicelib.aws.store import ABSENT, Check, Item, Key, Put, Write
+from chalicelib.calendar import day_of
+from chalicelib.events import ChallengeEvent, Event
+from chalicelib.qualifying.tallies import SHARDS, shard_of
+from chalicelib.seasons import calendar_of, first_season, rules_of
+from chalicelib.system import System
+
+
+class TooLate(Exception):
+    """The result's season takes no more changes."""
+
+
+def final_at(system: System, season: int) -> datetime:
+    return calendar_of(system).invitations_at(season, rules_of(system, season).invitation_hour)
+
+
+def seal(system: System, season: int) -> None:
+    """After this no tally of the season can change, so whatever reads them next reads them for good."""
+    for shard in range(SHARDS):
+        system.store.write(Put(_seal_key(season, shard), {}))
+
+
+def in_time(system: System, event: Event, dated: datetime, seen: Mapping[Key, Item | None]) -> list[Write]:
+    """The condition on counting or voiding a result. `seen` is what failed conditions have found so far."""
+    if event.type != "league_prize" and not isinstance(event, ChallengeEvent):
+        return []
+    calendar = calendar_of(system)
+    season, _ = calendar.week_of(event.counts_on if isinstance(event, ChallengeEvent) else day_of(event.at))
+    key = _seal_key(season, shard_of(event.player_id))
+    if season < first_season(system) or key in seen or dated > final_at(system, season):
+        raise TooLate
+    # The seal comes an hour or more after the season's end, and no function runs that long. So until
+    # the end, which is nearly all of the traffic, writes need not queue on the seal's item.
+    return [Check(key, condition=ABSENT)] if system.now() >= calendar.season_end(season) else []
+
+
+def _seal_key(season: int, shard: int) -> Key:
+    return Key(f"SEAL#{season}#{shard}", "SEAL")
