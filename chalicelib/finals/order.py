@@ -4,14 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from chalicelib.finals.stages import GRAND_FINAL, STAGES
-from chalicelib.values import Value
-
-
-class Entrant(Value):
-    player_id: str
-    bot: bool
-    season_place: int | None
-
+from chalicelib.roster.model import Entrant
 
 Players = tuple[str, ...]
 History = Sequence[Sequence[Players]]
@@ -33,7 +26,7 @@ class Contender(NamedTuple):
 
     @property
     def round_points(self) -> tuple[int, ...]:
-        return tuple(STAGES[number].seats - place for number, place in enumerate(self.places, 1))
+        return tuple(STAGES[number].points_for(place) for number, place in enumerate(self.places, 1))
 
     @property
     def points(self) -> int:

@@ -5,8 +5,9 @@ from itertools import combinations
 from random import Random
 from typing import NamedTuple
 
-from chalicelib.finals.order import Contender, Entrant, History, Players, still_in
+from chalicelib.finals.order import Contender, History, Players, still_in
 from chalicelib.finals.stages import GRAND_FINAL, STAGES
+from chalicelib.roster.model import Entrant
 
 
 class Imbalance(NamedTuple):
@@ -31,9 +32,19 @@ def seat_round(entrants: Sequence[Entrant], history: History, rng: Random) -> li
     elif number == GRAND_FINAL:
         tables = [order]
     else:
-        tables = min(_splits(order), key=lambda split: imbalance(split, field, history))
+        tables = best_split(field, history)
     seated = [tuple(player for player in order if player in table) for table in tables]
     return sorted(seated, key=lambda table: order.index(table[0]))
+
+
+def best_split(field: Sequence[Contender], history: History) -> tuple[Players, Players]:
+    """Tries every way to make two tables of one size: 126 for ten players."""
+    leader, *others = (contender.player_id for contender in field)
+    splits = (
+        ((leader, *with_leader), tuple(player for player in others if player not in with_leader))
+        for with_leader in combinations(others, len(field) // 2 - 1)
+    )
+    return min(splits, key=lambda split: imbalance(split, field, history))
 
 
 def imbalance(split: Sequence[Players], field: Sequence[Contender], history: History) -> Imbalance:
@@ -54,12 +65,3 @@ def _mixed(round_1: Sequence[Players]) -> list[Players]:
     """
     pairs = [list(zip(places[:3], reversed(places), strict=False)) for places in round_1]
     return [tuple(player for old in range(3) for player in pairs[old][(old + new) % 3]) for new in range(3)]
-
-
-def _splits(order: Sequence[str]) -> list[tuple[Players, Players]]:
-    """Every way to make two tables of one size: 126 for ten players."""
-    leader, *others = order
-    return [
-        ((leader, *with_leader), tuple(player for player in others if player not in with_leader))
-        for with_leader in combinations(others, len(order) // 2 - 1)
-    ]

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from chalicelib.calendar import bucharest
 
-FINALISTS = 18
 GRAND_FINAL = 5
 ROUND_GAP = timedelta(minutes=80)
 
@@ -20,6 +19,9 @@ class Stage(NamedTuple):
     seats: int
     go_on: int | None
     """None in the Grand final."""
+
+    def points_for(self, place: int) -> int:
+        return self.seats - place
 
 
 STAGES = {

@@ -4,8 +4,9 @@ from datetime import date, datetime, timedelta
 from typing import Literal, Self
 
 from chalicelib.aws.store import Key
-from chalicelib.finals.order import Entrant, History, Placing, Players, classify
+from chalicelib.finals.order import History, Placing, Players, classify
 from chalicelib.finals.stages import GRAND_FINAL, earliest_start
+from chalicelib.roster.model import Entrant
 from chalicelib.system import System
 from chalicelib.values import Value
 
@@ -26,7 +27,6 @@ class Seating(Value):
     """The table's id. Each new dealing has a new one, so the same id always means the same cards."""
     seats: Players
     outcome: Outcome | None = None
-    """Set for all of a round's tables at once, when the round is scored."""
 
 
 class Round(Value):
@@ -44,11 +44,18 @@ class Round(Value):
         return [table.outcome for table in self.tables if table.outcome]
 
     @property
+    def unscored(self) -> list[str]:
+        return [table.id for table in self.tables if not table.outcome]
+
+    @property
     def ended_at(self) -> datetime | None:
-        return max((outcome.ended_at for outcome in self.outcomes), default=None)
+        return None if self.unscored else max(outcome.ended_at for outcome in self.outcomes)
 
     def table_of(self, player_id: str) -> Seating | None:
         return next((table for table in self.tables if player_id in table.seats), None)
+
+    def with_table(self, table_id: str, changed: Seating) -> Self:
+        return self.but(tables=tuple(changed if table.id == table_id else table for table in self.tables))
 
 
 class Weekend(Value):
@@ -61,7 +68,7 @@ class Weekend(Value):
     rounds: tuple[Round, ...] = ()
     """Those seated so far. All but the last are scored."""
     given_up: tuple[str, ...] = ()
-    """The ids of tables that an operator had dealt again or stopped."""
+    """The ids of tables that an operator had dealt again or stopped. None of them counts."""
     attempt: int = 1
     """The one execution that may drive the weekend. Raising it makes every other stale."""
     attempt_since: datetime
@@ -80,7 +87,7 @@ class Weekend(Value):
 
     @property
     def played(self) -> list[Round]:
-        return [each for each in self.rounds if each.outcomes]
+        return [each for each in self.rounds if not each.unscored]
 
     @property
     def history(self) -> History:
@@ -89,7 +96,7 @@ class Weekend(Value):
     @property
     def under_way(self) -> Round | None:
         """The round that has started and is not yet scored."""
-        return next((each for each in self.rounds if each.started_at and not each.outcomes), None)
+        return next((each for each in self.rounds if each.started_at and each.unscored), None)
 
     @property
     def next_number(self) -> int | None:
@@ -111,6 +118,10 @@ class Weekend(Value):
     def round(self, number: int) -> Round | None:
         return self.rounds[number - 1] if 1 <= number <= len(self.rounds) else None
 
+    def table(self, table_id: str) -> tuple[Round, Seating] | None:
+        tables = ((each, table) for each in self.rounds for table in each.tables if table.id == table_id)
+        return next(tables, None)
+
     def scheduled_at(self, number: int) -> datetime:
         seated = self.round(number)
         return earliest_start(number, (seated and seated.saturday) or self.saturday, self.hour)
@@ -126,6 +137,9 @@ class Weekend(Value):
     def with_round(self, changed: Round) -> Self:
         """The weekend with this as its latest round."""
         return self.but(rounds=(*self.rounds[: changed.number - 1], changed))
+
+    def with_next_attempt(self, now: datetime) -> Self:
+        return self.but(attempt=self.attempt + 1, attempt_since=now)
 
 
 def weekend_key(season: int) -> Key:

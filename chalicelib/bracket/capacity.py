@@ -1,0 +1,48 @@
+"""The engine's tasks: two around the finals, none the rest of the time."""
+
+from datetime import datetime, timedelta
+
+from chalicelib.aws.store import parse
+from chalicelib.finals.stages import STAGES
+from chalicelib.finals.weekend import Weekend, weekend_key
+from chalicelib.seasons import running_season
+from chalicelib.system import System, log
+from chalicelib.tables.service import open_tables
+
+TASKS = 2
+WARM_UP = timedelta(minutes=90)
+"""Longer than the 80 minutes from one round to the next, so the engine stays up between a day's rounds."""
+
+
+def scale_engine(system: System) -> None:
+    """Compares with what ECS really has, since a new service or a person may have set another count."""
+    ecs, cluster, service = (
+        system.client("ecs"),
+        system.settings.engine_cluster,
+        system.settings.engine_service,
+    )
+    wanted = TASKS if engine_wanted(system) else 0
+    [described] = ecs.describe_services(cluster=cluster, services=[service])["services"]
+    if described["desiredCount"] != wanted:
+        ecs.update_service(cluster=cluster, service=service, desiredCount=wanted)
+        log.info("The engine was scaled", tasks=wanted)
+
+
+def engine_wanted(system: System) -> bool:
+    running = running_season(system)
+    # The last rounds of a postponed weekend can overrun into the season after next.
+    items = system.store.get_many([weekend_key(running - 1), weekend_key(running - 2)])
+    weekends = (parse(Weekend, item) for item in items.values())
+    return any(_needs_engine(weekend, system.now()) for weekend in weekends) or bool(open_tables(system))
+
+
+def warm_ups(weekend: Weekend) -> list[datetime]:
+    """When the engine is first wanted on each day, and before the next round if that resumes a day."""
+    days_first = [number for number, stage in STAGES.items() if stage.slot == 0]
+    return [weekend.starts_at(n) - WARM_UP for n in STAGES if n in (*days_first, weekend.next_number)]
+
+
+def _needs_engine(weekend: Weekend, now: datetime) -> bool:
+    if weekend.under_way:
+        return True
+    return weekend.next_number is not None and now >= weekend.starts_at(weekend.next_number) - WARM_UP
