@@ -1,0 +1,148 @@
+import json
+import time
+from contextlib import closing
+
+import jwt
+import pytest
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from jwt.algorithms import RSAAlgorithm
+
+from chalicelib.aws.tokens import HOST_SCOPE, Identity, Verifier
+from chalicelib.errors import NoValidToken
+from chalicelib.local.loopback import HttpReply, Loopback
+from chalicelib.settings import Settings
+
+KEY = rsa.generate_private_key(65537, 2048)  # Cognito signs with RS256.
+PUBLIC = RSAAlgorithm.to_jwk(KEY.public_key(), as_dict=True) | {"kid": "one", "alg": "RS256", "use": "sig"}
+ISSUER = "https://issuer.example.com/pool"
+ANA = Identity("ana", host=False)
+
+
+class Keys:
+    """An issuer's JWKS endpoint, which counts its callers and can be made to fail."""
+
+    def __init__(self):
+        self.reply = HttpReply(200, {}, json.dumps({"keys": [PUBLIC]}).encode())
+        self.fetches = 0
+        self.server = Loopback(self._answer)
+
+    def _answer(self, request):
+        self.fetches += 1
+        return self.reply
+
+    def verifier(self, **settings):
+        usual = {"issuer": ISSUER, "audiences": ("web", "game"), "jwks_url": self.server.url}
+        return Verifier(Settings.model_construct(**usual | settings))
+
+
+@pytest.fixture
+def keys():
+    keys = Keys()
+    with closing(keys.server):
+        yield keys
+
+
+@pytest.fixture
+def verify(keys):
+    return keys.verifier().verify
+
+
+def token(key=KEY, algorithm="RS256", kid="one", **claims):
+    claims = {"iss": ISSUER, "aud": "web", "sub": "ana", "exp": time.time() + 60} | claims
+    present = {name: value for name, value in claims.items() if value is not None}
+    return jwt.PyJWS().encode(json.dumps(present).encode(), key, algorithm, headers={"kid": kid})
+
+
+def code_of(verify, bad):
+    with pytest.raises(NoValidToken) as refusal:
+        verify(bad)
+    return refusal.value.code
+
+
+def test_both_of_cognito_s_tokens_name_the_player(verify):
+    assert verify(token(token_use="id")) == ANA
+    assert verify(token(token_use="access", aud=None, client_id="web", scope="openid email")) == ANA
+
+
+def test_one_known_audience_among_several_is_enough(verify):
+    assert verify(token(aud=["shop", "web"])) == ANA
+
+
+@pytest.mark.parametrize("claims", [{"scope": f"openid {HOST_SCOPE}"}, {"scp": [HOST_SCOPE]}])
+def test_the_host_scope_makes_a_host_and_never_a_player(verify, claims):
+    assert verify(token(**claims)) == Identity(None, host=True)
+
+
+def test_a_scope_that_only_resembles_the_host_s_does_not(verify):
+    assert verify(token(scope=f"{HOST_SCOPE}ile not-{HOST_SCOPE}")) == ANA
+
+
+def test_the_claim_that_names_the_player_is_a_setting(keys):
+    verify = keys.verifier(player_claim="custom:player").verify
+    assert verify(token(**{"custom:player": 7})).player_id == "7"
+    assert code_of(verify, token()) == "token_invalid"
+
+
+@pytest.mark.parametrize(
+    "claims",
+    [
+        {"iss": "https://issuer.example.com/other"},
+        {"iss": "https://issuer.example.com"},
+        {"iss": None},
+        {"aud": "shop"},
+        {"aud": "shop web"},
+        {"aud": None},
+        {"aud": None, "client_id": "shop"},
+        {"aud": "shop", "client_id": "web"},
+        {"aud": "shop", "scope": HOST_SCOPE},
+        {"exp": None},
+        {"nbf": 2**40},
+        {"sub": None},
+        {"sub": ""},
+        {"sub": ["ana"]},
+        {"sub": "x" * 3000},
+        {"sub": "\ud800"},
+        {"kid": "unknown"},
+    ],
+    ids=lambda claims: ascii(claims)[:50],
+)
+def test_a_token_with_a_wrong_claim_is_refused(verify, claims):
+    assert code_of(verify, token(**claims)) == "token_invalid"
+
+
+def test_a_token_expires_with_a_little_allowance_for_clocks(verify):
+    assert verify(token(exp=time.time() - 5)) == ANA
+    assert code_of(verify, token(exp=time.time() - 60)) == "token_expired"
+
+
+def test_only_the_issuer_s_key_and_algorithm_will_do(verify):
+    for forged in (
+        token(rsa.generate_private_key(65537, 2048)),
+        token(KEY, "PS256"),
+        token(ec.generate_private_key(ec.SECP256R1()), "ES256"),
+        token(PUBLIC["n"], "HS256"),
+        token(None, "none"),
+    ):
+        assert code_of(verify, forged) == "token_invalid"
+
+
+@pytest.mark.parametrize("text", ["", "x", "a.b.c", "ș.ț.ă", "\ud800", "e30.e30.", "W10.W10.AA"], ids=ascii)
+def test_text_that_is_no_token_is_refused(verify, text):
+    assert code_of(verify, text) == "token_invalid"
+
+
+def test_keys_are_fetched_once_and_unknown_key_ids_do_not_flood_the_issuer(keys, verify):
+    assert [verify(token()) for _ in range(3)] == [ANA] * 3
+    assert keys.fetches == 1
+    for number in range(10):
+        code_of(verify, token(kid=f"unknown-{number}"))
+    assert keys.fetches <= 2
+
+
+@pytest.mark.parametrize(("status", "body"), [(503, b""), (200, b"<html>"), (200, b"[]"), (200, b'{"keys": []}')])
+def test_an_issuer_s_outage_signs_nobody_out(keys, verify, status, body):
+    working, keys.reply = keys.reply, HttpReply(status, {}, body)
+    with pytest.raises(ConnectionError):
+        verify(token())
+    keys.reply = working
+    assert verify(token()) == ANA
