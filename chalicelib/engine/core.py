@@ -31,6 +31,8 @@ class Engine:
         Without it, a gap is a jump of the clock, and all that fell due in it happens at its own time.
         """
         self.system = system
+        self.looked_at: datetime | None = None
+        """When it last read the list of open tables."""
         self._id = secrets.token_hex(4)
         self._bot = bot
         self._real_time = real_time
@@ -38,7 +40,6 @@ class Engine:
         self._lock = threading.RLock()
         self._dealers: dict[str, Dealer] = {}
         self._open: dict[str, OpenTable] = {}
-        self._looked_at: datetime | None = None
 
     @property
     def tables(self) -> dict[str, Table]:
@@ -51,7 +52,7 @@ class Engine:
             return dealer
         thinker = Thinker(self.system, self._bot, self._pool)
         dealer = Dealer(self.system, table_id, self._id, thinker, self._real_time)
-        dealer.served_at = self._looked_at  # It has opened since, so it has waited no longer than that.
+        dealer.served_at = self.looked_at  # It has opened since, so it has waited no longer than that.
         return self._dealers.setdefault(table_id, dealer)
 
     def step(self, *, look: bool = False) -> datetime | None:
@@ -77,7 +78,7 @@ class Engine:
                 except Exception as failure:  # One table's trouble must not stop the others.
                     failures.append(failure)
             if look:
-                self._looked_at = now
+                self.looked_at = now
                 self._forget_old_tables()
             if failures:
                 raise failures[0]
@@ -102,11 +103,16 @@ class Engine:
             raise NotNow("not_joined", "Join the table before moving.")
         dealer.move(seat, connection, dealer.table.turn_number, move)
 
+    def hand_over(self) -> None:
+        """Before a clean stop: each table with a player here waits for them to reach another engine."""
+        for dealer in self._dealers.copy().values():
+            dealer.hand_over()
+
     def _should_look(self) -> bool:
         """Seldom while tables play: an append finds out by itself when another has written first."""
         if not self._open or any(table.paused or table.done for table in self.tables.values()):
             return True
-        return not self._looked_at or self.system.now() - self._looked_at >= LOOK_EVERY
+        return not self.looked_at or self.system.now() - self.looked_at >= LOOK_EVERY
 
     def _play(self, table_id: str, moment: datetime, look: bool) -> datetime | None:
         dealer = self.dealer(table_id)

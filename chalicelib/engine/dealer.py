@@ -124,7 +124,6 @@ class Dealer:
                 raise NotNow("table_over", "This table is no longer being played.")
 
     def hand_over(self) -> None:
-        """Before a clean stop: the table waits for this engine's players to reach another."""
         with self._lock:
             if self._connections:
                 self._connections.clear()

@@ -2,16 +2,13 @@
 
 import json
 import sys
-from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, StrictInt, StrictStr, TypeAdapter
 
-from chalicelib.tables.entries import Moved
-from chalicelib.tables.table import Table
-from chalicelib.tables.views import SeatView, TableView, seat_view, table_view
+from chalicelib.tables.views import SeatView, TableView
 from chalicelib.values import Value
 from chalicelib.whist.game import Move
 
@@ -46,7 +43,7 @@ class Snapshot(Value):
     number: int
     """Of the last event that it includes."""
     table: TableView
-    you: SeatView | None
+    you: SeatView | None = None
     """Null for a spectator."""
 
 
@@ -64,7 +61,7 @@ class Event(Value):
     by_server: bool
     changes: dict[str, Any]
     """The table's fields that have changed, each in whole."""
-    you: SeatView | None
+    you: SeatView | None = None
     """In whole. Null for a spectator."""
 
 
@@ -93,32 +90,6 @@ class Refused(Value):
 ClientMessage = Hello | MakeMove | Sit
 ServerMessage = Snapshot | Event | Time | Ack | Refused
 FROM_CLIENT: TypeAdapter[ClientMessage] = TypeAdapter(Annotated[ClientMessage, Field(discriminator="type")])
-
-
-def updates(recent: Sequence[Table], after: int | None, seat: int | None) -> list[Snapshot | Event]:
-    """What brings a viewer from event `after` to the last of `recent`: events, or else a snapshot."""
-
-    def you(table: Table) -> SeatView | None:
-        return None if seat is None else seat_view(table, seat)
-
-    latest = recent[-1]
-    if after is None or not recent[0].number <= after <= latest.number:
-        return [Snapshot(number=latest.number, table=table_view(latest), you=you(latest))]
-    tables = recent[after - recent[0].number :]
-    views = [table_view(table).model_dump(mode="json") for table in tables]
-    return [
-        Event(
-            number=table.number,
-            at=table.last.at,
-            kind=table.last.kind,
-            seat=getattr(table.last, "seat", None),
-            move=getattr(table.last, "move", None),
-            by_server=isinstance(table.last, Moved) and table.last.by_server,
-            changes={name: value for name, value in view.items() if value != before[name]},
-            you=you(table),
-        )
-        for table, before, view in zip(tables[1:], views, views[1:], strict=False)
-    ]
 
 
 def schemas() -> dict[str, dict[str, Any]]:

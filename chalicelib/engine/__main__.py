@@ -1,0 +1,35 @@
+"""The container's entry point: `python -m chalicelib.engine`."""
+
+import argparse
+import asyncio
+import resource
+import signal
+import socket
+
+from chalicelib.engine.core import Engine
+from chalicelib.engine.pool import thinking_process
+from chalicelib.engine.server import Server
+from chalicelib.system import current, log
+from chalicelib.whist.good_bot import good_move
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Play the open tables, and serve their WebSockets.")
+    parser.add_argument("--host", default="0.0.0.0")
+    parser.add_argument("--port", type=int, default=8080)
+    options = parser.parse_args()
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65_535), most_files))
+    system = current()
+    system.tokens  # noqa: B018  Slow to import, so not on a player's time.
+    with thinking_process() as pool:
+        server = Server(Engine(system, good_move, real_time=True, pool=pool))
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(stop, lambda *_: server.stopping.set())
+        log.info("The engine is starting", port=options.port)
+        asyncio.run(server.run(socket.create_server((options.host, options.port))))
+    log.info("The engine has stopped")
+
+
+if __name__ == "__main__":
+    main()

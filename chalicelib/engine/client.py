@@ -1,0 +1,79 @@
+"""One socket. Nothing here ever waits for the peer: one that floods or falls behind is dropped."""
+
+import asyncio
+import socket
+import time
+from collections.abc import Iterable
+from functools import cached_property
+
+from websockets.asyncio.server import ServerConnection
+from websockets.frames import Frame, Opcode
+from websockets.protocol import State
+
+from chalicelib.engine.protocol import Refused, ServerMessage
+
+MAX_UNREAD_BYTES = 128 * 1024
+# Left to itself the kernel would hold megabytes for a client that has stopped reading.
+KERNEL_BUFFER_BYTES = 32 * 1024
+
+
+class Allowance:
+    """A token bucket, on the machine's own clock."""
+
+    def __init__(self, at_once: float, a_second: float) -> None:
+        self._most = self._left = at_once
+        self._rate = a_second
+        self._counted_at = time.monotonic()
+
+    def covers(self, cost: float = 1) -> bool:
+        now = time.monotonic()
+        self._left = min(self._most, self._left + (now - self._counted_at) * self._rate)
+        self._counted_at = now
+        if cost > self._left:
+            return False
+        self._left -= cost
+        return True
+
+
+def framed(messages: Iterable[str]) -> bytes:
+    """A server's frames are unmasked, so the same bytes serve every socket."""
+    return b"".join(Frame(Opcode.TEXT, message.encode()).serialize(mask=False) for message in messages)
+
+
+class Client(ServerConnection):
+    _closing: asyncio.Task[None] | None = None
+
+    @cached_property
+    def _incoming(self) -> Allowance:
+        return Allowance(64 * 1024, 1024)
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        peer = transport.get_extra_info("socket")
+        peer.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, KERNEL_BUFFER_BYTES)
+        # asyncio sets this itself only on a socket that names its protocol.
+        peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+
+    def data_received(self, data: bytes) -> None:
+        # Counted before parsing, so that pings and empty fragments count too.
+        if self._incoming.covers(len(data)):
+            super().data_received(data)
+        else:
+            self.transport.abort()
+
+    def push(self, frames: bytes) -> None:
+        if self.protocol.state is not State.OPEN or self.transport.is_closing():
+            return
+        if self.transport.get_write_buffer_size() > MAX_UNREAD_BYTES:
+            self.transport.abort()
+        else:
+            self.transport.write(frames)
+
+    def tell(self, message: ServerMessage) -> None:
+        self.push(framed([message.model_dump_json()]))
+
+    def end(self, close_code: int, why: Refused | None = None) -> None:
+        if self._closing is None:
+            if why:
+                self.tell(why)
+            self._closing = self.loop.create_task(self.close(close_code, why.code if why else ""))

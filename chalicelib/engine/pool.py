@@ -1,0 +1,25 @@
+"""The process in which the bot thinks. It imports little, since that process imports this."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent.futures import ProcessPoolExecutor
+
+
+def thinking_process() -> ProcessPoolExecutor:
+    """A search in one of the engine's own threads would slow every socket while it ran."""
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_follow_parent)
+    pool.submit(int)  # Starts it now, and not at the first move.
+    return pool
+
+
+def _follow_parent() -> None:
+    def exit_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()

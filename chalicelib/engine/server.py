@@ -1,0 +1,229 @@
+"""The WebSocket shell. asyncio only carries sockets: all that may block runs in threads."""
+
+import asyncio
+import re
+import socket
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from http import HTTPStatus
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import CloseCode
+from websockets.http11 import Request, Response
+
+from chalicelib.engine.client import Allowance, Client
+from chalicelib.engine.core import Engine
+from chalicelib.engine.protocol import FROM_CLIENT, Ack, ClientMessage, Hello, MakeMove, Refused, Sit
+from chalicelib.engine.room import Player, Room
+from chalicelib.errors import BadInput, Refusal
+from chalicelib.system import log
+from chalicelib.values import explain
+
+T = TypeVar("T")
+
+PATH = re.compile(r"/v1/tables/([\w.~-]{1,128})/(watch|play)(?:\?after=(\d{1,9}))?", re.ASCII)
+POLL_SECONDS = 0.1
+HELLO_SECONDS = 5
+MAX_MESSAGE_BYTES = 8 * 1024
+MAX_SPECTATORS = 10_000
+MAX_UNNAMED = 500
+UNHEALTHY_AFTER = timedelta(minutes=1)
+
+
+class Server:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.stopping = threading.Event()
+        self._rooms: dict[str, Room] = {}
+        self._spectators = 0
+        self._unnamed: dict[Client, None] = {}
+        """Those who have yet to say hello, oldest first."""
+        # Apart, so that no crowd of strangers can take the threads that moves need.
+        self._play_threads = ThreadPoolExecutor(24)
+        self._token_threads = ThreadPoolExecutor(4)
+        self._lookup_thread = ThreadPoolExecutor(1)
+
+    async def run(self, sock: socket.socket) -> None:
+        """Serve on a bound socket until `stopping` is set."""
+        async with serve(
+            self._handle,
+            sock=sock,
+            backlog=2048,
+            create_connection=Client,
+            process_request=self._admit,
+            server_header=None,
+            compression=None,
+            ping_interval=None,
+            open_timeout=HELLO_SECONDS,
+            close_timeout=1,
+            max_size=MAX_MESSAGE_BYTES,
+        ) as server:
+            ticking = asyncio.create_task(self._tick())
+            while not self.stopping.is_set():
+                await asyncio.sleep(await self._step())
+            ticking.cancel()
+            server.close(code=CloseCode.SERVICE_RESTART)
+        for room in self._rooms.values():
+            room.dealer.on_change = lambda: None
+        await _in(self._play_threads, self.engine.hand_over)
+
+    async def _step(self) -> float:
+        """Seconds until the next."""
+        try:
+            due = await _in(self._play_threads, self.engine.step, look=True)
+        except Exception:
+            log.exception("A step failed")
+            return 5 * POLL_SECONDS
+        return min(POLL_SECONDS, (due - self.engine.system.now()).total_seconds()) if due else POLL_SECONDS
+
+    async def _tick(self) -> None:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            for table_id, room in list(self._rooms.items()):
+                room.tick()
+                if room.dealer.table.done and not (room.players or room.spectators):
+                    del self._rooms[table_id]
+
+    def _admit(self, client: ServerConnection, request: Request) -> Response | None:
+        if request.path == "/health":
+            looked_at = self.engine.looked_at
+            if looked_at and self.engine.system.now() - looked_at < UNHEALTHY_AFTER:
+                return client.respond(HTTPStatus.OK, "ok\n")
+            return client.respond(HTTPStatus.SERVICE_UNAVAILABLE, "The engine cannot read its tables.\n")
+        if not (path := PATH.fullmatch(request.path)):
+            return client.respond(HTTPStatus.NOT_FOUND, "Use /v1/tables/{id}/watch or /play [?after=N].\n")
+        if path[2] == "watch" and self._spectators >= MAX_SPECTATORS:
+            return client.respond(HTTPStatus.SERVICE_UNAVAILABLE, "The house is full.\n")
+        return None
+
+    async def _handle(self, client: ServerConnection) -> None:
+        assert isinstance(client, Client)
+        assert client.request
+        path = PATH.fullmatch(client.request.path)
+        assert path
+        visit = self._watch if path[2] == "watch" else self._play
+        try:
+            await visit(client, path[1], int(path[3]) if path[3] else None)
+        except ConnectionClosed:
+            return
+        except Refusal as refusal:
+            client.end(4000 + refusal.status, Refused(code=refusal.code, message=refusal.message))
+        except Exception:
+            log.exception("A connection failed", table=path[1])
+            client.end(CloseCode.TRY_AGAIN_LATER)
+        await client.wait_closed()
+
+    async def _watch(self, client: Client, table_id: str, after: int | None) -> None:
+        self._spectators += 1
+        try:
+            room = await self._room(table_id, self._lookup_thread)
+            if after and after > room.dealer.table.number:
+                await asyncio.sleep(3 * POLL_SECONDS)  # It comes from an engine that is a poll ahead.
+            room.admit_spectator(client, after)
+            try:
+                await client.recv()
+                client.transport.abort()  # Spectators have nothing to say.
+            finally:
+                room.spectators.discard(client)
+        finally:
+            self._spectators -= 1
+
+    async def _play(self, client: Client, table_id: str, after: int | None) -> None:
+        player_id = await self._identify(client)
+        room = await self._room(table_id, self._play_threads)
+        seat = room.dealer.seat_of(player_id)
+        if not room.joins[seat].covers():
+            return client.end(CloseCode.TRY_AGAIN_LATER)
+        player = Player(seat, await _in(self._play_threads, room.dealer.join, seat), after)
+        try:
+            client.ping_interval, client.ping_timeout = 3, 5
+            client.start_keepalive()
+            room.admit_player(client, player)
+            idle_messages = Allowance(50, 5)
+            async for raw in client:
+                turn_number = room.dealer.table.turn_number
+                await self._answer(client, room, player, raw)
+                if room.dealer.table.turn_number == turn_number and not idle_messages.covers():
+                    raise BadInput("too_fast", "Too many messages that are not moves.")
+        finally:
+            room.players.pop(client, None)
+            if not self.stopping.is_set():
+                await _in(self._play_threads, room.dealer.leave, seat, player.connection)
+        return None
+
+    async def _identify(self, client: Client) -> str:
+        if len(self._unnamed) >= MAX_UNNAMED:
+            oldest = next(iter(self._unnamed))
+            del self._unnamed[oldest]
+            oldest.transport.abort()
+        self._unnamed[client] = None
+        try:
+            hello = None
+            with suppress(TimeoutError):
+                hello = _parse(await asyncio.wait_for(client.recv(), HELLO_SECONDS))
+            if not isinstance(hello, Hello):
+                raise BadInput("no_hello", f"Send `hello` first, within {HELLO_SECONDS} seconds.")
+            async with asyncio.timeout(HELLO_SECONDS):
+                identity = await _in(self._token_threads, self.engine.system.tokens.verify, hello.token)
+            return identity.player_id or ""
+        finally:
+            self._unnamed.pop(client, None)
+
+    async def _answer(self, client: Client, room: Room, player: Player, raw: str | bytes) -> None:
+        dealer = room.dealer
+        turn: int | None = None
+        try:
+            match message := _parse(raw):
+                case MakeMove():
+                    turn, move = message.turn, message.move
+                    await _in(self._play_threads, dealer.move, player.seat, player.connection, turn, move)
+                    client.tell(Ack(turn=turn))
+                case Sit():
+                    await _in(self._play_threads, dealer.sit, player.seat, player.connection)
+                case _:
+                    raise BadInput("bad_message", "type: `hello` comes once, first.")
+        except Refusal as refusal:
+            client.tell(Refused(code=refusal.code, message=refusal.message, turn=turn))
+        except Exception:
+            log.exception("A player's message failed", table=dealer.table.id)
+            client.tell(Refused(code="unavailable", message="Our fault. Send it again.", turn=turn))
+
+    async def _room(self, table_id: str, threads: ThreadPoolExecutor) -> Room:
+        if table_id not in self._rooms:
+            dealer = await _in(threads, self.engine.dealer, table_id)
+            if table_id not in self._rooms:
+                self._rooms[table_id] = Room(dealer, self.engine.system.now)
+        return self._rooms[table_id]
+
+
+class ServerThread:
+    """The server on loopback, beside other work in the same process."""
+
+    def __init__(self, engine: Engine, port: int = 0, *, sock: socket.socket | None = None) -> None:
+        sock = sock or socket.create_server(("127.0.0.1", port))
+        self.url = f"ws://127.0.0.1:{sock.getsockname()[1]}"
+        self._server = Server(engine)
+        self._thread = threading.Thread(target=asyncio.run, args=(self._server.run(sock),), daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._server.stopping.set()
+        self._thread.join()
+
+
+def _parse(raw: str | bytes) -> ClientMessage:
+    try:
+        return FROM_CLIENT.validate_json(raw)
+    except ValidationError as error:
+        raise BadInput("bad_message", explain(error)) from None
+
+
+async def _in(threads: ThreadPoolExecutor, work: Callable[..., T], *args: Any, **named: Any) -> T:
+    return await asyncio.get_running_loop().run_in_executor(threads, partial(work, *args, **named))
