@@ -69,6 +69,10 @@ class Operation:
     refusals: tuple[type[Refusal], ...]
     max_age: int
 
+    @property
+    def route(self) -> str:
+        return f"{self.method} {self.path}"
+
     @cached_property
     def models(self) -> dict[str, type[Value]]:
         """The view's `query`, `body` and `return` models, as far as it has them."""
@@ -89,7 +93,7 @@ class Operation:
         except Refusal as refusal:
             return error_response(refusal.status, refusal.code, refusal.message)
         except Exception:
-            log.exception("A route failed", route=f"{self.method} {self.path}")
+            log.exception("A route failed", route=self.route)
             return error_response(503, "unavailable", "We could not finish that. Trying again is safe.")
         return self._cacheable(request, body) if self.method == "GET" else Response(body, {**JSON})
 

@@ -28,8 +28,10 @@ def headline(situation: Situation, words: Words) -> Headline:
         return Headline(
             _("You are a reserve"),
             words.ngettext(
-                "%(num)s reserve is ahead of you. If a seat reaches you, you will have up to 12 hours to take it.",
-                "%(num)s reserves are ahead of you. If a seat reaches you, you will have up to 12 hours to take it.",
+                "%(num)s reserve is ahead of you. "
+                "If a seat reaches you, you will have up to 12 hours to take it.",
+                "%(num)s reserves are ahead of you. "
+                "If a seat reaches you, you will have up to 12 hours to take it.",
                 ahead,
             )
             if ahead

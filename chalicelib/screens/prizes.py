@@ -57,7 +57,8 @@ def prize_table(words: Words) -> PrizeTable:
             _("Prizes are in-game only, and entry is free. Every player among the 18 wins something."),
             _("VIP days start on the Monday after the final, and skip your own two weekly VIP days."),
             _(
-                "The podium wear their anchors until the next Masters. Keepsakes stay on the profile for good."
+                "The podium wear their anchors until the next Masters. "
+                "Keepsakes stay on the profile for good."
             ),
         ],
     )

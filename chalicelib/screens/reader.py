@@ -19,7 +19,7 @@ MilestoneCode = Literal["week_ends", "invitations", "vote_closes", "offer_ends",
 
 class Reading(Value):
     lang: str | None = Field(None, max_length=35)
-    """A locale such as `ro` or `bn-BD`. It goes before the player's own, which goes before Accept-Language."""
+    """A locale such as `ro` or `bn-BD`. It wins over the player's own, and that over Accept-Language."""
 
 
 class ReadingTimes(Reading):

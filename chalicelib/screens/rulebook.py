@@ -120,14 +120,16 @@ def _playing(rules: Rules, words: Words) -> list[RuleSection]:
             _("The weekend"),
             _(
                 "On Saturday all 18 play two rounds, and 10 go on. "
-                "On Sunday round 3 leaves 8, and round 4 leaves 6 for the Grand final, which starts from zero."
+                "On Sunday round 3 leaves 8, and round 4 leaves 6 for the Grand final, "
+                "which starts from zero."
             ),
             _(
                 "At each table you earn a point for every player who finishes below you. "
                 "Cuts follow the points across all tables, and a bot never goes on ahead of a player."
             ),
             _(
-                "Ties go to more first places, then to the better place in the latest round and in the season."
+                "Ties go to more first places, "
+                "then to the better place in the latest round and in the season."
             ),
         ),
         _section(
@@ -136,8 +138,8 @@ def _playing(rules: Rules, words: Words) -> list[RuleSection]:
             _(
                 "A table waits %(wait)s s for its players, and you have %(move)s s for a move. "
                 "While you are away the server plays for you, and you can take your seat back at any moment.",
-                wait=f"{rules.table_wait_seconds:g}",
-                move=f"{rules.move_seconds:g}",
+                wait=format(rules.table_wait_seconds, "g"),
+                move=format(rules.move_seconds, "g"),
             ),
             _(
                 "If the server bids or chooses a card for you, that deal is marked with a small bot: "

@@ -1,35 +1,17 @@
-"""Every route of the API, and the OpenAPI 3.1 document that is made from their own declarations."""
+"""The OpenAPI 3.1 document, made from the models and docstrings that the routes themselves use."""
 
 import inspect
-import json
 import re
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
 
-from chalicelib import intake
-from chalicelib.api import ERROR_HEADERS, MAX_PATH_PARAMETER, Call, ErrorReply, Operation, Routes
-from chalicelib.outbox import routes as outbox
-from chalicelib.qualifying import routes as qualifying
-from chalicelib.record import routes as record
-from chalicelib.roster import routes as roster
-from chalicelib.screens import routes as screens
+from chalicelib.api import ERROR_HEADERS, MAX_PATH_PARAMETER, ErrorReply, Operation
+from chalicelib.openapi.errors import errors_of
 from chalicelib.values import Value
 
 Json = dict[str, Any]
-
-routes = Routes(__name__)
-ALL_ROUTES = [
-    *(feature.routes for feature in (screens, qualifying, roster, record, intake, outbox)),
-    routes,
-]
-
-EXAMPLES = Path(__file__).with_name("openapi_examples.json")
-"""Real requests and replies by route, written by `python -m scripts.api_examples`."""
 
 INTRODUCTION = """\
 The tournament backend of an online Romanian whist game. Paths are relative to the deployment's API address.
@@ -40,15 +22,6 @@ SECURITY = {
     "player": "A JWT of the deployment's OIDC issuer that names a player.",
     "host": "A JWT of the deployment's OIDC issuer with the scope `masters/host`, for the game's servers.",
 }
-MEANINGS = {
-    400: "Bad input; the message names the field.",
-    401: "No valid token.",
-    403: "Not yours.",
-    404: "There is no such thing.",
-    409: "Too late, or not now.",
-    413: "Past a stated limit.",
-    503: "We could not finish. Trying again is safe.",
-}
 PATH_PARAMETERS: dict[str, Json] = {
     "n": {
         "description": "A season's number, or `current`: the running season for standings and weeks, "
@@ -58,29 +31,6 @@ PATH_PARAMETERS: dict[str, Json] = {
     "week": {"description": "A week of the season.", "enum": ["1", "2", "3", "4"]},
 }
 ANY_ID = {"description": "An id, percent-encoded.", "minLength": 1, "maxLength": MAX_PATH_PARAMETER}
-
-
-class OpenApi(Value):
-    """An OpenAPI 3.1 document."""
-
-    model_config = ConfigDict(extra="allow")
-
-    openapi: str
-
-
-@routes.add("GET /openapi.json", max_age=300)
-def get_openapi(call: Call) -> OpenApi:
-    """This document."""
-    return OpenApi.model_validate(document())
-
-
-def all_operations() -> list[Operation]:
-    return [operation for feature in ALL_ROUTES for operation in feature.operations]
-
-
-@cache
-def document() -> Json:
-    return describe(all_operations(), json.loads(EXAMPLES.read_bytes()))
 
 
 def describe(operations: Sequence[Operation], examples: Json) -> Json:
@@ -94,7 +44,7 @@ def describe(operations: Sequence[Operation], examples: Json) -> Json:
     )
     paths: dict[str, Json] = {}
     for operation in operations:
-        shown = examples.get(f"{operation.method} {operation.path}", {})
+        shown = examples.get(operation.route, {})
         paths.setdefault(operation.path, {})[operation.method.lower()] = _operation(operation, refs, shown)
     return {
         "openapi": "3.1.0",
@@ -110,18 +60,6 @@ def describe(operations: Sequence[Operation], examples: Json) -> Json:
     }
 
 
-def error_statuses(operation: Operation) -> list[int]:
-    follows = {
-        400: "{" in operation.path or "query" in operation.models or "body" in operation.models,
-        401: operation.who != "anyone",
-        403: operation.who in SECURITY,
-        413: "body" in operation.models,
-        503: True,
-    }
-    own = {refusal.status for refusal in operation.refusals}
-    return sorted(own | {status for status, possible in follows.items() if possible})
-
-
 class _Schemas(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -135,17 +73,17 @@ class _Schemas(GenerateJsonSchema):
 
 def _operation(operation: Operation, refs: dict[Any, Json], shown: Json) -> Json:
     summary, _, description = (inspect.getdoc(operation.view) or "").partition("\n")
-    reply = _content(refs[operation.models["return"], "serialization"], shown.get("200"))
+    reply = _content(refs[operation.models["return"], "serialization"], shown.get("replies"))
     responses: Json = {"200": {"description": summary, **reply}}
     if operation.method == "GET":
         headers = _headers("ETag", "Cache-Control")
         responses["200"] |= headers
         responses["304"] = {"description": "Unchanged since the ETag in `If-None-Match`.", **headers}
-    for status in error_statuses(operation):
-        codes = shown.get(str(status), {})
+    for status, errors in errors_of(operation).items():
+        faults = {error.code: {"error": {"code": error.code, "message": error.meaning}} for error in errors}
         responses[str(status)] = {
-            "description": f"{MEANINGS[status]} Codes: {', '.join(f'`{code}`' for code in codes)}.",
-            **_content(refs[ErrorReply, "serialization"], codes),
+            "description": "\n".join(f"- `{error.code}`: {error.meaning}" for error in errors),
+            **_content(refs[ErrorReply, "serialization"], faults),
             **_headers(*ERROR_HEADERS.get(status, ())),
         }
     described = {
@@ -163,7 +101,7 @@ def _operation(operation: Operation, refs: dict[Any, Json], shown: Json) -> Json
         required = any(field.is_required() for field in body.model_fields.values())
         described["requestBody"] = {
             "required": required,
-            **_content(refs[body, "validation"], shown.get("body")),
+            **_content(refs[body, "validation"], shown.get("bodies")),
         }
     return described
 
