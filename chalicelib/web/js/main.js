@@ -1,0 +1,68 @@
+// Starts the client, and opens the screen that the address names.
+
+import { config, loadConfig } from "./core/config.js";
+import { h, render } from "./core/dom.js";
+import { loadLanguage, t } from "./core/i18n.js";
+import { finishSignIn } from "./core/oidc.js";
+import { Page } from "./core/page.js";
+import { setTokens } from "./core/session.js";
+import { home } from "./screens/home.js";
+import { masters } from "./screens/masters.js";
+import { profile } from "./screens/profile.js";
+import { weekend } from "./screens/weekend.js";
+import { drawShell } from "./shell.js";
+import { notify, stateBox } from "./parts/states.js";
+import { liveTable } from "./table/live.js";
+import { replay } from "./table/replay.js";
+
+/** By the first segment of the hash. A screen is called with its page and the other segments. */
+const screens = new Map(Object.entries({ "": home, masters, weekend, players: profile, table: liveTable, replay }));
+
+let page = null;
+
+function open() {
+  const [route, query] = location.hash.replace(/^#\/?/, "").split("?");
+  const [name, ...segments] = route.split("/").map(decoded);
+  const arrived = page && page.name !== name;
+  page?.close();
+  page = new Page(name, new URLSearchParams(query));
+  drawShell(name);
+  (screens.get(name) ?? nowhere)(page, ...segments);
+  if (arrived) {
+    scrollTo(0, 0);
+    document.getElementById("main").focus({ preventScroll: true });
+  }
+}
+
+const nowhere = (page) => page.show(stateBox("compass", t("error.not_found")));
+
+function decoded(segment) {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
+}
+
+async function start() {
+  await Promise.all([loadConfig(), loadLanguage()]);
+  try {
+    const tokens = config.oidc && (await finishSignIn());
+    if (tokens) setTokens(tokens);
+  } catch {
+    notify(t("error.sign_in"));
+  }
+  if (config.sandbox) {
+    const sandbox = await import("./sandbox/bar.js");
+    screens.set("inbox", sandbox.inbox);
+    sandbox.start();
+  }
+  for (const event of ["hashchange", "masters:session", "masters:redraw"]) addEventListener(event, open);
+  open();
+}
+
+start().catch((failure) => {
+  // The words may be what failed to load, so these are in English.
+  const again = h("button.button", { onclick: () => location.reload() }, "Try again");
+  render(document.getElementById("main"), stateBox("ship", "Whist Masters could not start.", failure.message, again));
+});

@@ -1,0 +1,30 @@
+// Players by name. A name is the player's own text, so it is isolated from the text around it.
+
+import { path } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { emblem } from "./art.js";
+
+const HUES = 8;
+
+/** A bot has a numbered id and no name; a player who is unknown or erased has only an id. */
+export function nameOf({ name, bot, player_id: id }) {
+  return bot ? t("bot", { number: id.match(/\d*$/)[0] }) : name || id;
+}
+
+export function avatar(person) {
+  if (person.bot) return h("span.avatar.bot", emblem("bot"));
+  const hue = [...person.player_id].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 997, 0) % HUES;
+  const [first] = new Intl.Segmenter().segment(nameOf(person).trim());
+  return h("span.avatar", { "aria-hidden": "true", "data-hue": hue, "data-letter": first?.segment });
+}
+
+/** The avatar and name, linked to the profile card. */
+export function person(who) {
+  const inside = [avatar(who), h("bdi", nameOf(who))];
+  return who.bot ? h("span.person", inside) : h("a.person", { href: path`#/players/${who.player_id}` }, inside);
+}
+
+export const METALS = { 1: "gold", 2: "silver", 3: "bronze" };
+
+export const placeBadge = (place) => h(`span.place.${METALS[place] ?? "unplaced"}`, String(place));

@@ -1,0 +1,95 @@
+// The sandbox bar of `masters serve`: be any player, read the mail, move the clock.
+
+import { asPlayer, call, read } from "../core/api.js";
+import { h, render, unseen } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { setTokens, signedIn } from "../core/session.js";
+import { BUCHAREST, dayAndTime, setServerTime } from "../core/time.js";
+import { icon } from "../parts/art.js";
+import { nameOf } from "../parts/people.js";
+import { attempt } from "../parts/states.js";
+import { nextStep } from "./guide.js";
+
+export { inbox } from "./inbox.js";
+
+const REFRESH_MS = 15_000;
+const PLAYING_OUT_MS = 600_000; // A jump answers only when every table on the way has been played.
+const bar = document.getElementById("sandbox");
+let [state, me, busy, latest] = [null, null, false, 0];
+
+export function start() {
+  bar.hidden = false;
+  for (const event of ["hashchange", "masters:session", "masters:redraw", "masters:seat"]) addEventListener(event, refresh);
+  setInterval(() => document.hidden || busy || refresh(), REFRESH_MS);
+  refresh();
+}
+
+async function refresh() {
+  const turn = ++latest;
+  // The screen itself tells of an outage, so the bar only keeps what it has.
+  const fresh = await Promise.all([read("/dev/state"), signedIn() ? asPlayer("GET", "/v1/me") : null]).catch(() => null);
+  if (turn !== latest) return;
+  if (fresh) [state, me] = fresh;
+  if (fresh) setServerTime(state.now);
+  if (state) draw();
+}
+
+async function be(id) {
+  setTokens(id ? { access: (await call("POST", "/dev/token", { player_id: id })).token } : null);
+}
+
+async function jump(to) {
+  await call("POST", "/dev/clock", { to }, null, PLAYING_OUT_MS);
+  dispatchEvent(new Event("masters:redraw"));
+}
+
+async function run({ player, to, hash }) {
+  if (busy) return;
+  busy = true;
+  draw();
+  await attempt(async () => {
+    if (player !== undefined) await be(player);
+    if (to) await jump(to);
+    if (hash) location.hash = hash;
+  });
+  await refresh();
+  busy = false;
+  draw();
+}
+
+function draw() {
+  const step = nextStep(state, me);
+  bar.ariaLabel = t("sandbox");
+  bar.ariaBusy = busy;
+  render(
+    bar,
+    h("p.sandbox-clock", h("b", t("sandbox")), h("time", { datetime: state.now, title: BUCHAREST }, dayAndTime(state.now, BUCHAREST))),
+    h("div.sandbox-tools", playerPicker(), milestonePicker(), h("a.round", { href: "#/inbox", title: t("inbox") }, icon("mail"), unseen(t("inbox")))),
+    busy && h("p.guide", { role: "status" }, t("sandbox.busy")),
+    !busy && step?.hint && h("p.guide", step.label),
+    !busy && step && !step.hint && h("button.guide.button", { onclick: () => run(step) }, step.label, icon("on")),
+  );
+}
+
+function playerPicker() {
+  const option = (player) =>
+    h("option", { value: player.player_id, selected: player.player_id === me?.player_id }, player.place && `${player.place}. `, nameOf(player));
+  return h(
+    "select",
+    { id: "be", "aria-label": t("sandbox.be"), disabled: busy, onchange: ({ target }) => run({ player: target.value }) },
+    h("option", { value: "" }, t("sandbox.spectator")),
+    state.players.map(option),
+  );
+}
+
+/** A menu of buttons, since arrow keys in a select would jump at every press. */
+function milestonePicker() {
+  const button = ({ code, at }) => {
+    const onclick = ({ target }) => {
+      target.closest("details").open = false;
+      run({ to: at });
+    };
+    return h("button", { onclick }, t(`milestone.${code}`), h("small", dayAndTime(at, BUCHAREST)));
+  };
+  return h("details.jumps", h("summary", icon("far-on"), t("sandbox.jump")), h("div", state.milestones.map(button)));
+}

@@ -1,0 +1,86 @@
+// The season's standings with the cut at 18, and each week's ranking.
+
+import { path, read } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { number, shortNumber, t } from "../core/i18n.js";
+import { dayAndTime } from "../core/time.js";
+import { seasonStepper, tabs } from "../parts/pickers.js";
+import { ranking } from "../parts/ranking.js";
+import { empty } from "../parts/states.js";
+import { loadRules } from "./reading.js";
+
+const INVITED = 18;
+const PAGE = 30;
+const WEEKS = [1, 2, 3, 4];
+
+export const standings = {
+  async load(query) {
+    const first = (season) => pages(season, Number(query.get("pages")) || 1);
+    const [rules, listing] = await Promise.all([loadRules(), first(query.get("season") ?? "current")]);
+    // Until the new season has a leader, the one just ended is the news.
+    const early = !query.has("season") && !listing.standings.length && listing.season > rules.first_season;
+    return { rules, listing: early ? await first(listing.season - 1) : listing };
+  },
+
+  view({ rules, listing }, me) {
+    const columns = [
+      [t("column.best_week"), (row) => number(row.best_week), "lesser wide"],
+      [t("column.challenge"), (row) => number(row.challenge_days), "lesser wide"],
+      [t("column.coins"), (row) => shortNumber(row.coins), "lesser wide"],
+      [t("column.points"), (row) => number(row.points), "sum"],
+    ];
+    const cut = (row) => row.place === INVITED && t("standings.cut");
+    const more = `#/masters/standings?season=${listing.season}&pages=${listing.pages + 1}`;
+    return h(
+      "section.panel.stack",
+      h("div.heading", h("h2", t("tab.standings")), seasonStepper("#/masters/standings", listing.season, rules)),
+      freshness(listing),
+      table(listing.standings, columns, rules, me, cut),
+      listing.next && h("a.button.plain", { href: more }, t("standings.more")),
+    );
+  },
+};
+
+export const weeks = {
+  async load(query) {
+    const week = (count) => read(path`/v1/seasons/${query.get("season") ?? "current"}/weeks/${count}`);
+    const [rules, ...listings] = await Promise.all([loadRules(), ...(query.has("week") ? [query.get("week")] : WEEKS).map(week)]);
+    return { rules, listing: listings.find(({ closed }) => !closed) ?? listings.at(-1) };
+  },
+
+  view({ rules, listing }, me) {
+    const link = (week) => `#/masters/weeks?season=${listing.season}&week=${week}`;
+    const columns = [
+      [t("column.coins"), (row) => number(row.coins), "lesser"],
+      [t("column.points"), (row) => number(row.points), "sum"],
+    ];
+    const cut = (row) => row.place === rules.week_points.length && t("weeks.cut");
+    return h(
+      "section.panel.stack",
+      h("div.heading", h("h2", t("tab.weeks")), seasonStepper("#/masters/weeks", listing.season, rules)),
+      tabs(t("tab.weeks"), WEEKS.map((week) => [link(week), t("week", { number: week })]), link(listing.week)),
+      freshness(listing),
+      table(listing.ranking, columns, rules, me, cut),
+    );
+  },
+};
+
+/** The first `count` pages. A cursor keeps them all on one snapshot. */
+async function pages(season, count) {
+  const url = path`/v1/seasons/${season}/standings?limit=${PAGE}`;
+  let listing = { ...(await read(url)), pages: 1 };
+  while (listing.next && listing.pages < count) {
+    const more = await read(url + path`&cursor=${listing.next}`);
+    listing = { ...more, pages: listing.pages + 1, standings: [...listing.standings, ...more.standings] };
+  }
+  return listing;
+}
+
+const freshness = ({ as_of: asOf, final }) =>
+  h("p.hint", final ? t("standings.final") : t("standings.as_of", { time: dayAndTime(asOf) }));
+
+function table(rows, columns, { tie_breaks: words }, me, cut) {
+  const note = ({ tie_above: above, tie_below: below }) =>
+    below ? t("tie.ahead", { reason: words[below] }) : above && t("tie.behind", { reason: words[above] });
+  return rows.length ? ranking(rows, columns, { you: me?.player_id, note, cut }) : empty("compass", t("standings.none"));
+}
