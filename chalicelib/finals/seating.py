@@ -1,7 +1,7 @@
 """Who sits with whom. Every table is given in weekend order, so its points leader bids first."""
 
-from collections.abc import Collection, Sequence
-from itertools import combinations
+from collections.abc import Callable, Collection, Sequence
+from itertools import combinations, permutations
 from random import Random
 from typing import NamedTuple
 
@@ -44,18 +44,23 @@ def best_split(field: Sequence[Contender], history: History) -> tuple[Players, P
         ((leader, *with_leader), tuple(player for player in others if player not in with_leader))
         for with_leader in combinations(others, len(field) // 2 - 1)
     )
-    return min(splits, key=lambda split: imbalance(split, field, history))
+    return min(splits, key=imbalance_among(field, history))
 
 
-def imbalance(split: Sequence[Players], field: Sequence[Contender], history: History) -> Imbalance:
-    """`field` is the round's players in weekend order, which gives their rank."""
-    signs = [1 if contender.player_id in split[0] else -1 for contender in field]
-    met = {frozenset(pair) for tables in history for table in tables for pair in combinations(table, 2)}
-    return Imbalance(
-        abs(sum(sign * contender.points for sign, contender in zip(signs, field, strict=True))),
-        abs(sum(sign * rank for rank, sign in enumerate(signs))),
-        sum(frozenset(pair) in met for table in split for pair in combinations(table, 2)),
-    )
+def imbalance_among(field: Sequence[Contender], history: History) -> Callable[[Sequence[Players]], Imbalance]:
+    """The measure of a split of `field`, who are in weekend order."""
+    points = [contender.points for contender in field]
+    met = {pair for tables in history for table in tables for pair in permutations(table, 2)}
+
+    def imbalance(split: Sequence[Players]) -> Imbalance:
+        signs = [1 if contender.player_id in split[0] else -1 for contender in field]
+        return Imbalance(
+            abs(sum(sign * points[rank] for rank, sign in enumerate(signs))),
+            abs(sum(sign * rank for rank, sign in enumerate(signs))),
+            sum(pair in met for table in split for pair in combinations(table, 2)),
+        )
+
+    return imbalance
 
 
 def _mixed(round_1: Sequence[Players]) -> list[Players]:

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from chalicelib.calendar import Calendar
 from chalicelib.finals.order import Contender, History, Players, classify, still_in
-from chalicelib.finals.seating import best_split, imbalance
+from chalicelib.finals.seating import best_split, imbalance_among
 from chalicelib.finals.stages import GRAND_FINAL, STAGES, earliest_start
 from chalicelib.prizes.table import prize_for
 from chalicelib.record.faults import require, same, show, within
@@ -96,8 +96,9 @@ def _check_seating(record: Record, played: RecordedRound, history: History) -> N
             if played.number == 2:
                 _check_mixing(table.seats, field, history[0])
     if stage.tables == 2:
-        best = imbalance(best_split(field, history), field, history)
-        same("the gap in points, in rank, and the repeated pairs", imbalance(tables, field, history), best)
+        imbalance = imbalance_among(field, history)
+        least = imbalance(best_split(field, history))
+        same("the tables' gap in points, gap in rank and repeated pairs", imbalance(tables), least)
 
 
 def _check_mixing(seats: Players, field: Sequence[Contender], round_1: Sequence[Players]) -> None:
