@@ -21,7 +21,7 @@ from chalicelib.screens.reader import Reader, Reading, ReadingTimes, words_for
 from chalicelib.screens.rulebook import Rulebook, rulebook
 from chalicelib.screens.seat import seat_panel
 from chalicelib.screens.store import load_own_table, load_situation
-from chalicelib.seasons import calendar_of, named_season, rules_of, running_season
+from chalicelib.seasons import calendar_of, first_season, named_season, rules_of, running_season
 from chalicelib.tables.service import open_tables
 
 routes = Routes(__name__)
@@ -133,4 +133,4 @@ def get_prizes(call: Call, query: Reading) -> PrizeTable:
 def get_rules(call: Call, query: Reading) -> Rulebook:
     """The running season's rules, for players to read."""
     season = running_season(call.system)
-    return rulebook(season, rules_of(call.system, season), words_for(call, query))
+    return rulebook(season, first_season(call.system), rules_of(call.system, season), words_for(call, query))

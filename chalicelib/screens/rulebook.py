@@ -18,6 +18,9 @@ class RuleSection(Value):
 
 class Rulebook(Screen):
     season: int
+    """The running one."""
+    first_season: int
+    """The earliest that can be read."""
     sections: list[RuleSection]
     week_points: list[int]
     """Masters points for places 1 to 20 of a week."""
@@ -25,10 +28,11 @@ class Rulebook(Screen):
     """Every tie-break code of the standings and the finals, in words."""
 
 
-def rulebook(season: int, rules: Rules, words: Words) -> Rulebook:
+def rulebook(season: int, first_season: int, rules: Rules, words: Words) -> Rulebook:
     return Rulebook(
         language=words.language,
         season=season,
+        first_season=first_season,
         sections=[*_getting_there(rules, words), *_playing(rules, words)],
         week_points=list(rules.week_points),
         tie_breaks=tie_breaks(words),
