@@ -1,15 +1,12 @@
 """Which of a file's column names, or JSON keys, are an event's fields."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import Any, get_args, get_type_hints
 
 from chalicelib.errors import BadInput
 from chalicelib.events import Event
-
-Row = tuple[str, dict[str, Any]]
-"""Where it stands in the file, in words, and its values by field, with the empty ones left out."""
 
 REQUIRED = ("id", "type", "at", "player_id")
 FIELDS_OF_TYPE = {
@@ -27,10 +24,28 @@ def plain(name: str) -> str:
 FIELDS = {plain(field): field for names in FIELDS_OF_TYPE.values() for field in names}
 
 
-def fields_named(names: Sequence[str], place: str) -> list[str]:
-    """The field that each name stands for. Any other name is kept, so that it can be reported as unread."""
-    found = [FIELDS.get(plain(name)) or name.strip() for name in names]
-    for field in FIELDS.values():
-        if found.count(field) > 1:
-            raise BadInput("bad_file", f"{place}: `{field}` is there twice. Keep one.")
-    return found
+class Columns:
+    """The field that each cell of a row holds. An unknown name is kept, to be reported as unread."""
+
+    def __init__(self, names: Sequence[str], place: str, nulls: Iterable[str] = ()) -> None:
+        self._empty = {"", *nulls}
+        self.fields = [FIELDS.get(plain(name)) or name.strip() for name in names]
+        self.position = {field: position for position, field in enumerate(self.fields)}
+        for field in FIELDS.values():
+            if self.fields.count(field) > 1:
+                raise BadInput("bad_file", f"{place}: `{field}` is there twice. Keep one.")
+
+    def values(self, cells: Sequence[Any]) -> dict[str, Any]:
+        """The cells by field, trimmed, without the empty ones."""
+        values = {}
+        for field, cell in zip(self.fields, cells, strict=False):
+            if type(cell) is not str:
+                if cell is not None:
+                    values[field] = cell
+            elif cell and (text := cell.strip()) not in self._empty:
+                values[field] = text
+        return values
+
+
+Row = tuple[str, Columns, Sequence[Any]]
+"""Where it stands in the file, in words; its columns; its cells."""

@@ -3,23 +3,22 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
-from itertools import compress
 from typing import NamedTuple, TextIO
 
 from chalicelib.errors import BadInput
-from chalicelib.files.columns import FIELDS, REQUIRED, Row, fields_named, plain
+from chalicelib.files.columns import FIELDS, REQUIRED, Columns, Row, plain
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 100
 _LONGEST_HEADER = 100_000
-_EMPTY = frozenset({"", "NULL", "\\N"})
+_DATABASE_NULLS = ("NULL", "\\N")
 _SPLIT_NUMBER = re.compile(r",\d{1,3},\d{3},")
 
 
 class Header(NamedTuple):
     row: int
     separator: str
-    fields: list[str]
+    columns: Columns
 
 
 def find_header(text: TextIO, note: Callable[[str], None]) -> Header:
@@ -35,7 +34,7 @@ def find_header(text: TextIO, note: Callable[[str], None]) -> Header:
             if not missing:
                 if titled:
                     note(f"the header is row {row}; what stands above it was not read.")
-                return Header(row, separator, fields_named(names, f"row {row}"))
+                return Header(row, separator, Columns(names, f"row {row}", _DATABASE_NULLS))
             if len(missing) < len(nearest[1]):
                 nearest = row, missing
         titled = titled or bool(plain(line))
@@ -51,23 +50,17 @@ def find_header(text: TextIO, note: Callable[[str], None]) -> Header:
 def csv_rows(text: TextIO, header: Header) -> Iterator[Row]:
     for _ in range(header.row):
         text.readline(_LONGEST_HEADER)
-    row, separator, fields = header
-    first_width = 0
+    row, separator, columns = header
+    width, first_width = len(columns.fields), 0
     try:
         # Strict, so that a quote left open cannot swallow the rows after it.
         for cells in csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True):
             row += 1
-            values = {
-                field: value
-                for field, cell in compress(zip(fields, cells, strict=False), cells)
-                if (value := cell.strip()) not in _EMPTY
-            }
-            if not values and not "".join(cells[len(fields) :]).strip():
-                continue
-            first_width = first_width or len(cells)
-            if len(cells) > len(fields) or first_width > len(fields):
-                _check_width(cells, len(fields), first_width, row)
-            yield f"row {row}", values
+            if "".join(cells).strip():
+                first_width = first_width or len(cells)
+                if len(cells) > width or first_width > width:
+                    _check_width(cells, width, first_width, row)
+                yield f"row {row}", columns, cells
     except csv.Error as error:
         raise BadInput(
             "bad_file",

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from chalicelib.errors import BadInput
-from chalicelib.files.columns import Row, fields_named
+from chalicelib.files.columns import Columns, Row
 
 LONGEST_EVENT = 1 << 18
 _GAP = r"(?:[\s,\ufeff]++|//.*|```.*)*+"
@@ -30,7 +30,7 @@ def json_rows(text: TextIO) -> Iterator[Row]:
     window = _Window(text)
     array = window.take(_ARRAY_START)
     end = array and (_WRAPPED_END if array[1] else _ARRAY_END)
-    fields_by_keys: dict[tuple[str, ...], list[str]] = {}
+    columns: dict[tuple[str, ...], Columns] = {}
     count = 0
     while window.reaches_more():
         if end and window.take(end):
@@ -42,15 +42,9 @@ def json_rows(text: TextIO) -> Iterator[Row]:
         if type(pairs) is not tuple or not pairs:
             raise BadInput("bad_file", f"{place}: an event should be a JSON object with its fields.")
         keys, values = zip(*pairs, strict=True)
-        fields = fields_by_keys.get(keys) or fields_by_keys.setdefault(keys, fields_named(keys, place))
-        yield (
-            place,
-            {
-                field: value.strip() if type(value) is str else value
-                for field, value in zip(fields, values, strict=True)
-                if (value.strip() if type(value) is str else value is not None)
-            },
-        )
+        if keys not in columns:
+            columns[keys] = Columns(keys, place)
+        yield place, columns[keys], values
     if end:
         raise BadInput("bad_file", f"line {window.line}: the array is never closed. Was the file cut short?")
 

@@ -1,20 +1,20 @@
-"""Turns a row's values into those that an event takes. Where a value reads two ways, the file decides."""
+"""Makes an event of a row, however its values are spelled."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date, datetime, time
-from functools import cached_property, lru_cache
-from typing import Any, Generic, TypeVar
+from functools import lru_cache
+from typing import Any, NoReturn
 
 from chalicelib.calendar import BUCHAREST
-from chalicelib.files.columns import FIELDS_OF_TYPE, Row, plain
-from chalicelib.files.numbers import number_readings
+from chalicelib.errors import BadInput
+from chalicelib.events import Event, parse_event
+from chalicelib.files.columns import FIELDS_OF_TYPE, REQUIRED, Row, plain
+from chalicelib.files.habit import Habit
+from chalicelib.files.numbers import DECIMAL_COMMA, DECIMAL_POINT, number_readings
 from chalicelib.files.times import counted_time, date_readings, in_bucharest, split_clock
-
-T = TypeVar("T")
 
 _TYPES = {plain(name): name for name in FIELDS_OF_TYPE}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -22,69 +22,29 @@ _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 _ISO_TIME = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d[\d:.]*(?:Z|[+-][\d:]+)?")
 _LONGEST_TIME = 100
 
-
-@dataclass
-class Habit(Generic[T]):
-    """One choice that a file's writer made for all of it, such as putting the day before the month."""
-
-    readings: Callable[[str], dict[str, T]]
-    texts: Callable[[], Iterator[tuple[str, str]]]
-    """Every text of this kind in the file, after its place. Read only if one turns out to be ambiguous."""
-    kind: str
-    advice: str
-    usual: str | None = None
-    """Taken when the file shows neither habit."""
-    given: str | None = None
-
-    def read(self, text: str) -> T:
-        readings = self.readings(text)
-        if self.given:
-            readings = {habit: value for habit, value in readings.items() if habit == self.given}
-        values = set(readings.values())
-        if len(values) == 1:
-            return values.pop()
-        if not values:
-            raise ValueError(f"is not {self.kind}" + (f" with {self.given}" if self.given else ""))
-        shown = self._shown
-        if len(shown) == 1:
-            return readings[next(iter(shown))]
-        if not shown and self.usual:
-            return readings[self.usual]
-        why = (
-            " but ".join(f"{place} has {habit}" for habit, place in shown.items())
-            or "no other row says which"
-        )
-        raise ValueError(f"could be {' or '.join(map(str, readings.values()))}, and {why}. {self.advice}")
-
-    @cached_property
-    def _shown(self) -> dict[str, str]:
-        """Each habit that some value proves, with the first such value's place."""
-        shown: dict[str, str] = {}
-        for place, text in self.texts():
-            if len(readings := self.readings(text)) == 1:
-                shown.setdefault(next(iter(readings)), place)
-        return shown
+Respell = Callable[[Any], object]
+"""Gives a value in the API's spelling, or raises ValueError with what is wrong."""
 
 
-class ValueReader:
-    """Each of `by_field` takes a value as the file has it, and raises ValueError with what is wrong."""
-
+class RowReader:
     def __init__(
         self,
         rows: Callable[[], Iterator[Row]],
         note: Callable[[str], None],
         *,
         date_order: str | None,
-        usual_decimal: str,
+        point_is_decimal: bool,
     ) -> None:
+        self.unread: dict[str, str] = {}
+        """Each name whose value an event had no field for, with the first place where that happened."""
         self._rows = rows
         self._note = note
+        self._thousands, self._usual = (",", DECIMAL_POINT) if point_is_decimal else (".", DECIMAL_COMMA)
         self._numbers = Habit(
             number_readings,
             lambda: self._texts("coins", "bars", "place"),
             "a number",
             "Write numbers with digits alone",
-            usual=usual_decimal,
         )
         self._dates = Habit(
             date_readings,
@@ -93,19 +53,37 @@ class ValueReader:
             "Write dates as 2026-03-02, or give --day-first or --month-first",
             given=date_order,
         )
-        self.by_field: dict[str, Callable[[Any], object]] = {
-            **dict.fromkeys(("id", "player_id", "target_id"), _id),
-            **dict.fromkeys(("coins", "bars", "place"), self._number),
-            **dict.fromkeys(("name", "reason"), _text),
+        self._respell: dict[str, Respell] = {
             "at": self._instant,
             "day": self._day,
             "vip_weekdays": _weekdays,
+            **dict.fromkeys(("id", "player_id", "target_id"), _id),
+            **dict.fromkeys(("coins", "bars", "place"), self._number),
+            **dict.fromkeys(("name", "reason"), _text),
         }
+
+    def event(self, place: str, values: dict[str, Any]) -> Event:
+        kind = values["type"] = _type_named(str(values.get("type"))) or _refuse_type(place, values)
+        fields = FIELDS_OF_TYPE[kind]
+        for field, value in values.items():
+            if field not in fields:
+                self.unread.setdefault(field, place)
+            elif field in self._respell:
+                try:
+                    values[field] = self._respell[field](value)
+                except (ValueError, OverflowError) as error:
+                    raise BadInput("bad_file", f"{place}: {field} {quoted(value)}: {error}.") from None
+        try:
+            return parse_event(values)
+        except BadInput as error:
+            cause = error.message.replace(": Field required", " is missing")
+            raise BadInput("bad_file", f"{place}: {cause}.") from None
 
     def _number(self, value: object) -> object:
         if not isinstance(value, str) or (value.isdigit() and value.isascii()):
             return value
-        number = self._numbers.read(value)
+        # The usual thousands mark is believed; three decimals on a whole number need proof.
+        number = self._numbers.read(value, self._usual if self._thousands in value else None)
         if number != int(number):
             raise ValueError("is not a whole number")
         return int(number)
@@ -128,17 +106,18 @@ class ValueReader:
         return moment.date()
 
     def _moment(self, text: str) -> date | datetime:
-        if _ISO_TIME.fullmatch(text):
-            return datetime.fromisoformat(text)
         if len(text) > _LONGEST_TIME:
             raise ValueError("is too long for a date or time")
+        if _ISO_TIME.fullmatch(text):
+            return datetime.fromisoformat(text)
         if counted := counted_time(text):
             return counted
         day, clock = split_clock(text)
         return self._dates.read(day) if clock is None else datetime.combine(self._dates.read(day), clock)
 
     def _texts(self, *fields: str) -> Iterator[tuple[str, str]]:
-        for place, values in self._rows():
+        for place, columns, cells in self._rows():
+            values = columns.values(cells)
             for field in fields:
                 if isinstance(text := values.get(field), str):
                     yield place, text
@@ -149,23 +128,36 @@ class ValueReader:
                 yield place, split_clock(text[:_LONGEST_TIME])[0]
 
 
+def quoted(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:60] + "…")
+
+
 @lru_cache(maxsize=256)
-def type_named(text: str) -> str | None:
+def _type_named(text: str) -> str | None:
     return _TYPES.get(plain(text))
+
+
+def _refuse_type(place: str, values: dict[str, Any]) -> NoReturn:
+    if "type" in values:
+        cause = f"type {quoted(values['type'])} is not one of {', '.join(FIELDS_OF_TYPE)}"
+    else:
+        cause = f"this is no event: it has no {', '.join(name for name in REQUIRED if name not in values)}"
+    raise BadInput("bad_file", f"{place}: {cause}.")
 
 
 def _id(value: object) -> object:
     if isinstance(value, str) and "+" in value and _ROUNDED_ID.fullmatch(value):
-        raise ValueError("was rounded by a spreadsheet. Export the column as text")
+        raise ValueError("was rounded by a spreadsheet. Export ids as text")
     return value
 
 
 def _text(value: object) -> object:
-    return unicodedata.normalize("NFC", value) if isinstance(value, str) else value
+    return unicodedata.normalize("NFC", value).replace("\xa0", " ") if isinstance(value, str) else value
 
 
-def _weekdays(value: object) -> list[str]:
-    return list(_weekdays_in(str(value)))
+def _weekdays(value: object) -> tuple[str, ...]:
+    return _weekdays_in(str(value))
 
 
 @lru_cache(maxsize=256)

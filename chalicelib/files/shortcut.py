@@ -1,0 +1,78 @@
+"""The quick way through a large file, nearly all of which is an id, a time, a player and one number.
+
+A full check costs several times as much, so it is skipped for a row that stays within what full checks
+have passed: the same type, no new cell filled, a player seen before, and a number between two seen before.
+"""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from itertools import compress
+from operator import itemgetter
+from typing import Any
+
+from chalicelib.events import MAX_ID_LENGTH, YEARS, Event
+from chalicelib.files.columns import FIELDS_OF_TYPE, Columns
+
+_NUMBER_OF_TYPE = {
+    kind: number for kind, fields in FIELDS_OF_TYPE.items() for number in fields & {"coins", "bars", "place"}
+}
+_is_plain_id = re.compile(rf"(?!NULL)[\w:./=#@-]{{1,{MAX_ID_LENGTH}}}", re.ASCII).fullmatch
+_new, _set, _parse_time = object.__new__, object.__setattr__, datetime.fromisoformat
+
+
+class _Passed:
+    """What the full check has passed of one type of event."""
+
+    def __init__(self, columns: Columns, event: Event, field: str) -> None:
+        self.kind, self.type, self.field = type(event), event.type, field
+        self.pick = itemgetter(*(columns.position[name] for name in ("id", "at", "player_id", field)))
+        self.lowest = self.highest = getattr(event, field)
+        self.must_be_empty = [True] * len(columns.fields)
+
+
+class Shortcut:
+    def __init__(self) -> None:
+        self._passed: dict[tuple[Columns, str], _Passed] = {}
+        self._players: dict[str, str] = {}
+
+    def learn(self, columns: Columns, cells: Sequence[Any], event: Event) -> None:
+        """`event` is what the full check made of this row."""
+        self._players.setdefault(event.player_id, event.player_id)
+        if field := _NUMBER_OF_TYPE.get(event.type):
+            key = columns, str(cells[columns.position["type"]])
+            passed = self._passed.get(key) or self._passed.setdefault(key, _Passed(columns, event, field))
+            number = getattr(event, field)
+            passed.lowest, passed.highest = min(passed.lowest, number), max(passed.highest, number)
+            for position in compress(range(len(columns.fields)), cells):
+                passed.must_be_empty[position] = columns.fields[position] == "day"
+
+    def event(self, columns: Columns, cells: Sequence[Any]) -> Event | None:
+        """The row's event, or None if it needs the full check."""
+        try:
+            passed = self._passed[columns, cells[columns.position["type"]]]
+            event_id, time, player_id, number = passed.pick(cells)
+            player_id = self._players[player_id]
+            at = _parse_time(time)
+            if type(number) is not int:
+                number = int(number) if str.isdigit(number.removeprefix("-")) else None
+            if not (
+                _is_plain_id(event_id)
+                and at.tzinfo
+                and YEARS.start <= at.year < YEARS.stop
+                and passed.lowest <= number <= passed.highest
+                and not any(compress(cells, passed.must_be_empty))
+            ):
+                return None
+        except (LookupError, TypeError, ValueError, AttributeError):
+            return None
+        # As a frozen dataclass builds itself, without its checks.
+        event = _new(passed.kind)
+        _set(event, "id", event_id)
+        _set(event, "type", passed.type)
+        _set(event, "at", at.astimezone(UTC))
+        _set(event, "player_id", player_id)
+        _set(event, passed.field, number)
+        if passed.field != "coins":
+            _set(event, "day", None)
+        return event

@@ -1,0 +1,161 @@
+from datetime import UTC, date, datetime
+
+import pytest
+
+EVENING = datetime(2026, 3, 2, 17, 30, tzinfo=UTC)
+
+
+def prizes(*, at=("2026-03-02 19:30",), coins=("1",), separator=","):
+    rows = [(time, sum_) for time in at for sum_ in coins]
+    lines = [f'e{n}|league_prize|"{time}"|p1|"{sum_}"' for n, (time, sum_) in enumerate(rows)]
+    return "\n".join(["id|type|at|player_id|coins", *lines]).replace("|", separator)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "2026-03-02T17:30:00Z",
+        "2026-03-02t17:30:00z",
+        "2026-03-02 23:00:00+0530",
+        "2026-03-02 17:30:00.000+00",
+        "2026-03-02 17:30:00 UTC",
+        "2026-03-02 12:30:00 -0500",
+        "2026-03-02T19:30:00+02:00[Europe/Bucharest]",
+        "2026-03-02 19:30",
+        "2026/3/2 7:30 PM",
+        "02.03.2026, 19:30:00",
+        "2.3.26 19:30 EET",
+        "2 March 2026 at 19:30",
+        "02-Mar-26 19:30",
+        "March 2nd, 2026 7:30 p.m.",
+        "Mon, 02 Mar 2026 17:30:00 GMT",
+        "Mon Mar 02 2026 19:30:00 GMT+0200 (Eastern European Standard Time)",
+        "luni, 2 martie 2026, 19:30",
+        "2 марта 2026 г. 19:30",
+        "২ মার্চ ২০২৬ ১৯:৩০",
+        "20260302193000",
+        "20260302T173000Z",
+        "1772472600",
+        "1772472600.0",
+        "1772472600000",
+        "1772472600000000",
+        "1772472600000000000",
+        "46083.8125",
+    ],
+)
+def test_a_time_may_be_spelled_many_ways(read, spelling):
+    assert read(prizes(at=[spelling]))[0].at == EVENING
+
+
+def test_a_time_with_no_offset_follows_bucharest_into_summer(read):
+    assert read(prizes(at=["2026-07-01 12:00 AM"]))[0].at == datetime(2026, 6, 30, 21, tzinfo=UTC)
+
+
+def test_a_date_alone_is_midnight_and_says_so(read, capsys):
+    assert read(prizes(at=["2026-03-02"]))[0].at == datetime(2026, 3, 1, 22, tzinfo=UTC)
+    assert "00:00 in Bucharest" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("times", "cause"),
+    [
+        (["2026-03-29 03:30"], "never came in Bucharest"),
+        (["2026-10-25 03:30"], "came twice in Bucharest"),
+        (["02/03/2026 19:30"], "could be 2026-03-02 or 2026-02-03, and no other row says which"),
+        (["02/03/2026", "13/03/2026", "03/14/2026"], "row 3 has the day first but row 4 has the month first"),
+        (["2026-02-30 19:30"], "day is out of range"),
+        (["2026-03-02 19:30 CST"], "is not a date or time"),
+        (["2026-03-02 19:30 PM"], "not on a 12-hour clock"),
+        (["1.77247E+12"], "is not a date or time"),
+        (["yesterday"], "is not a date or time"),
+        (["1" * 5000], "too long"),
+    ],
+    ids=lambda value: repr(value)[:40],
+)
+def test_a_time_is_never_guessed(refusal, times, cause):
+    message = refusal(prizes(at=times))
+    assert "row 2: at" in message
+    assert cause in message
+
+
+@pytest.mark.parametrize("times", [("02/03/2026 19:30", "13/03/2026"), ("3/2/26 19:30", "3/13/26 1:00 PM")])
+def test_a_later_row_settles_the_order_of_day_and_month(read, times):
+    assert read(prizes(at=times))[0].at == EVENING
+
+
+def test_the_order_of_day_and_month_can_be_given(read, refusal):
+    assert read(prizes(at=["02/03/2026 19:30"]), day_first=True)[0].at == EVENING
+    assert read(prizes(at=["03/02/2026 19:30"]), day_first=False)[0].at == EVENING
+    assert "with the month first" in refusal(prizes(at=["13/03/2026 19:30"]), day_first=False)
+
+
+def win(day):
+    return f"id,type,at,player_id,day\ne1,challenge_win,2026-03-03 00:10,p1,{day}"
+
+
+@pytest.mark.parametrize(
+    "day", ["2026-03-02", "02.03.2026", "2026-03-02 00:00:00", "2026-03-01T22:00Z", "46083"]
+)
+def test_a_day_is_spelled_as_any_date(read, day):
+    assert read(win(day))[0].day == date(2026, 3, 2)
+
+
+def test_a_day_has_no_hour(refusal):
+    assert "should be a date alone" in refusal(win("2026-03-02T23:30:00Z"))
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "2,500,000",
+        "2.500.000",
+        "2 500 000",
+        "2\xa0500\u202f000,00",
+        "2'500'000",
+        "25,00,000",
+        "২৫,০০,০০০",
+        "2500000.0",
+        "2,500,000.00",
+        "2.5E+06",
+        "+2500000",
+    ],
+)
+def test_a_number_may_be_spelled_many_ways(read, spelling):
+    assert read(prizes(coins=[spelling]))[0].coins == 2_500_000
+
+
+@pytest.mark.parametrize(
+    ("coins", "separator", "meant"),
+    [
+        (["20,000"], ",", 20000),
+        (["20.000"], ";", 20000),
+        (["20.000", "1.250.000"], ",", 20000),
+        (["20,000", "1,250,000"], ";", 20000),
+        (["20.000", "1250.000"], ",", 20),
+        (["20,000", "1250,000"], ";", 20),
+    ],
+)
+def test_the_file_settles_whether_a_mark_is_for_thousands(read, coins, separator, meant):
+    assert read(prizes(coins=coins, separator=separator))[0].coins == meant
+
+
+@pytest.mark.parametrize(
+    ("coins", "separator", "cause"),
+    [
+        (["20.000"], ",", "could be 20 or 20000, and no other row says which"),
+        (["20,000"], ";", "could be 20000 or 20, and no other row says which"),
+        (
+            ["20,000", "1,250,000", "1.250.000"],
+            ",",
+            "row 3 has a decimal point but row 4 has a decimal comma",
+        ),
+        (["12.5"], ",", "is not a whole number"),
+        (["1,2,3"], ",", "is not a number"),
+        (["#REF!"], ",", "is not a number"),
+        (["(500)"], ",", "greater than 0"),
+    ],
+)
+def test_a_number_is_never_guessed(refusal, coins, separator, cause):
+    message = refusal(prizes(coins=coins, separator=separator))
+    assert "row 2: coins" in message
+    assert cause in message
