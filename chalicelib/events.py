@@ -71,6 +71,7 @@ Id = Annotated[
 ]
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _whole = BeforeValidator(_as_whole)
+Coins = Annotated[int, Field(strict=True, gt=0, le=MAX_COINS), _whole]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -97,11 +98,19 @@ class Player(BaseEvent):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Prize(BaseEvent):
-    """Coins won. Only a league prize counts."""
+class LeaguePrize(BaseEvent):
+    """Coins won in a league game."""
 
-    type: Literal["league_prize", "masters_prize"] = "league_prize"
-    coins: Annotated[int, Field(strict=True, gt=0, le=MAX_COINS), _whole]
+    type: Literal["league_prize"] = "league_prize"
+    coins: Coins
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MastersPayout(BaseEvent):
+    """The coins of a Masters prize. They count for nothing."""
+
+    type: Literal["masters_prize"] = "masters_prize"
+    coins: Coins
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -120,10 +129,6 @@ class ChallengeEvent(BaseEvent):
         BaseEvent.__post_init__(self)
         if self.day and (self.day - day_of(self.at)).days > 1:
             raise ValueError("day: should be no later than the day after `at`")
-
-    @property
-    def counts_on(self) -> date:
-        return self.day or day_of(self.at)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -172,7 +177,18 @@ class Erase(BaseEvent):
     type: Literal["erase"] = "erase"
 
 
-Event = Player | Prize | LeagueEntry | ChallengeEntry | ChallengeGame | ChallengeWin | Flagging | Void | Erase
+Event = (
+    Player
+    | LeaguePrize
+    | MastersPayout
+    | LeagueEntry
+    | ChallengeEntry
+    | ChallengeGame
+    | ChallengeWin
+    | Flagging
+    | Void
+    | Erase
+)
 
 
 @cache
@@ -198,6 +214,10 @@ def as_json(event: Event) -> dict[str, Any]:
 
 def order(event: BaseEvent) -> tuple[datetime, str]:
     return event.at, event.id
+
+
+def day_it_counts(event: BaseEvent) -> date:
+    return event.day if isinstance(event, ChallengeEvent) and event.day else day_of(event.at)
 
 
 def _cause(error: ValidationError) -> str:

@@ -14,7 +14,7 @@ from pydantic import SkipValidation
 from chalicelib.api import Call, Routes
 from chalicelib.aws.store import RACES, ConditionFailed, Item, Key, Write, parse, save
 from chalicelib.errors import BadInput, Refusal, TooLarge
-from chalicelib.events import Erase, Event, Flagging, Player, Prize, Void, as_json, parse_event
+from chalicelib.events import Erase, Event, Flagging, LeaguePrize, Player, Void, as_json, parse_event
 from chalicelib.players.flags import flag_writes
 from chalicelib.players.profiles import PERSONAL_FIELDS, profile_writes
 from chalicelib.qualifying.challenge import DayEvent
@@ -33,20 +33,20 @@ TOO_LATE = "its season's standings are final, so it is kept but does not count"
 Seen = Mapping[Key, Item | None]
 
 
-class Batch(Value):
+class EventBatch(Value):
     events: list[Annotated[Event, SkipValidation]]
     """Up to 100. Each is checked by itself, so a bad one does not fail the others."""
 
 
-class Result(Value):
+class EventResult(Value):
     id: str | None
     """Null if the event had no usable id."""
     status: Literal["accepted", "duplicate", "late", "rejected"]
     reason: str | None = None
 
 
-class Results(Value):
-    results: list[Result]
+class EventResults(Value):
+    results: list[EventResult]
     """In the order of the events."""
 
 
@@ -59,9 +59,9 @@ class Receipt(Value):
 
 
 @routes.add("POST /v1/events", who="host", refusals=(TooLarge,))
-def post_events(call: Call, body: Batch) -> Results:
+def post_events(call: Call, body: EventBatch) -> EventResults:
     """Tell the Masters what happened in the game. Events may come in any order, and any number of times."""
-    return Results(results=take(call.system, body.events))
+    return EventResults(results=take(call.system, body.events))
 
 
 def from_queue(system: System, sqs_event: Mapping[str, Any]) -> dict[str, Any]:
@@ -73,10 +73,14 @@ def from_queue(system: System, sqs_event: Mapping[str, Any]) -> dict[str, Any]:
     return {"batchItemFailures": [{"itemIdentifier": record["messageId"]} for record in failed]}
 
 
-def take(system: System, raws: Sequence[object]) -> list[Result]:
+def take(system: System, raws: Sequence[object]) -> list[EventResult]:
     if len(raws) > MAX_BATCH:
         raise TooLarge("too_many_events", f"A batch holds up to {MAX_BATCH} events.")
     return [_take_one(system, raw) for raw in raws]
+
+
+def receipt_of(system: System, event_id: str) -> Receipt:
+    return _receipt_in(system.store.get(_receipt_key(event_id)))
 
 
 def _take_message(system: System, record: Mapping[str, Any]) -> bool:
@@ -85,9 +89,9 @@ def _take_message(system: System, record: Mapping[str, Any]) -> bool:
         is_batch = isinstance(body, dict) and isinstance(body.get("events"), list)
         results = take(system, body["events"] if is_batch else [body])
     except json.JSONDecodeError as error:
-        results = [Result(id=None, status="rejected", reason=f"the message is not JSON: {error}")]
+        results = [EventResult(id=None, status="rejected", reason=f"the message is not JSON: {error}")]
     except Refusal as refusal:
-        results = [Result(id=None, status="rejected", reason=refusal.message)]
+        results = [EventResult(id=None, status="rejected", reason=refusal.message)]
     except Exception:
         log.exception("A message could not be taken", message_id=record["messageId"])
         return False
@@ -97,24 +101,24 @@ def _take_message(system: System, record: Mapping[str, Any]) -> bool:
     return not rejected
 
 
-def _take_one(system: System, raw: object) -> Result:
+def _take_one(system: System, raw: object) -> EventResult:
     try:
         event = parse_event(raw)
         if event.at > system.now() + MAX_AHEAD:
             raise BadInput("in_the_future", "at: is more than five minutes in the future")
         return _record(system, event)
     except BadInput as refusal:
-        return Result(id=_id_of(raw), status="rejected", reason=refusal.message)
+        return EventResult(id=_id_of(raw), status="rejected", reason=refusal.message)
 
 
-def _record(system: System, event: Event) -> Result:
+def _record(system: System, event: Event) -> EventResult:
     """Try as if nothing stood in the way; each failed condition shows what does."""
     key, content = _receipt_key(event.id), _content(event)
     seen: dict[Key, Item | None] = {}
     for _ in system.store.tries(RACES):
         receipt = _receipt_in(seen.get(key))
         if receipt.event == content:
-            return Result(id=event.id, status="duplicate", reason=TOO_LATE if receipt.late else None)
+            return EventResult(id=event.id, status="duplicate", reason=TOO_LATE if receipt.late else None)
         if receipt.event:
             raise BadInput("id_reused", "id: an event with other content already has it")
         try:
@@ -126,7 +130,9 @@ def _record(system: System, event: Event) -> Result:
         except ConditionFailed as failure:
             seen |= failure.found
             continue
-        return Result(id=event.id, status="late" if late else "accepted", reason=TOO_LATE if late else None)
+        return EventResult(
+            id=event.id, status="late" if late else "accepted", reason=TOO_LATE if late else None
+        )
     raise AssertionError("tries() raises when it runs out")
 
 
@@ -159,7 +165,7 @@ def _void_writes(system: System, void: Void, seen: Seen) -> list[Write]:
 
 
 def _effects(system: System, event: Event, seen: Seen, *, voiding: bool) -> list[Write]:
-    if isinstance(event, Prize) and event.type == "league_prize":
+    if isinstance(event, LeaguePrize):
         return voided_prize_writes(system, event) if voiding else prize_writes(system, event, seen)
     if isinstance(event, DayEvent):
         return challenge_writes(system, event, voiding=voiding)

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from chalicelib.aws.store import ABSENT, Check, Item, Key, Put, Write
-from chalicelib.calendar import day_of
-from chalicelib.events import ChallengeEvent, Event
+from chalicelib.events import ChallengeEvent, Event, LeaguePrize, day_it_counts
 from chalicelib.qualifying.tallies import SHARDS, shard_of
 from chalicelib.seasons import calendar_of, first_season, rules_of
 from chalicelib.system import System
@@ -27,10 +26,10 @@ def seal(system: System, season: int) -> None:
 
 def in_time(system: System, event: Event, dated: datetime, seen: Mapping[Key, Item | None]) -> list[Write]:
     """The condition on counting or voiding a result. `seen` is what failed conditions have found so far."""
-    if event.type != "league_prize" and not isinstance(event, ChallengeEvent):
+    if not isinstance(event, LeaguePrize | ChallengeEvent):
         return []
     calendar = calendar_of(system)
-    season, _ = calendar.week_of(event.counts_on if isinstance(event, ChallengeEvent) else day_of(event.at))
+    season, _ = calendar.week_of(day_it_counts(event))
     key = _seal_key(season, shard_of(event.player_id))
     if season < first_season(system) or key in seen or dated > final_at(system, season):
         raise TooLate

@@ -37,7 +37,7 @@ class OwnDay(Value):
     """0 for a day won while flagged, and for a win newer than `as_of`."""
 
 
-class Today(Value):
+class ChallengeToday(Value):
     day: date
     entered: bool
     places: list[int]
@@ -77,7 +77,7 @@ class Standing(Value):
     weeks: list[OwnWeek]
     challenge: list[OwnDay]
     """The season's days so far."""
-    today: Today | None
+    today: ChallengeToday | None
     """Null once the season is over."""
     profile: Profile = Field(default=Profile(), exclude=True)
     """For the caller's use. It is never sent."""
@@ -172,8 +172,8 @@ def _own_days(row: Row, tally: Tally, monday: date, today: date) -> list[OwnDay]
     ]
 
 
-def _today(day: date, score: DayScore, rules: Rules) -> Today:
-    return Today(
+def _today(day: date, score: DayScore, rules: Rules) -> ChallengeToday:
+    return ChallengeToday(
         day=day,
         entered=score.entered,
         places=score.places,

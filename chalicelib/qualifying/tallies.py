@@ -6,9 +6,9 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from chalicelib.aws.store import CHANGED, Delete, Item, Key, Put, Update, Write, parse, save
-from chalicelib.calendar import WEEKS, day_of
+from chalicelib.calendar import WEEKS
 from chalicelib.errors import BadInput
-from chalicelib.events import Prize
+from chalicelib.events import LeaguePrize, day_it_counts
 from chalicelib.qualifying.challenge import DayEvent, score_day
 from chalicelib.qualifying.draws import draw_writes
 from chalicelib.qualifying.ranking import Tally, Winnings
@@ -73,9 +73,9 @@ def read_shard(
         yield item["sk"], StoredTally(item["version"], "watched" in item, tally_in(item))
 
 
-def prize_writes(system: System, prize: Prize, seen: Mapping[Key, Item | None]) -> list[Write]:
+def prize_writes(system: System, prize: LeaguePrize, seen: Mapping[Key, Item | None]) -> list[Write]:
     """Needs no read: it assumes this is the week's latest prize, unless a failed try has `seen` otherwise."""
-    season, week = calendar_of(system).week_of(day_of(prize.at))
+    season, week = calendar_of(system).week_of(day_it_counts(prize))
     key, at = tally_key(season, prize.player_id), _text(prize.at)
     if (seen.get(key) or {}).get(f"last{week}", "") > at:
         set_last, condition = "", f"#last{week} > :at"
@@ -95,8 +95,8 @@ def prize_writes(system: System, prize: Prize, seen: Mapping[Key, Item | None]) 
     ]
 
 
-def voided_prize_writes(system: System, prize: Prize) -> list[Write]:
-    season, week = calendar_of(system).week_of(day_of(prize.at))
+def voided_prize_writes(system: System, prize: LeaguePrize) -> list[Write]:
+    season, week = calendar_of(system).week_of(day_it_counts(prize))
     key, own = tally_key(season, prize.player_id), _prize_key(season, week, prize.player_id, prize.id)
     version = (system.store.get(key) or {}).get("version", 0)
     prizes = system.store.query(*_prize_key(season, week, prize.player_id, ""))
@@ -117,7 +117,7 @@ def voided_prize_writes(system: System, prize: Prize) -> list[Write]:
 
 
 def challenge_writes(system: System, event: DayEvent, *, voiding: bool) -> list[Write]:
-    day, player_id = event.counts_on, event.player_id
+    day, player_id = day_it_counts(event), event.player_id
     season, _ = calendar_of(system).week_of(day)
     item = system.store.get(day_key(player_id, day))
     played = day_in(item)
