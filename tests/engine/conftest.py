@@ -1,0 +1,9 @@
+import pytest
+
+from tests.engine.rig import Rig, shorten_games
+
+
+@pytest.fixture
+def rig(account, monkeypatch):
+    shorten_games(monkeypatch, 4, 3)
+    return Rig(account)

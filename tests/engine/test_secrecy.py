@@ -1,0 +1,83 @@
+"""Two tables with the same moves and different unplayed cards must look, and keep time, the same."""
+
+from random import Random
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from chalicelib.engine.feed import Feed
+from chalicelib.tables.clocks import next_due
+from chalicelib.whist.cards import Dealt, deck, shuffle_deal
+from chalicelib.whist.game import IllegalMove
+from tests.tables.scene import Scene
+
+
+def play_at_random(kinds, deals, moves, rng):
+    scene = Scene(kinds, deals=deals)
+    humans = [seat for seat, kind in enumerate(kinds) if kind == "h"]
+    while len(scene.table.moves) < moves and not scene.table.done:
+        seat, table = rng.choice(humans), scene.table
+        if rng.random() < 0.3:
+            scene.leave(seat) if table.presence[seat].connection and rng.random() < 0.3 else scene.join(seat)
+        elif table.playing and table.presence[table.game.turn].connection and rng.random() < 0.6:
+            scene.move()
+        else:
+            scene.wait(rng.choice([1, 2, 20]))
+    return scene
+
+
+def replay(scene, kinds, deals):
+    """The same entries over other cards, or None if a move made rules those cards out."""
+    twin = Scene(kinds, deals=deals)
+    try:
+        for table in scene.log[1:]:
+            twin.add(table.last)
+    except IllegalMove:
+        return None
+    return twin
+
+
+def with_other_secrets(scene, kinds, viewer, rng):
+    """Deal the later deals anew, and swap unplayed cards among the other hands and the stock."""
+    game, players = scene.table.game, len(kinds)
+    now = len(game.finished)
+    deals = list(scene.table.opening.deals)
+    deals[now + 1 :] = [shuffle_deal(players, len(deal.hands[0]), rng) for deal in deals[now + 1 :]]
+    twin = replay(scene, kinds, deals)
+    known = {deals[now].turn_up, *game.view(viewer).hand, *(played.move for played in game.moves)}
+    unknown = [card for card in deck(players) if card not in known]
+    for _ in range(12 if len(unknown) > 1 else 0):
+        a, b = rng.sample(unknown, 2)
+        hands, turn_up = twin.table.opening.deals[now]
+        swapped = tuple(tuple({a: b, b: a}.get(card, card) for card in hand) for hand in hands)
+        twin = replay(scene, kinds, [*deals[:now], Dealt(swapped, turn_up), *deals[now + 1 :]]) or twin
+    return twin
+
+
+def all_that_is_seen(scene, viewer):
+    feed = Feed()
+    snapshots = [feed.messages([table], None, viewer) for table in scene.log]
+    return snapshots, feed.messages(scene.log, 0, viewer), [next_due(table, "a") for table in scene.log]
+
+
+@settings(max_examples=120)
+@given(
+    kinds=st.sampled_from(["hhhh", "hhhbb", "hhhhhb"]),
+    sizes=st.lists(st.sampled_from([2, 3, 5, 8]), min_size=2, max_size=2),
+    moves=st.integers(0, 45),
+    viewer=st.sampled_from([None, 0, 2]),
+    seed=st.integers(),
+)
+def test_what_a_viewer_is_sent_and_when_never_depends_on_cards_they_may_not_know(
+    kinds, sizes, moves, viewer, seed
+):
+    rng = Random(seed)
+    deals = [shuffle_deal(len(kinds), size, rng) for size in (*sizes, 8, 8)]
+    scene = play_at_random(kinds, deals, moves, rng)
+    twin = with_other_secrets(scene, kinds, viewer, rng)
+    assert twin.table.opening.deals != scene.table.opening.deals
+    assert all_that_is_seen(twin, viewer) == all_that_is_seen(scene, viewer)
+
+
+def test_a_table_shows_no_card_when_it_is_logged():
+    assert not any(f"'{card}'" in repr(Scene().table) for card in deck(4))
