@@ -12,6 +12,8 @@ SEATS = 18
 HOURS = (17, 18, 19)
 USUAL_HOUR = 18
 OFFER_TIME = timedelta(hours=12)
+PROMPT_MAIL = timedelta(minutes=2)
+"""An offer shows at once and is mailed by the next sweep. Only a later mail moves its end."""
 
 ClaimState = Literal["invited", "offered", "confirmed", "declined", "expired", "removed"]
 
@@ -132,7 +134,8 @@ class Roster(Value):
         """When this claim must be answered by."""
         if claim.invitee:
             return self.vote_deadline(now)
-        ends_at = (claim.told_at or now) + OFFER_TIME
+        told_at = claim.told_at or now
+        ends_at = (claim.since if told_at - claim.since <= PROMPT_MAIL else told_at) + OFFER_TIME
         return min(max(ends_at, claim.extended_to or ends_at), self.locks_at)
 
     def with_claims(self, *changed: Claim) -> Self:

@@ -12,8 +12,6 @@ from chalicelib.roster.store import change_roster, load_roster, owed_by, roster_
 from chalicelib.seasons import calendar_of, rules_of
 from chalicelib.system import System
 
-__all__ = ["load_roster", "roster_key", "seat_of"]
-
 
 def advance(system: System, season: int) -> None:
     calendar, rules = calendar_of(system), rules_of(system, season)

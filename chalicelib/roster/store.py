@@ -35,7 +35,10 @@ def change_roster(
         roster = stored or first
         if roster is None:
             raise NotNow("no_roster", f"Season {season}'s invitations have not gone out yet.")
-        roster = act(_caught_up(system, roster, now), now)
+        before = _caught_up(system, roster, now)
+        roster = act(before, now)
+        if roster != before:  # Or the last untold invitee's answer would take back a deadline on show.
+            roster = roster.but(vote_closes_at=max(roster.vote_closes_at, before.vote_deadline(now)))
         roster = week.offer_free_seats(roster, _reserves(system, roster, now), now)
         roster = week.remind(roster, now)
         return roster, owed_by(stored, roster, now)
