@@ -153,7 +153,7 @@ class Routes(Blueprint):
     def add(
         self, route: str, *, who: Who = "anyone", refusals: tuple[type[Refusal], ...] = (), max_age: int = 0
     ) -> Callable[[View], View]:
-        """Declare `"GET /path"`. `refusals` are the view's own, beyond those of tokens and parsing."""
+        """Declare `"GET /path"`. `refusals` are the view's own; openapi/errors.py must give their codes."""
         method, path = route.split()
 
         def declare(view: View) -> View:

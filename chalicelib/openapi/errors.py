@@ -30,7 +30,7 @@ ERRORS = (
     Error(404, "no_such_table", "/tables/", "That season's finals have no such table."),
     Error(404, "no_such_reward", "/ack", "No reward has that id."),
     Error(409, "cursor_expired", "/standings|/weeks", "The listing is too old: start from its first page."),
-    Error(409, "not_invited_yet", "/seat", "The invitations have not gone out."),
+    Error(409, "no_roster", "/seat", "The invitations have not gone out."),
     Error(409, "vote_closed", "PUT .*/seat", "The vote has closed. Your seat is still confirmed."),
     Error(409, "too_late", "/seat", "The seat or offer is no longer yours."),
     Error(409, "on_hold", "/seat", "The finals are waiting for a new date."),

@@ -14,29 +14,17 @@ class Headline(NamedTuple):
 def headline(situation: Situation, words: Words) -> Headline:
     _ = words.gettext
     state, phase = situation.state, situation.phase
-    if state in ("none", "cancelled") or phase in ("on_hold", "cancelled"):
-        return _of_the_finals(situation, words)
     if situation.placing:
         return _of_a_finalist(situation, situation.placing.place, words)
+    if state == "none" or phase in ("on_hold", "over", "cancelled"):
+        return _of_the_finals(situation, words)
     if situation.flagged and phase in ("voting", "offers"):
         return Headline(
             _("Your account is under review"),
             _("While a fair-play flag stands, you cannot take a seat or vote."),
         )
     if state == "reserve":
-        ahead = situation.claim.reserves_ahead
-        return Headline(
-            _("You are a reserve"),
-            words.ngettext(
-                "%(num)s reserve is ahead of you. "
-                "If a seat reaches you, you will have up to 12 hours to take it.",
-                "%(num)s reserves are ahead of you. "
-                "If a seat reaches you, you will have up to 12 hours to take it.",
-                ahead,
-            )
-            if ahead
-            else _("You are first in line. If a seat comes free, you will have up to 12 hours to take it."),
-        )
+        return Headline(_("You are a reserve"), _place_in_line(situation.claim.reserves_ahead, words))
     voting = phase == "voting"
     return {
         "invited": Headline(
@@ -97,6 +85,18 @@ def _of_the_finals(situation: Situation, words: Words) -> Headline:
         title = _("The finals of season %(season)s", season=situation.season)
         return Headline(title, _("You have no seat this time, but anyone may watch the tables."))
     return Headline(title, _keep_playing(words))
+
+
+def _place_in_line(ahead: int | None, words: Words) -> str:
+    if not ahead:
+        return words.gettext(
+            "You are first in line. If a seat comes free, you will have up to 12 hours to take it."
+        )
+    return words.ngettext(
+        "%(num)s reserve is ahead of you. If a seat reaches you, you will have up to 12 hours to take it.",
+        "%(num)s reserves are ahead of you. If a seat reaches you, you will have up to 12 hours to take it.",
+        ahead,
+    )
 
 
 def _keep_playing(words: Words) -> str:

@@ -37,7 +37,7 @@ class WinnersPage(Reading, Paging):
     """The `next` of the page before."""
 
 
-@routes.add("GET /v1/home", who="optional")
+@routes.add("GET /v1/home", who="optional", max_age=2)
 def get_home(call: Call, query: ReadingTimes) -> Home:
     """The home screen.
 
@@ -132,5 +132,6 @@ def get_prizes(call: Call, query: Reading) -> PrizeTable:
 @routes.add("GET /v1/rules", max_age=300)
 def get_rules(call: Call, query: Reading) -> Rulebook:
     """The running season's rules, for players to read."""
-    season = running_season(call.system)
-    return rulebook(season, first_season(call.system), rules_of(call.system, season), words_for(call, query))
+    first = first_season(call.system)
+    season = max(first, running_season(call.system))
+    return rulebook(season, first, rules_of(call.system, season), words_for(call, query))

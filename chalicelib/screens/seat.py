@@ -60,7 +60,7 @@ class SeatPanel(Value):
     """`actions` as buttons: one for each hour while you may vote."""
     your_table: LiveTable | None
     place: int | None
-    """Your final place, as soon as it is certain."""
+    """Your final place, once you are out or the finals are over."""
     result: PrizeWon | None
 
 

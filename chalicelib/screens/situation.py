@@ -63,8 +63,6 @@ class Situation:
     def state(self) -> SeatState:
         if self.placing:
             return "finished" if self.phase == "over" else "out" if self.placing.out_after else "playing"
-        if self.phase == "cancelled" and self.claim.state == "confirmed":
-            return "cancelled"
         return self.claim.state
 
     @property

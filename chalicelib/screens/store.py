@@ -38,7 +38,7 @@ def load_situation(system: System, player_id: str) -> tuple[Situation, Profile]:
     )
     finals = {season: _finals(system, season, items) for season in ended}
     season = next((each for each in ended if _in_view(finals[each], latest=each == ended[0])), None)
-    season = season or (ended[0] if ended else running)
+    season = season or (ended[0] if ended else first_season(system))
     roster, weekend = finals.get(season, (None, None))
     invited_next, now = season + (roster is not None), system.now()
     situation = Situation(

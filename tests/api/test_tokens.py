@@ -139,7 +139,9 @@ def test_keys_are_fetched_once_and_unknown_key_ids_do_not_flood_the_issuer(keys,
     assert keys.fetches <= 2
 
 
-@pytest.mark.parametrize(("status", "body"), [(503, b""), (200, b"<html>"), (200, b"[]"), (200, b'{"keys": []}')])
+@pytest.mark.parametrize(
+    ("status", "body"), [(503, b""), (200, b"<html>"), (200, b"[]"), (200, b'{"keys": []}')]
+)
 def test_an_issuer_s_outage_signs_nobody_out(keys, verify, status, body):
     working, keys.reply = keys.reply, HttpReply(status, {}, body)
     with pytest.raises(ConnectionError):

@@ -1,0 +1,100 @@
+"""Write the OpenAPI document's examples from a season really played: `python -m scripts.api_examples`."""
+
+import json
+from collections import defaultdict
+from contextlib import closing
+from datetime import date, timedelta
+from typing import Any
+from urllib.parse import quote
+
+from chalicelib.calendar import bucharest
+from chalicelib.events import as_json
+from chalicelib.local.account import Account
+from chalicelib.local.clock import Clock
+from chalicelib.local.game_servers import GameServers, made_up_season
+from chalicelib.local.runtime import Runtime
+from chalicelib.openapi.document import Json
+from chalicelib.openapi.routes import EXAMPLES
+from chalicelib.seasons import calendar_of
+from chalicelib.system import log
+
+SEASON = 3
+SUNDAY_NIGHT = bucharest(date(2026, 3, 29), 22)
+ITEMS_SHOWN = 3
+LONG_LISTS = ("rounds", "tables", "deals")
+
+
+def tour(runtime: Runtime) -> Json:
+    """Visit every route, on a runtime that begins on the season's last night."""
+    examples: Json = defaultdict(lambda: {"replies": {}, "bodies": {}})
+
+    def show(route: str, name: str, body: Any = None, *, who: str | None = None, **path: str) -> Any:
+        method, template = route.split()
+        target = template.format(n=SEASON, **{key: quote(text, safe="") for key, text in path.items()})
+        reply = runtime.request(
+            method, target, body, player=None if who == "host" else who, host=who == "host"
+        )
+        if reply.status != 200:
+            raise RuntimeError(f"{method} {target} gave {reply.json}")
+        examples[route]["replies"][name] = _shortened(reply.json)
+        if body is not None:
+            examples[route]["bodies"][name] = body
+        return reply.json
+
+    calendar = calendar_of(runtime.system)
+    events = made_up_season(calendar, SEASON, seed=0, players=24)
+    batch = [as_json(event) for event in {event.type: event for event in events}.values()]
+    show("POST /v1/events", "batch", {"events": batch[:ITEMS_SHOWN]}, who="host")
+    GameServers(runtime, events)()
+    runtime.run_until(calendar.invitations_at(SEASON, 10))
+    order = [row["player_id"] for row in show("GET /v1/seasons/{n}/standings", "final")["standings"]]
+    show("GET /v1/seasons/{n}/weeks/{week}", "closed", week="4")
+    show("GET /v1/home", "invited", who=order[0])
+    show("GET /v1/me", "invited", who=order[0])
+    for player in order[:18]:
+        show("PUT /v1/seasons/{n}/seat", "invitee", {"hour": 18}, who=player)
+    show("DELETE /v1/seasons/{n}/seat", "declined", who=order[17])
+    show("GET /v1/seasons/{n}/roster", "voting")
+
+    runtime.run_until(calendar.vote_closes_at(SEASON))
+    show("GET /v1/me", "offered", who=order[18])
+    show("PUT /v1/seasons/{n}/seat", "reserve", {}, who=order[18])
+
+    runtime.run_until(bucharest(calendar.saturday(SEASON), 18) + timedelta(minutes=5))
+    table = show("GET /v1/home", "live", who=order[0])["your_table"]
+    show("GET /v1/seasons/{n}/finals", "running")
+
+    runtime.run_until(calendar.week_end(SEASON + 1, 1))
+    winner = show("GET /v1/seasons/{n}/record", "completed")["results"][0]["player_id"]
+    show("GET /v1/seasons/{n}/tables/{id}", "finished", id=table["id"])
+    show("GET /v1/me", "finished", who=winner)
+    show("GET /v1/players/{id}", "winner", id=winner)
+    reward = show("GET /v1/rewards", "unpaid", who="host")["rewards"][0]
+    show("POST /v1/rewards/{id}/ack", "paid", who="host", id=reward["id"])
+    for page in ("winners", "prizes", "rules"):
+        show(f"GET /v1/{page}", "english")
+    examples["GET /openapi.json"]["replies"]["outline"] = {"openapi": "3.1.0", "paths": {}}
+    return dict(examples)
+
+
+def _shortened(value: Any, name: str = "") -> Any:
+    if isinstance(value, dict):
+        return {key: _shortened(part, key) for key, part in value.items()}
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return [_shortened(item) for item in value[: 1 if name in LONG_LISTS else ITEMS_SHOWN]]
+    return value
+
+
+def main() -> None:
+    log.setLevel("ERROR")
+    with closing(Account(Clock(SUNDAY_NIGHT))) as account, closing(Runtime(account)) as runtime:
+        examples = tour(runtime)
+    lines = (
+        f"{json.dumps(route)}: {json.dumps(shown, ensure_ascii=False)}" for route, shown in examples.items()
+    )
+    EXAMPLES.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    print(f"{EXAMPLES.name} shows {len(examples)} routes.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+import re
+from datetime import date
+from pathlib import Path
+
+import pytest
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po
+from hypothesis import given
+from hypothesis import strategies as st
+
+import chalicelib.screens
+from chalicelib.calendar import BUCHAREST, bucharest
+from chalicelib.words.languages import LANGUAGES, choose_language, zone_named
+from chalicelib.words.wording import LOCALES, Words
+
+
+@pytest.mark.parametrize(
+    ("wishes", "language"),
+    [
+        ((), "en"),
+        ((None, ""), "en"),
+        (("ro_MD",), "ro"),
+        (("ru_RU.UTF-8",), "ru"),
+        (("BN-bd",), "bn"),
+        (("de", "ru"), "ru"),
+        (("ro", "ru"), "ro"),
+        (("de-DE, de;q=0.9, ru;q=0.5, ro;q=0.8",), "ro"),
+        (("ru,ro",), "ru"),
+        (("ru;q=0, *",), "en"),
+        (("ru;q=high, bn",), "bn"),
+        (("rom",), "en"),
+    ],
+)
+def test_the_first_wish_that_can_be_met_gives_the_language(wishes, language):
+    assert choose_language(*wishes) == language
+
+
+@given(st.text())
+def test_any_text_gives_some_language(text):
+    assert choose_language(text) in LANGUAGES
+
+
+@pytest.mark.parametrize(
+    "name", [None, "", "Mars/Base", "Europe", "../x", "/x", "a\x00", "zone.tab", "x" * 300]
+)
+def test_bucharest_stands_in_for_an_unknown_zone(name):
+    assert zone_named(name) is BUCHAREST
+
+
+@pytest.mark.parametrize(
+    ("language", "invitation", "live", "coins"),
+    [
+        ("en", "Invitation!", "Live", "25M"),
+        ("ro", "Invitație!", "În direct", "25 mil."),
+        ("ru", "Приглашение!", "Идёт", "25 млн"),
+        ("bn", "আমন্ত্রণ!", "লাইভ", "2.5 কো"),
+    ],
+)
+def test_the_words_that_the_rules_fix_are_exact(language, invitation, live, coins):
+    words = Words(language, "screens")
+    assert (words.gettext("Invitation!"), words.gettext("Live")) == (invitation, live)
+    assert words.short_number(25_000_000) == coins
+
+
+@pytest.mark.parametrize(
+    ("language", "forms"),
+    [
+        ("en", ["1 VIP day", "2 VIP days", "5 VIP days", "21 VIP days", "100,000 VIP days"]),
+        ("ro", ["1 zi VIP", "2 zile VIP", "5 zile VIP", "21 de zile VIP", "100.000 de zile VIP"]),
+        ("ru", ["1 VIP-день", "2 VIP-дня", "5 VIP-дней", "21 VIP-день", "100\xa0000 VIP-дней"]),
+        ("bn", [f"{number}টি ভিআইপি দিন" for number in (1, 2, 5, 21, "1,00,000")]),
+    ],
+)
+def test_each_language_has_its_own_plurals_and_grouping(language, forms):
+    ngettext = Words(language, "screens").ngettext
+    assert [ngettext("%(num)s VIP day", "%(num)s VIP days", n) for n in (1, 2, 5, 21, 100_000)] == forms
+
+
+def test_a_moment_is_written_with_the_day_that_it_is_in_the_zone():
+    late = bucharest(date(2026, 4, 1), 22)
+    assert Words("ro", "screens").moment(late, BUCHAREST) == "miercuri, 1 aprilie, 22:00"
+    assert Words("ru", "screens").moment(late, zone_named("Asia/Dhaka")) == "четверг, 2 апреля, 01:00"
+
+
+def test_a_value_is_never_read_as_a_format():
+    assert Words("ru", "screens").gettext("Season %(season)s", season="%(x)s %") == "Сезон %(x)s %"
+
+
+@pytest.mark.parametrize("language", LANGUAGES[1:])
+def test_a_catalogue_translates_exactly_what_the_screens_say(language):
+    said = {found[2] for found in extract_from_dir(Path(chalicelib.screens.__file__).parent)}
+    with (LOCALES / language / "screens.po").open("rb") as file:
+        catalogue = read_po(file)
+    messages = [message for message in catalogue if message.id]
+    assert {message.id for message in messages} == said
+    assert "Model-translated" in catalogue.header_comment
+    for message in messages:
+        source, forms = (
+            (message.id[0], message.string) if message.pluralizable else (message.id, [message.string])
+        )
+        assert not message.fuzzy
+        assert len(forms) == (catalogue.num_plurals if message.pluralizable else 1)
+        for form in forms:
+            assert form
+            assert sorted(re.findall(r"%\S?\w*\)?s?", form)) == sorted(re.findall(r"%\(\w+\)s", source))
