@@ -10,7 +10,9 @@ FORMAT = 1
 
 class Value(BaseModel):
     # Validators are built on first use, so a cold start pays only for the models it needs.
-    model_config = ConfigDict(frozen=True, defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(
+        frozen=True, defer_build=True, use_attribute_docstrings=True, hide_input_in_errors=True
+    )
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -39,3 +39,19 @@ def system(account):
 @pytest.fixture
 def clock(account):
     return account.clock
+
+
+@pytest.fixture
+def api(account):
+    """Calls the API as API Gateway would: `api("PUT", path, body, player="p1")`."""
+    from chalicelib.local.gateway import Gateway
+
+    return Gateway(account.issuer).request
+
+
+@pytest.fixture
+def runtime(account):
+    from chalicelib.local.runtime import Runtime
+
+    with closing(Runtime(account)) as runtime:
+        yield runtime

@@ -23,17 +23,27 @@ class HttpReply(NamedTuple):
     body: bytes
 
 
+Answer = Callable[[HttpRequest], HttpReply]
+
+
 class Loopback(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, answer: Callable[[HttpRequest], HttpReply], port: int = 0) -> None:
+    def __init__(self, answer: Answer | None = None, port: int = 0) -> None:
+        """Without `answer`, it holds the port and clients wait until `start`."""
         super().__init__(("127.0.0.1", port), _Handler)
-        self.answer = answer
         self.url = f"http://127.0.0.1:{self.server_port}"
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        self._serving = threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True)
+        if answer:
+            self.start(answer)
+
+    def start(self, answer: Answer) -> None:
+        self.answer = answer
+        self._serving.start()
 
     def close(self) -> None:
-        self.shutdown()
+        if self._serving.is_alive():
+            self.shutdown()
         self.server_close()
 
 

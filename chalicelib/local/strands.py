@@ -97,14 +97,17 @@ class Strands:
         for strand in list(self.alive):
             strand.cancelled |= strand.owner is owner
 
-    def settle(self) -> None:
-        """Run strands, oldest first, until all are parked or ended."""
+    def settle(self) -> bool:
+        """Run strands, oldest first, until all are parked or ended. Says whether any ran."""
+        ran = False
         while strand := next(filter(self._can_run, list(self.alive)), None):
             strand.turn.release()
-            self.baton.acquire()
+            ran = self.baton.acquire()
+        return ran
 
     def next_due(self) -> datetime | None:
-        return min((strand.until for strand in list(self.alive) if strand.until), default=None)
+        dues = (self.clock.now() if self._can_run(strand) else strand.until for strand in list(self.alive))
+        return min(filter(None, dues), default=None)
 
     def _can_run(self, strand: Strand) -> bool:
         return strand.cancelled or strand.ready() or bool(strand.until and strand.until <= self.clock.now())

@@ -1,0 +1,69 @@
+"""Wiring alone: the API and each function that AWS invokes.
+
+A function imports its code when it is first called, so the API's cold start pays for none of it.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from chalice.app import Chalice
+
+from chalicelib.openapi.routes import ALL_ROUTES
+from chalicelib.system import System, current, log
+
+app = Chalice(app_name="whist-masters", configure_logs=False)
+for routes in ALL_ROUTES:
+    app.register_blueprint(routes)
+
+
+def function(handler: Callable[[System, Any], Any]) -> Any:
+    def invoked(event: Any, context: Any) -> Any:
+        log.set_correlation_id(context.aws_request_id)
+        return handler(current(), event)
+
+    invoked.__name__ = handler.__name__
+    return app.lambda_function()(invoked)
+
+
+@function
+def advance(system: System, event: Any) -> None:
+    """Every schedule's target."""
+    from chalicelib.advance import advance
+    from chalicelib.ops.health import publish_metrics
+
+    try:
+        advance(system)
+    finally:
+        publish_metrics(system)
+
+
+@function
+def intake(system: System, event: Any) -> Any:
+    """The events queue. Chalice's own SQS handler cannot fail part of a batch."""
+    from chalicelib.intake import from_queue
+
+    return from_queue(system, event)
+
+
+@function
+def step(system: System, event: Any) -> Any:
+    """Each task of the state machine."""
+    from chalicelib.bracket.steps import run_step
+
+    return run_step(system, event)
+
+
+@function
+def mail_events(system: System, event: Any) -> None:
+    """What SES says became of a mail."""
+    from chalicelib.outbox.mail import from_ses_event
+
+    from_ses_event(system, event)
+
+
+@function
+def ops(system: System, event: Any) -> Any:
+    """An operator's action, from the Lambda console or `masters ops`."""
+    from chalicelib.ops.console import perform
+
+    return perform(system, event)

@@ -1,0 +1,62 @@
+"""Do whatever is due. Every schedule calls this, so a firing may be late, doubled or lost."""
+
+from collections.abc import Callable
+from functools import partial
+
+from chalicelib.agenda import Step
+from chalicelib.aws.store import Key
+from chalicelib.bracket import service as bracket
+from chalicelib.bracket.capacity import scale_engine
+from chalicelib.letters.service import deliver
+from chalicelib.qualifying import service as qualifying
+from chalicelib.roster import service as roster
+from chalicelib.seasons import first_season, rules_of, running_season
+from chalicelib.system import System, log
+from chalicelib.values import Value
+
+PROGRESS = Key("SYSTEM", "PROGRESS")
+STAGES = (qualifying, roster, bracket)
+
+
+class Progress(Value):
+    oldest_open_season: int
+
+
+def advance(system: System) -> None:
+    """One job's failure holds up no other; all failures are raised at the end."""
+    seasons = open_seasons(system)
+    jobs: list[Callable[[], object]] = [partial(rules_of, system, running_season(system))]
+    jobs += [partial(stage.advance, system, season) for season in seasons for stage in STAGES]
+    jobs += [partial(scale_engine, system), partial(deliver, system)]
+    jobs += [partial(_retire, system, season) for season in seasons[:-1][:1]]
+    failures = []
+    for job in jobs:
+        try:
+            job()
+        except Exception as failure:
+            log.exception("A job failed, and the next wake-up will try it again")
+            failures.append(failure)
+    if failures:
+        raise ExceptionGroup("advance left work undone", failures)
+
+
+def open_seasons(system: System) -> range:
+    """From the oldest with anything left to do, up to the running one."""
+    progress = system.store.load(PROGRESS, Progress)
+    return range(
+        progress.oldest_open_season if progress else first_season(system), running_season(system) + 1
+    )
+
+
+def agenda(system: System, season: int) -> list[Step]:
+    return [step for stage in STAGES for step in stage.agenda(system, season)]
+
+
+def _retire(system: System, season: int) -> None:
+    def past_it(progress: Progress | None) -> tuple[Progress, tuple[()]]:
+        return Progress(
+            oldest_open_season=max(season + 1, progress.oldest_open_season if progress else 0)
+        ), ()
+
+    if all(step.done for step in agenda(system, season)):
+        system.store.change(PROGRESS, Progress, past_it)

@@ -1,0 +1,60 @@
+"""`masters demo`."""
+
+import json
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chalicelib.calendar import Calendar
+from chalicelib.cli.options import DayFirst, Encoding, FirstMonday
+from chalicelib.errors import BadInput
+from chalicelib.events import order
+from chalicelib.files.reading import read_events
+from chalicelib.qualifying.offline import standings_of
+from chalicelib.settings import Rules, Settings
+
+
+def demo(
+    file: Annotated[Path | None, typer.Argument(help="A season's events; made up if left out.")] = None,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same cards, moves and results.")] = 0,
+    record: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="Write the weekend's record here.")
+    ] = None,
+    first_monday: FirstMonday = Settings.model_fields["first_monday"].default,
+    encoding: Encoding = None,
+    day_first: DayFirst = None,
+) -> None:
+    """Play one season and its weekend on a virtual clock, through the code that is deployed."""
+    calendar, season = Calendar(first_monday), 1
+    if record and (
+        record.is_dir() or not record.parent.is_dir() or (file and record.resolve() == file.resolve())
+    ):
+        raise BadInput(
+            "bad_output", f"Cannot write the record to {record}: name a new file in a folder that exists."
+        )
+    if file:
+        events = read_events(file, encoding=encoding, day_first=day_first)
+        season = standings_of(events, calendar, Rules()).season
+
+    # The emulators take seconds to import, so only now that the input is known to be good.
+    from chalicelib.cli.story import Story
+    from chalicelib.local.account import Account
+    from chalicelib.local.clock import Clock
+    from chalicelib.local.game_servers import made_up_season
+    from chalicelib.local.runtime import Runtime
+
+    events = sorted(events, key=order) if file else made_up_season(calendar, season, seed)
+    clock = Clock(calendar.season_start(season))
+    with (
+        closing(Account(clock, seed=seed, first_monday=first_monday)) as account,
+        closing(Runtime(account)) as runtime,
+    ):
+        played = Story(runtime, season).tell(events, seed)
+    if record:
+        try:
+            record.write_text(json.dumps(played, ensure_ascii=False), encoding="utf-8")
+        except OSError as error:
+            raise BadInput("bad_output", f"Cannot write the record to {record}: {error.strerror}.") from None
+        typer.echo(f"\nThe record is in {record}. Check it with: masters verify {record}")

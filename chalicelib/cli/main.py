@@ -1,0 +1,30 @@
+"""The commands' wiring."""
+
+import os
+import sys
+
+from chalicelib.errors import Refusal
+
+
+def main() -> None:
+    # Locally the handlers' log is for failures; set it to INFO to see what CloudWatch would.
+    os.environ.setdefault("POWERTOOLS_LOG_LEVEL", "ERROR")
+    try:
+        import typer
+
+        from chalicelib.cli import demo, importing, ops, serve, standings, verify
+    except ModuleNotFoundError as missing:
+        sys.exit(f"masters needs {missing.name}: install whist-masters with its `local` extra.")
+
+    cli = typer.Typer(
+        help="Whist Masters.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+    for command in (serve.serve, demo.demo, standings.standings, verify.verify):
+        cli.command()(command)
+    cli.command("import")(importing.import_events)
+    # Its subcommands import every feature, which no other command should wait for.
+    cli.add_typer(ops.commands() if sys.argv[1:2] == ["ops"] else typer.Typer(), name="ops", help=ops.HELP)
+    try:
+        cli()
+    except Refusal as refusal:
+        sys.exit(f"masters: {refusal.message}")

@@ -1,0 +1,101 @@
+"""`masters ops`: the console's actions as subcommands, made from the same models."""
+
+import inspect
+import json
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+import urllib3
+
+from chalicelib.cli.text import printable
+from chalicelib.errors import BadInput, NotNow, Refusal
+
+HELP = "Operator actions. A change is only previewed until --confirm."
+Url = Annotated[str | None, typer.Option(help="The address of `masters serve`.")]
+Stage = Annotated[str | None, typer.Option(help="A deployed stage, reached with your AWS credentials.")]
+
+
+def commands() -> typer.Typer:
+    from chalicelib.ops.actions import ACTIONS
+
+    group = typer.Typer(no_args_is_help=True)
+    for name, action in ACTIONS.items():
+        group.command(name, help=action.__doc__)(_command(name, action.model_fields))
+    return group
+
+
+def _command(name: str, fields: dict[str, Any]) -> Callable[..., None]:
+    def command(url: str | None, stage: str | None, **given: object) -> None:
+        event = {"action": name} | {key: value for key, value in given.items() if value is not None}
+        if url and not stage:
+            _show(_ask_sandbox(url, event))
+        elif stage and not url:
+            _show(_ask_deployment(stage, event))
+        else:
+            raise BadInput("no_target", "Say where, with either --stage or --url.")
+
+    options: list[tuple[str, Any, Any]] = [
+        (key, Annotated[bool, typer.Option(f"--{key}", help=field.description)], False)
+        if field.annotation is bool
+        else (
+            key,
+            Annotated[str | None, typer.Option(help=field.description)],
+            ... if field.is_required() else None,
+        )
+        for key, field in fields.items()
+    ]
+    options += [("url", Url, None), ("stage", Stage, None)]
+    command.__annotations__ = {key: kind for key, kind, _ in options}
+    command.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+        [
+            inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, annotation=kind, default=default)
+            for key, kind, default in options
+        ]
+    )
+    return command
+
+
+def _ask_sandbox(url: str, event: dict[str, object]) -> Any:
+    try:
+        return urllib3.request(
+            "POST", f"{url.rstrip('/')}/dev/ops", json=event, retries=False, timeout=900
+        ).json()
+    except (urllib3.exceptions.HTTPError, ValueError):
+        raise NotNow("unreachable", f"No `masters serve` answers at {url}.") from None
+
+
+def _ask_deployment(stage: str, event: dict[str, object]) -> Any:
+    import boto3
+    from botocore.config import Config
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    try:
+        client = boto3.client("lambda", config=Config(read_timeout=900, retries={"total_max_attempts": 1}))
+        invoked = client.invoke(FunctionName=f"masters-{stage}-ops", Payload=json.dumps(event))
+        reply = json.load(invoked["Payload"])
+        if "FunctionError" in invoked:
+            raise NotNow(
+                "failed", f"The function failed, and is safe to run again: {reply.get('errorMessage')}"
+            )
+        if "key" in reply:
+            reply["csv"] = (
+                boto3.client("s3")
+                .get_object(Bucket=reply["bucket"], Key=reply["key"])["Body"]
+                .read()
+                .decode()
+            )
+    except (BotoCoreError, ClientError) as error:
+        raise NotNow("unreachable", f"Cannot reach stage {stage}: {error}") from None
+    return reply
+
+
+def _show(reply: dict[str, Any]) -> None:
+    if "error" in reply:
+        raise Refusal(**reply["error"])
+    if "csv" in reply:
+        return typer.echo(reply["csv"].encode(), nl=False)
+    for heading, value in reply.items():
+        lines = (value or ["(none)"]) if isinstance(value, list) else [str(value)]
+        typer.echo("\n  ".join([f"{heading.capitalize()}:", *map(printable, lines)]))
+    return None

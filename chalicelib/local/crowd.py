@@ -1,0 +1,134 @@
+"""Simulated players. They answer through the API, sit down at the engine, and have human failings."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import partial
+from random import Random
+
+from chalicelib.errors import Refusal
+from chalicelib.local.gateway import role
+from chalicelib.local.runtime import Runtime
+from chalicelib.roster.model import HOURS, Claim
+from chalicelib.roster.store import load_roster
+from chalicelib.seasons import running_season
+from chalicelib.tables.table import Table
+from chalicelib.whist.quick_bot import quick_move
+
+# By season place, so that every seed's story has each of these in it.
+SILENT_INVITEES = (6, 13)
+DECLINING_INVITEE = 16
+SILENT_RESERVE = 19
+DROPS_IN_DEAL = 9
+AWAY = timedelta(minutes=4)
+
+
+class Crowd:
+    """An actor for every invited player but those whom a person has taken over."""
+
+    def __init__(
+        self, runtime: Runtime, seed: int, tell: Callable[[str, str], None] = lambda *_: None
+    ) -> None:
+        """`tell` is given a player's id and what they have just done."""
+        self._real: set[str] = set()
+        self._seated: set[str] = set()
+        self._runtime = runtime
+        self._seed = seed
+        self._tell = tell
+        self._wake_ups_seen = 0
+        self._noticed: set[str] = set()
+        self._plans: list[tuple[datetime, str, Callable[[], None]]] = []
+
+    def __call__(self) -> datetime | None:
+        now = self._runtime.clock.now()
+        due = [plan for plan in self._plans if plan[0] <= now]
+        self._plans = [plan for plan in self._plans if plan[0] > now]
+        for _, player, act in due:
+            if player not in self._real:
+                with suppress(Refusal), role("engine"):  # The table may have moved on, as it may for anyone.
+                    act()
+        if self._wake_ups_seen != self._runtime.wake_ups:
+            self._wake_ups_seen = self._runtime.wake_ups
+            self._read_mail()
+        for table in self._runtime.engine.tables.values():
+            self._watch(table)
+        return min((plan[0] for plan in self._plans), default=None)
+
+    def hand_over(self, player: str) -> None:
+        """A person plays this player from now on."""
+        self._real.add(player)
+        for table_id in self._runtime.engine.tables if player in self._seated else ():
+            with suppress(Refusal):
+                self._runtime.engine.leave(table_id, player)
+        self._seated.discard(player)
+
+    def _notice(self, what: str) -> Random | None:
+        """Dice to decide with, the first time that something is seen."""
+        if what in self._noticed:
+            return None
+        self._noticed.add(what)
+        return Random(f"{self._seed}/{what}")
+
+    def _plan(self, player: str, seconds: float, act: Callable[[], None]) -> None:
+        self._plans.append((self._runtime.clock.now() + timedelta(seconds=round(seconds, 1)), player, act))
+
+    def _read_mail(self) -> None:
+        system = self._runtime.system
+        season = running_season(system) - 1
+        roster = load_roster(system, season)
+        for claim in roster.claims if roster else ():
+            if claim.unanswered and (dice := self._notice(f"claim/{season}/{claim.player_id}")):
+                if claim.place in (*SILENT_INVITEES, SILENT_RESERVE) or (
+                    not claim.invitee and dice.random() < 0.25
+                ):
+                    continue
+                hours = dice.uniform(0.2, 50 if claim.invitee else 11)
+                self._plan(
+                    claim.player_id, hours * 3600, partial(self._answer, season, claim, dice.choice(HOURS))
+                )
+
+    def _answer(self, season: int, claim: Claim, hour: int) -> None:
+        if claim.place == DECLINING_INVITEE:
+            method, body, deed = "DELETE", None, "declines"
+        elif claim.invitee:
+            method, body, deed = "PUT", {"hour": hour}, f"confirms and votes for {hour}:00"
+        else:
+            method, body, deed = "PUT", {}, "takes the offered seat"
+        if (
+            self._runtime.request(method, f"/v1/seasons/{season}/seat", body, player=claim.player_id).status
+            == 200
+        ):
+            self._tell(claim.player_id, deed)
+
+    def _watch(self, table: Table) -> None:
+        if dice := self._notice(f"table/{table.id}"):
+            for player in (seat.player_id for seat in table.seats if not seat.bot):
+                self._plan(player, dice.uniform(2, 15), partial(self._sit, table.id, player))
+        if not table.playing or not table.presence[table.game.turn].connection:
+            return
+        player = table.seats[table.game.turn].player_id
+        if not (dice := self._notice(f"turn/{table.id}/{table.turn_number}/{table.clock_from}")):
+            return
+        drops = len(table.game.finished) + 1 == DROPS_IN_DEAL and player not in self._real
+        if drops and self._notice(f"drop/{table.opening.season}"):
+            self._plan(player, 1, partial(self._drop, table.id, player))
+        else:
+            self._plan(player, dice.uniform(1, 5), partial(self._move, table, player))
+
+    def _sit(self, table_id: str, player: str) -> None:
+        self._runtime.engine.join(table_id, player)
+        self._seated.add(player)
+
+    def _move(self, seen: Table, player: str) -> None:
+        table = self._runtime.engine.tables.get(seen.id)
+        if table and table.turn_number == seen.turn_number:
+            self._runtime.engine.move(table.id, player, quick_move(table.game.view(table.game.turn)))
+
+    def _drop(self, table_id: str, player: str) -> None:
+        def come_back() -> None:
+            self._sit(table_id, player)
+            self._tell(player, "is back, and takes the seat from the server")
+
+        self._runtime.engine.leave(table_id, player)
+        self._tell(player, f"loses the connection in deal {DROPS_IN_DEAL}")
+        self._plan(player, AWAY.total_seconds(), come_back)

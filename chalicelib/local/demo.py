@@ -1,0 +1,55 @@
+"""One season and its weekend on a virtual clock, with simulated game servers and players."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import Any, Literal, NamedTuple
+
+from chalicelib.events import Event, order
+from chalicelib.finals.weekend import load_weekend
+from chalicelib.local.crowd import Crowd
+from chalicelib.local.game_servers import GameServers
+from chalicelib.local.runtime import Runtime
+from chalicelib.roster.model import OFFER_TIME
+from chalicelib.roster.store import load_roster
+from chalicelib.seasons import calendar_of, rules_of
+
+LOOK_AT_TABLES_EVERY = timedelta(minutes=15)
+
+
+class Milestone(NamedTuple):
+    what: Literal["week", "invitations", "vote", "offers", "lock", "play", "round"]
+    number: int = 0
+
+
+def milestones(runtime: Runtime, season: int) -> Iterator[Milestone]:
+    """Run a season whose actors are in place, stopping wherever there is something to see."""
+    system, calendar = runtime.system, calendar_of(runtime.system)
+    for week in (1, 2, 3, 4):
+        runtime.run_until(calendar.week_end(season, week))
+        yield Milestone("week", week)
+    runtime.run_until(calendar.invitations_at(season, rules_of(system, season).invitation_hour))
+    yield Milestone("invitations")
+    runtime.run_until(calendar.vote_closes_at(season))
+    yield Milestone("vote")
+    while (roster := load_roster(system, season)) and not roster.locked:
+        now = system.now()
+        offers = [roster.deadline_of(claim, now) for claim in roster.claims if claim.unanswered]
+        runtime.run_until(min([*offers, now + OFFER_TIME, roster.locks_at]))
+        yield Milestone("offers")
+    yield Milestone("lock")
+    told = 0
+    while (weekend := load_weekend(system, season)) and (not weekend.settled or told < len(weekend.played)):
+        if told < len(weekend.played):
+            told += 1
+            yield Milestone("round", told)
+            continue
+        runtime.run_until(max(weekend.starts_at(min(told + 1, 5)), system.now()) + LOOK_AT_TABLES_EVERY)
+        yield Milestone("play")
+
+
+def play_season(runtime: Runtime, events: Sequence[Event], season: int, seed: int = 0) -> Any:
+    """The demo without its story, on a runtime that began with this season. Gives the record."""
+    runtime.actors += [GameServers(runtime, sorted(events, key=order)), Crowd(runtime, seed)]
+    for _ in milestones(runtime, season):
+        pass
+    return runtime.request("GET", f"/v1/seasons/{season}/record").json

@@ -1,0 +1,88 @@
+"""The game's own servers, simulated: a made-up ledger, sent to the API as its time comes."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from itertools import count, groupby
+from random import Random
+from typing import Any
+
+from chalicelib.calendar import SEASON_DAYS, Calendar, bucharest
+from chalicelib.events import Event, as_json, order, parse_event
+from chalicelib.local.runtime import Runtime
+
+BATCH = 100
+HOMES = (
+    ("ro", "Europe/Bucharest", ("AsDeCupă", "Atuul", "DamaDePică", "Valetul", "Levata", "PasCuPas")),
+    ("en", "America/New_York", ("NoTrump", "LastTrick", "Finesse", "ZeroBid", "Ruffian", "HighCard")),
+    ("ru", "Europe/Chisinau", ("Козырь", "ТузПик", "Взятка", "Валет", "Мизер", "Масть")),
+    ("bn", "Asia/Dhaka", ("টেক্কা", "তুরুপ", "রুইতন", "হরতন", "ইস্কাপন", "চিড়িতন")),
+)
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+
+
+def made_up_season(calendar: Calendar, season: int, seed: int, players: int = 48) -> list[Event]:
+    """The same players every season, some keener than others, in the leagues and the Challenge."""
+    dice = Random(f"{seed}/ledger/{season}")
+    ids = (f"s{season}-e{n}" for n in count(1))
+    events: list[Event] = []
+
+    def tell(kind: str, at: datetime, **fields: Any) -> None:
+        events.append(parse_event({"id": next(ids), "type": kind, "at": at, "player_id": player, **fields}))
+
+    for number in range(1, players + 1):
+        player, keenness = f"p{number:03}", dice.uniform(0.1, 0.6)
+        locale, zone, handles = HOMES[number % len(HOMES)]
+        profile = {"name": f"{handles[number // 4 % 6]}{number}", "email": f"{player}@example.com"}
+        vip = Random(player).sample(WEEKDAYS, 2)
+        tell(
+            "player",
+            calendar.season_start(season),
+            **profile,
+            locale=locale,
+            time_zone=zone,
+            vip_weekdays=vip,
+        )
+        for day in (calendar.monday(season) + timedelta(days=days) for days in range(SEASON_DAYS)):
+            evening = bucharest(day, 17) + timedelta(seconds=dice.randrange(3 * 3600))
+            if dice.random() < keenness:
+                tell("league_prize", evening, coins=dice.randint(1, 25) * 10_000)
+            if dice.random() < keenness / 7:
+                tell("challenge_entry", evening, bars=5)
+                for game in (1, 2, 3):
+                    tell(
+                        "challenge_game",
+                        evening + timedelta(minutes=15 * game),
+                        place=dice.choice((1, 1, 2, 3)),
+                    )
+    return sorted(events, key=order)
+
+
+class GameServers:
+    """An actor. It sends an hour's events together; deadlines fall on the hour, so none is made late."""
+
+    def __init__(self, runtime: Runtime, events_in_order: Iterable[Event]) -> None:
+        self.sent = 0
+        self.rejected: list[tuple[str, str]] = []
+        """Ids and reasons."""
+        self._runtime = runtime
+        self._hours: Iterator[list[Event]] = (
+            list(hour) for _, hour in groupby(events_in_order, lambda event: event.at.timestamp() // 3600)
+        )
+        self._waiting = next(self._hours, [])
+
+    def __call__(self) -> datetime | None:
+        now, due = self._runtime.clock.now(), []
+        while self._waiting and self._waiting[-1].at <= now:
+            due += self._waiting
+            self._waiting = next(self._hours, [])
+        for start in range(0, len(due), BATCH):
+            self._send(due[start : start + BATCH])
+        return self._waiting[-1].at if self._waiting else None
+
+    def _send(self, events: list[Event]) -> None:
+        reply = self._runtime.request("POST", "/v1/events", {"events": list(map(as_json, events))}, host=True)
+        if reply.status != 200:
+            raise RuntimeError(f"The API did not take a batch of events: {reply.json}")
+        self.sent += len(events)
+        results = reply.json["results"]
+        self.rejected += [(each["id"], each["reason"]) for each in results if each["status"] == "rejected"]

@@ -1,0 +1,1 @@
+"""What an operator invokes, and what the alarms watch."""

@@ -1,0 +1,46 @@
+"""Preview and audit, for every action at once: both happen at the action's first write to the table."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from chalicelib.aws.store import Key, Put, Store, Write, document, parse
+from chalicelib.system import System
+from chalicelib.values import Value
+
+AUDIT = "AUDIT"
+
+
+class AuditEntry(Value):
+    at: datetime
+    request: dict[str, Any]
+    """The action, with its reason."""
+    effect: str
+
+
+class Previewed(Exception):
+    """The action passed its checks and was about to make these writes."""
+
+    def __init__(self, writes: Sequence[Write]) -> None:
+        self.writes = writes
+
+
+class AuditedStore(Store):
+    """The entry joins the deciding transaction, so no change lacks its entry and no entry its change."""
+
+    def __init__(self, system: System, entry: AuditEntry, *, preview: bool) -> None:
+        super().__init__(system.store.client, system.store.table, system.sleep)
+        self.key = Key(AUDIT, f"{entry.at:%Y-%m-%dT%H:%M:%S.%f}#{secrets.token_hex(4)}")
+        self._pending: list[Write] = [Put(self.key, document(entry))]
+        self._preview = preview
+
+    def write(self, *writes: Write) -> None:
+        if self._preview:
+            raise Previewed(writes)
+        super().write(*writes, *self._pending)
+        self._pending = []
+
+
+def audit_since(system: System, since: datetime) -> list[AuditEntry]:
+    return [parse(AuditEntry, item) for item in system.store.query(AUDIT, after=f"{since:%Y-%m-%dT%H:%M:%S}")]
