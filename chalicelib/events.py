@@ -35,7 +35,7 @@ def _as_instant(value: object) -> datetime:
         instant = None
     if instant is None or instant.tzinfo is None:
         raise ValueError("should be a time with an offset, such as 2026-03-02T19:30:00+02:00")
-    if instant.year not in YEARS:
+    if instant.year not in YEARS or instant.astimezone(UTC).year not in YEARS:
         raise ValueError(f"should be in the years {YEARS[0]} to {YEARS[-1]}")
     return instant.astimezone(UTC)
 

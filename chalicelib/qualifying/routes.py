@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from chalicelib.api import Call, Paging, Routes
 from chalicelib.calendar import WEEKS
 from chalicelib.errors import BadInput, NotFound, NotNow
-from chalicelib.players.profiles import Profile, profiles_of
+from chalicelib.players.profiles import Profile, recent_profiles_of
 from chalicelib.qualifying import snapshots
 from chalicelib.qualifying.ranking import Row, WeekRow
 from chalicelib.qualifying.replies import Standings, WeekRanking, ranking_rows, standings_rows
@@ -78,4 +78,4 @@ class _Page(NamedTuple):
             "final": self.final,
             "next": cursor if span.stop < len(rows) else None,
         }
-        return span, profiles_of(system, (rows[index].player_id for index in span)), listing
+        return span, recent_profiles_of(system, [rows[index].player_id for index in span]), listing

@@ -7,7 +7,7 @@ expire after two days. The newest has a second copy outside it, in case nothing 
 import hashlib
 import zlib
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache, lru_cache, partial
 from typing import Any, TypeVar
 
@@ -17,13 +17,13 @@ from pydantic_core import to_json
 from chalicelib.aws.store import Key
 from chalicelib.calendar import WEEKS
 from chalicelib.errors import NotNow
+from chalicelib.players.recent import recent
 from chalicelib.qualifying.contenders import NO_FLOORS, Contenders
 from chalicelib.qualifying.ranking import Ranking, Row, WeekRow
 from chalicelib.seasons import calendar_of
 from chalicelib.system import System
 from chalicelib.values import Value
 
-HEAD_KEPT = timedelta(seconds=5)
 SNAPSHOTS_KEPT = 4
 BINARY = "application/octet-stream"
 
@@ -69,14 +69,12 @@ def first_head(system: System, season: int) -> Head:
 
 
 def head_of(system: System, season: int, *, may_lag: bool = False) -> Head:
-    """With `may_lag`, one read serves a process for a few seconds, so that a crowd makes no hot key."""
-    now = system.now()
-    head: Head | None
-    head, read_at = system.cache.get(head_key(season), (None, now))
-    # A clock that has not moved at all is a virtual one, and says nothing of the head's age.
-    if head is None or not (head.final or (may_lag and read_at < now < read_at + HEAD_KEPT)):
-        head = system.store.load(head_key(season), Head) or first_head(system, season)
-        system.cache[head_key(season)] = head, now
+    """With `may_lag`, it may be a few seconds old."""
+    key, known = head_key(season), recent(system)
+    head: Head | None = system.cache.get(key) or (known.get(key) if may_lag else None)
+    if head is None:
+        head = system.store.load(key, Head) or first_head(system, season)
+        (system.cache if head.final else known)[key] = head
     return head
 
 

@@ -65,7 +65,6 @@ class Standing(Value):
     tie_below: TieBreak | None
     """If level with `below`, the tie-break that put you above."""
     above: StandingsRow | None
-    """For a player with no place, the last who has one."""
     below: StandingsRow | None
     in_top_18: bool
     points_short_of_18th: int
@@ -91,7 +90,7 @@ def standing_of(system: System, player_id: str, season: int | None = None) -> St
     snapshot = newest(system, season, head)
     index = snapshot.index_of(player_id)
     position = len(snapshot) if index is None else index
-    around = range(max(0, position - 1), min(len(snapshot), position + 2))
+    around = range(0) if index is None else range(max(0, index - 1), min(len(snapshot), index + 2))
 
     own_keys = tally_key(season, player_id), flags_key(player_id), day_key(player_id, day_of(now))
     people = {player_id, *(snapshot[near].player_id for near in around)}

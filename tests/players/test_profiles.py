@@ -5,7 +5,13 @@ from itertools import permutations
 import pytest
 
 from chalicelib.events import parse_event
-from chalicelib.players.profiles import KEPT_PER_FIELD, Profile, ProfileHistory, profiles_of
+from chalicelib.players.profiles import (
+    KEPT_PER_FIELD,
+    Profile,
+    ProfileHistory,
+    profiles_of,
+    recent_profiles_of,
+)
 from tests.qualifying.ledger import day, event, prize, void
 from tests.qualifying.stored import (
     bucket_keys,
@@ -89,3 +95,11 @@ def test_a_player_event_in_flight_cannot_undo_an_erasure(account, system, profil
     with just_before(account, "TransactWriteItems", lambda: send(system, event("erase", "a", day(5)))):
         send(system, told(0, locale="ro", **ANA))
     assert profile() == Profile(locale="ro")
+
+
+def test_a_function_forgets_its_copy_of_a_profile_that_it_erases(system, clock, profile):
+    send(system, told(0, **ANA))
+    assert recent_profiles_of(system, ["a"])["a"].name == ANA["name"]
+    clock.move_to(day(20, 12, 0.05))
+    send(system, event("erase", "a", day(5)))
+    assert recent_profiles_of(system, ["a"]) == {"a": Profile()}

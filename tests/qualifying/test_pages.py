@@ -29,7 +29,7 @@ def test_pages_come_from_one_snapshot_while_events_arrive(api, system, clock, la
     assert api("GET", "/v1/seasons/3/standings").json["standings"][0]["player_id"] == "new1"
 
 
-def test_a_page_takes_two_requests_and_a_crowd_shares_the_head(api, account, clock):
+def test_a_page_takes_two_requests_and_a_crowd_shares_them(api, account, clock):
     def dynamodb_calls():
         with calls_of(account) as calls:
             assert api("GET", STANDINGS).json["standings"][0]["name"] == "Ana"
@@ -38,7 +38,7 @@ def test_a_page_takes_two_requests_and_a_crowd_shares_the_head(api, account, clo
     clock.move_to(day(3, 12, 1))
     assert dynamodb_calls() == ["GetItem", "BatchGetItem"]
     clock.move_to(day(3, 12, 1.05))
-    assert dynamodb_calls() == ["BatchGetItem"]
+    assert dynamodb_calls() == []
     clock.move_to(day(3, 12, 1.1))
     assert dynamodb_calls() == ["GetItem", "BatchGetItem"]
 

@@ -52,7 +52,7 @@ def test_a_ranked_player_sees_what_makes_their_place_in_two_requests(account, sy
 
 def test_an_unranked_player_sees_how_far_it_is(system):
     mine = standing(system, "p22")
-    assert (mine.place, mine.coins, mine.above.place, mine.below) == (None, 780, 20, None)
+    assert (mine.place, mine.coins, mine.above, mine.below) == (None, 780, None, None)
     assert (mine.points_short_of_18th, mine.coins_short_of_20th, mine.in_top_18) == (6, 20, False)
     assert standing(system, "stranger").coins_short_of_20th == 800
 

@@ -1,0 +1,132 @@
+"""What qualifying asks of DynamoDB at each number of players, and whether concurrent senders agree."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import timedelta
+from itertools import count
+from random import Random
+
+from benchmarks.capacity import Usage, metered
+from benchmarks.standings_file import DAYS, START, Raw, season
+from chalicelib import intake
+from chalicelib.local.account import Account
+from chalicelib.local.clock import Clock
+from chalicelib.local.gateway import Gateway
+from chalicelib.qualifying import service
+from chalicelib.qualifying.replies import StandingsRow
+from chalicelib.seasons import origin_of
+from chalicelib.system import System
+
+SEASON = 3
+SENDERS = 16
+REPEATS = 0.3
+LAST_DAY = START + timedelta(days=DAYS, hours=2)
+
+
+def deployment() -> Account:
+    """One that began with the season, on the season's last day."""
+    account = Account(Clock(START))
+    origin_of(account.system)
+    account.clock.move_to(LAST_DAY)
+    service.advance(account.system, SEASON)
+    return account
+
+
+def send(system: System, events: Sequence[Raw], batch: int = intake.MAX_BATCH) -> None:
+    for start in range(0, len(events), batch):
+        for result in intake.take(system, events[start : start + batch]):
+            if result.status not in ("accepted", "duplicate"):
+                raise SystemExit(f"An event did not count: {result}")
+
+
+def sweep(account: Account, minutes: int) -> None:
+    account.clock.move_to(account.clock.now() + timedelta(minutes=minutes))
+    service.advance(account.system, SEASON)
+
+
+def costs(account: Account, players: int) -> dict[str, Usage]:
+    """Through the real routes, on a warm function whose few seconds' memory has lapsed."""
+    api, ids = Gateway(account.issuer).request, count()
+    found: dict[str, Usage] = {}
+
+    def measure(name: str, action: Callable[[], object]) -> None:
+        with metered(account) as found[name]:
+            action()
+
+    def post(*events: Raw) -> None:
+        reply = api("POST", "/v1/events", {"events": events}, host=True)
+        assert all(result["status"] != "rejected" for result in reply.json["results"]), reply
+
+    def get(path: str, player: str | None = None) -> None:
+        reply = api("GET", path, player=player)
+        assert reply.status == 200, reply
+
+    def event(player: int, seconds_ago: int = 0, **fields: str | int) -> Raw:
+        at = account.clock.now() - timedelta(seconds=seconds_ago)
+        return {"id": f"x{next(ids)}", "at": at.isoformat(), "player_id": f"p{player}", **fields}
+
+    def prize(player: int, seconds_ago: int = 0) -> Raw:
+        return event(player, seconds_ago, type="league_prize", coins=200_000)
+
+    send(account.system, list(season(2 * players, players)))
+    send(account.system, [event(player, type="challenge_win") for player in range(0, players, 10)])
+    sweep(account, 10)
+    ranked = service.all_rows(account.system, SEASON)[50].player_id
+    get("/v1/me", ranked)
+    measure("A quiet minute", lambda: sweep(account, 1))
+    first = prize(1)
+    measure("A league prize, in order", lambda: post(first))
+    measure("A league prize, out of order", lambda: post(prize(1, 60)))
+    measure("A league prize, repeated", lambda: post(first))
+    measure("A full batch of prizes", lambda: post(*map(prize, range(100))))
+    games = [event(2, 30 - game, type="challenge_game", place=1) for game in range(3)]
+    measure(
+        "A Challenge day won (4 events)", lambda: post(event(2, 40, type="challenge_entry", bars=5), *games)
+    )
+    measure("The minute after those", lambda: sweep(account, 1))
+    measure("A standings page of 100", lambda: get("/v1/seasons/current/standings"))
+    measure("A standings page of 20", lambda: get("/v1/seasons/current/standings?limit=20"))
+    measure("`/v1/me`, ranked", lambda: get("/v1/me", ranked))
+    measure("`/v1/me`, unranked", lambda: get("/v1/me", "newcomer"))
+    return found
+
+
+def table_from(streams: list[list[Raw]]) -> list[StandingsRow]:
+    with closing(deployment()) as account, ThreadPoolExecutor(len(streams)) as senders:
+        list(senders.map(lambda stream: send(account.system, stream, batch=20), streams))
+        sweep(account, 1)
+        return service.all_rows(account.system, SEASON)
+
+
+def compare_senders(events: int) -> None:
+    # Few players, so that senders often meet on one tally.
+    careful = sorted(season(events, 50), key=lambda event: event["at"])
+    rng = Random(1)
+    sent = careful + rng.choices(careful, k=round(events * REPEATS / (1 - REPEATS)))
+    rng.shuffle(sent)
+    expected = table_from([careful])
+    if not expected or table_from([sent[sender::SENDERS] for sender in range(SENDERS)]) != expected:
+        raise SystemExit(f"{SENDERS} senders gave another table than one careful sender.")
+    print(
+        f"{SENDERS} senders, {len(sent):,} sends of {events:,} events: the same {len(expected)} rows as one."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--players", type=int, nargs="+", default=[1_000, 10_000], help="600 or more")
+    parser.add_argument("--sender-events", type=int, default=2_000)
+    options = parser.parse_args()
+    for players in options.players:
+        print(f"\n{players:,} players{'requests':>30}  read units  write units  S3 requests  own CPU")
+        with closing(deployment()) as account:
+            for name, used in costs(account, players).items():
+                units = f"{used.read_units:12g}{used.write_units:13g}{used.bucket_requests:13}"
+                print(f"{name:36}{used.requests:7}{units}{used.own_seconds * 1000:6.0f} ms")
+    compare_senders(options.sender_events)
+
+
+if __name__ == "__main__":
+    main()
