@@ -66,7 +66,7 @@ class Dealer:
             self._append(lambda table: self._due(table, moment))
             self.served_at = moment
             due = next_due(self.table, self._engine)
-            if isinstance(due, ServerMove) and due.at - moment <= THINK_AHEAD:
+            if due and self.table.playing and due.at - moment <= THINK_AHEAD:
                 self._thinker.prepare(self.table)
             return due.at if due else None
 

@@ -4,16 +4,17 @@ The log is the lock: an item is keyed by the number of its first entry and writt
 none. A writer has read whole items, so two that would fork the log always want the same key.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 from pydantic import Field
 
-from chalicelib.aws.store import ABSENT, Delete, Key, Put, Store, document, parse
+from chalicelib.aws.store import ABSENT, Delete, Item, Key, Put, Store, document, parse
 from chalicelib.tables.entries import Entry, Opened, Seat
 from chalicelib.tables.table import Table
 from chalicelib.values import Value
 
 OPEN_TABLES = "TABLES"
+PEEKS = 4
 LONGEST_RUN = 500
 """Entries in one item: about 50 KB of the 400 allowed."""
 
@@ -40,15 +41,16 @@ def append(table_id: str, first: int, entries: Sequence[Entry]) -> Put:
 
 def follow(store: Store, table_id: str, known: Table | None) -> Iterator[Table]:
     """The table after each stored entry that `known` has not seen."""
-    pk, after = entry_key(table_id, known.number if known else 0)
-    for item in store.query(pk, after=after if known else ""):
-        for entry in parse(Run, item).entries:
-            if known:
-                known = known.after(entry)
-            else:
-                assert isinstance(entry, Opened)
-                known = Table.open(entry)
-            yield known
+    # A reader is nearly always up to date, or an item behind, and then a look at the next key is cheapest.
+    for _ in range(PEEKS):
+        item = store.get(entry_key(table_id, known.number + 1 if known else 0))
+        if item is None:
+            return
+        known = yield from _replay(item, known)
+    assert known
+    pk, after = entry_key(table_id, known.number)
+    for item in store.query(pk, after=after):
+        known = yield from _replay(item, known)
 
 
 def listing_key(table_id: str) -> Key:
@@ -62,3 +64,14 @@ def enlist(listed: OpenTable) -> Put:
 def delist(listed: OpenTable) -> Delete:
     """Fails if a newer token has come, since that one must be answered too."""
     return Delete(listing_key(listed.id), condition="#token = :token", values={"token": listed.task_token})
+
+
+def _replay(item: Item, table: Table | None) -> Generator[Table, None, Table | None]:
+    for entry in parse(Run, item).entries:
+        if table:
+            table = table.after(entry)
+        else:
+            assert isinstance(entry, Opened)
+            table = Table.open(entry)
+        yield table
+    return table

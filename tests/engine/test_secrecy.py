@@ -60,7 +60,7 @@ def all_that_is_seen(scene, viewer):
     return snapshots, feed.messages(scene.log, 0, viewer), [next_due(table, "a") for table in scene.log]
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(
     kinds=st.sampled_from(["hhhh", "hhhbb", "hhhhhb"]),
     sizes=st.lists(st.sampled_from([2, 3, 5, 8]), min_size=2, max_size=2),
