@@ -23,15 +23,14 @@ let page = null;
 function open() {
   const [route, query] = location.hash.replace(/^#\/?/, "").split("?");
   const [name, ...segments] = route.split("/").map(decoded);
-  const arrived = page && page.name !== name;
-  page?.close();
-  page = new Page(name, new URLSearchParams(query));
+  const before = page;
+  before?.close();
+  page = new Page(route, new URLSearchParams(query));
   drawShell(name);
   (screens.get(name) ?? nowhere)(page, ...segments);
-  if (arrived) {
-    scrollTo(0, 0);
-    document.getElementById("main").focus({ preventScroll: true });
-  }
+  if (!before || before.route === route) return;
+  scrollTo(0, 0);
+  if (!document.activeElement.matches(".tabs a")) document.getElementById("main").focus({ preventScroll: true });
 }
 
 const nowhere = (page) => page.show(stateBox("compass", t("error.not_found")));

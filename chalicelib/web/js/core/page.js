@@ -12,8 +12,8 @@ export class Page {
   #visit = new AbortController();
   signal = this.#visit.signal;
 
-  constructor(name, query) {
-    this.name = name;
+  constructor(route, query) {
+    this.route = route;
     this.query = query;
   }
 
@@ -25,7 +25,6 @@ export class Page {
     if (this.signal.aborted) return;
     const main = document.getElementById("main");
     render(main, children);
-    main.dataset.screen = this.name;
     document.title = [...new Set([main.querySelector("h1")?.textContent ?? t("app"), t("app")])].join(" · ");
   }
 

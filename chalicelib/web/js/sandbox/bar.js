@@ -15,23 +15,23 @@ export { inbox } from "./inbox.js";
 const REFRESH_MS = 15_000;
 const PLAYING_OUT_MS = 600_000; // A jump answers only when every table on the way has been played.
 const bar = document.getElementById("sandbox");
-let [state, me, busy, latest] = [null, null, false, 0];
+let [state, me, busy, asked, answered] = [null, null, false, 0, 0];
 
 export function start() {
   bar.hidden = false;
-  for (const event of ["hashchange", "masters:session", "masters:redraw", "masters:seat"]) addEventListener(event, refresh);
+  for (const event of ["hashchange", "masters:session", "masters:redraw", "masters:seat"]) addEventListener(event, () => busy || refresh());
   setInterval(() => document.hidden || busy || refresh(), REFRESH_MS);
   refresh();
 }
 
 async function refresh() {
-  const turn = ++latest;
+  const turn = ++asked;
   // The screen itself tells of an outage, so the bar only keeps what it has.
   const fresh = await Promise.all([read("/dev/state"), signedIn() ? asPlayer("GET", "/v1/me") : null]).catch(() => null);
-  if (turn !== latest) return;
-  if (fresh) [state, me] = fresh;
-  if (fresh) setServerTime(state.now);
-  if (state) draw();
+  if (!fresh || turn < answered) return;
+  [[state, me], answered] = [fresh, turn];
+  setServerTime(state.now);
+  draw();
 }
 
 async function be(id) {

@@ -4,6 +4,7 @@ import { h, unseen } from "../core/dom.js";
 import { number, t } from "../core/i18n.js";
 import { day } from "../core/time.js";
 import { emblem } from "../parts/art.js";
+import { placeBadge } from "../parts/people.js";
 import { figure } from "./place.js";
 import { loadRules, ruleSection } from "./reading.js";
 
@@ -25,7 +26,7 @@ function today({ entered, won, places, games_left: left, points, winning_sum: go
     h("p", t(`challenge.${state}`)),
     h(
       "dl.figures",
-      games.map((place, index) => figure(t("challenge.game", { number: index + 1 }), place ? t("place.nth", { place }) : "–")),
+      games.map((place, index) => figure(t("challenge.game", { number: index + 1 }), place ? [unseen(t("column.place")), placeBadge(place)] : "–")),
       figure(t("column.points"), `${number(points)} / ${number(goal)}`),
     ),
   );

@@ -40,7 +40,7 @@ export function seatPanel(seat, refresh) {
 }
 
 export const deadline = ({ title, label, at }) =>
-  h("div.deadline", icon("clock"), h("div", h("b", title), h("span", label)), countdown(at));
+  h("div.deadline", icon("clock"), h("b", title), countdown(at), h("small", label));
 
 function hourButton({ hour, starts, votes, yours, leading }, choice, choose) {
   return h(
