@@ -31,6 +31,10 @@ class Tally(NamedTuple):
     wins: dict[date, datetime]
     """When each Challenge day was won."""
 
+    @property
+    def coins(self) -> int:
+        return sum(won.coins for won in self.weeks.values())
+
 
 class WeekRow(NamedTuple):
     player_id: str
@@ -125,6 +129,6 @@ def _row(player_id: str, tally: Tally, weeks: list[WeekRow], flags: Flags | None
         points=sum(week_points) + POINTS_PER_DAY * len(wins),
         best_week=max(week_points, default=0),
         days_won=tuple(sorted(wins)),
-        coins=sum(won.coins for won in tally.weeks.values()),
+        coins=tally.coins,
         reached_at=max([*wins.values(), *(week.reached_at for week in weeks)]),
     )

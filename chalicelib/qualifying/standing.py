@@ -4,11 +4,9 @@ from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from typing import Literal
 
-from pydantic import Field
-
 from chalicelib.calendar import SEASON_DAYS, WEEKS, Calendar, day_of
 from chalicelib.players.flags import flags_in, flags_key
-from chalicelib.players.profiles import Profile, profile_in, profile_key
+from chalicelib.players.profiles import profile_in, profile_key
 from chalicelib.qualifying.challenge import GAMES, POINTS_PER_DAY, DayScore, score_day
 from chalicelib.qualifying.ranking import INVITED, Row, Tally, TieBreak, WeekRow
 from chalicelib.qualifying.replies import StandingsRow, standings_rows
@@ -78,8 +76,6 @@ class Standing(Value):
     """The season's days so far."""
     today: ChallengeToday | None
     """Null once the season is over."""
-    profile: Profile = Field(default=Profile(), exclude=True)
-    """For the caller's use. It is never sent."""
 
 
 def standing_of(system: System, player_id: str, season: int | None = None) -> Standing:
@@ -93,19 +89,15 @@ def standing_of(system: System, player_id: str, season: int | None = None) -> St
     around = range(0) if index is None else range(max(0, index - 1), min(len(snapshot), index + 2))
 
     own_keys = tally_key(season, player_id), flags_key(player_id), day_key(player_id, day_of(now))
-    people = {player_id, *(snapshot[near].player_id for near in around)}
-    items = system.store.get_many([*own_keys, *map(profile_key, sorted(people))])
+    people = [snapshot[near].player_id for near in around]
+    items = system.store.get_many([*own_keys, *map(profile_key, people)])
     tally_item, flags_item, day_item = map(items.get, own_keys)
     profiles = {person: profile_in(items.get(profile_key(person))) for person in people}
     tally = tally_in(tally_item or {})
 
     shown = dict(zip(around, standings_rows(snapshot, around, profiles), strict=True))
     own = shown.get(position)
-    row = (
-        snapshot[position]
-        if own
-        else Row(player_id, 0, 0, (), sum(w.coins for w in tally.weeks.values()), now)
-    )
+    row = snapshot[position] if own else Row(player_id, 0, 0, (), tally.coins, now)
     last_invited = snapshot[INVITED - 1] if position >= INVITED else None
     weeks = [_own_week(player_id, tally, snapshot.weeks[w], calendar, season, w, now) for w in WEEKS]
     running = next((week for week in weeks if week.state == "running"), None)
@@ -131,7 +123,6 @@ def standing_of(system: System, player_id: str, season: int | None = None) -> St
         weeks=weeks,
         challenge=_own_days(row, tally, calendar.monday(season), day_of(now)),
         today=_today(day_of(now), score_day(day_in(day_item), rules), rules) if running else None,
-        profile=profiles[player_id],
     )
 
 

@@ -1,3 +1,6 @@
+from datetime import timedelta
+from itertools import count
+
 import pytest
 
 from chalicelib.qualifying import service
@@ -30,6 +33,9 @@ def test_pages_come_from_one_snapshot_while_events_arrive(api, system, clock, la
 
 
 def test_a_page_takes_two_requests_and_a_crowd_shares_them(api, account, clock):
+    ticks = count()
+    account.system.now = lambda: clock.now() + next(ticks) * timedelta.resolution
+
     def dynamodb_calls():
         with calls_of(account) as calls:
             assert api("GET", STANDINGS).json["standings"][0]["name"] == "Ana"

@@ -46,7 +46,6 @@ def test_a_ranked_player_sees_what_makes_their_place_in_two_requests(account, sy
         1,
         False,
     )
-    assert mine.profile.email == "me@example.com"
     assert "example.com" not in mine.model_dump_json()
 
 
