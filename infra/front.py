@@ -1,8 +1,9 @@
 """One CloudFront distribution: the web client, and the API behind a cache that obeys its headers."""
 
+import json
 import re
 
-from aws_cdk import Aws, Duration, RemovalPolicy, Stack
+from aws_cdk import Aws, Duration, RemovalPolicy
 from aws_cdk import aws_apigateway as apigateway
 from aws_cdk import aws_certificatemanager as acm
 from aws_cdk import aws_cloudfront as cloudfront
@@ -13,7 +14,7 @@ from aws_cdk import aws_s3 as s3
 from aws_cdk import aws_s3_deployment as upload
 from constructs import Construct
 
-from chalicelib.openapi import ALL_ROUTES
+from chalicelib.openapi.routes import ALL_ROUTES
 from infra.common import accept, accept_wildcard, log_group, zone_of
 from infra.package import ROOT
 from infra.sign_in import SignIn
@@ -130,7 +131,7 @@ class Front(Construct):
             "Upload",
             sources=[
                 upload.Source.asset(str(ROOT / "chalicelib/web"), exclude=["*.py", "__pycache__"]),
-                upload.Source.data("config.json", Stack.of(self).to_json_string(config)),
+                upload.Source.data("config.json", json.dumps(config)),
             ],
             destination_bucket=files,
             # Browsers ask again each time; CloudFront keeps the files until the next upload clears them.

@@ -17,7 +17,7 @@ NEEDS = {
     "ops": "get get_many query rank put update delete check read_files write_files"
     " wake mail notify drive_weekend see_weekend scale_engine see_engine",
     "mail_events": "get put",
-    "engine": "get_many query put delete report_table",
+    "engine": "get query put delete report_table",
 }
 
 
@@ -34,7 +34,7 @@ class Permissions:
             files: "Snapshots, records and exports get their names at run time.",
             wake_ups: "A one-off schedule is named for its moment.",
             executions: "An execution is named for its season and attempt.",
-            identities: "In its sandbox SES checks each recipient's identity too. A condition fixes the sender.",
+            identities: "SES's sandbox checks the recipient's identity too. A condition fixes the sender.",
             "*": "IAM has no resource type for states:SendTaskSuccess: the task token is what limits it.",
         }
         send = "ses:SendEmail ses:SendRawEmail"

@@ -1,5 +1,6 @@
 """A stage's two stacks: everything, and the certificate that CloudFront wants in us-east-1."""
 
+import json
 from pathlib import Path
 
 from aws_cdk import App, CfnOutput, Environment, Stack, Tags, Validations
@@ -77,6 +78,8 @@ class Masters(Stack):
             "EngineUrl": environment["MASTERS_ENGINE_URL"],
             "EventsQueueUrl": queues.events.queue_url,
             "NoticesBus": notices.event_bus_name,
+            "StateMachine": machine.attr_arn,
+            "MailFrom": stage.mail_from,
             "OpsFunction": functions["ops"].function_name,
             "AlarmTopic": monitoring.topic.topic_arn,
             "TableName": storage.table_name,
@@ -97,7 +100,7 @@ class Masters(Stack):
             "web_url": stage.web_url,
             "mail_from": stage.mail_from,
             "issuer": tokens.issuer,
-            "audiences": self.to_json_string(tokens.audiences),
+            "audiences": json.dumps(tokens.audiences),
             "jwks_url": tokens.jwks_url,
             "player_claim": stage.player_claim,
             "first_monday": stage.first_monday.isoformat(),

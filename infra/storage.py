@@ -11,8 +11,6 @@ from chalicelib.aws.store import TABLE_SHAPE, TTL_ATTRIBUTE
 from infra.common import accept
 from infra.stage import Stage
 
-RECOVERY_DAYS = 35
-
 
 class Storage(Construct):
     def __init__(self, scope: Construct, stage: Stage) -> None:
@@ -29,8 +27,10 @@ class Storage(Construct):
                     expiration=Duration.days(2),
                     noncurrent_version_expiration=Duration.days(1),
                 ),
+                # What is deleted by mistake can come back; what is rewritten each minute does not pile up.
                 s3.LifecycleRule(
-                    noncurrent_version_expiration=Duration.days(RECOVERY_DAYS),
+                    noncurrent_version_expiration=Duration.days(1),
+                    noncurrent_versions_to_retain=3,
                     expired_object_delete_marker=True,
                 ),
             ],
@@ -43,7 +43,7 @@ class Storage(Construct):
             key_schema=[],
             deletion_protection_enabled=True,
             point_in_time_recovery_specification=dynamodb.CfnTable.PointInTimeRecoverySpecificationProperty(
-                point_in_time_recovery_enabled=True, recovery_period_in_days=RECOVERY_DAYS
+                point_in_time_recovery_enabled=True
             ),
             time_to_live_specification=dynamodb.CfnTable.TimeToLiveSpecificationProperty(
                 attribute_name=TTL_ATTRIBUTE, enabled=True

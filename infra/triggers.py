@@ -1,5 +1,6 @@
 """What calls the functions besides the API: schedules, the events queue and the state machine."""
 
+import json
 from typing import Any
 
 from aws_cdk import Aws, Duration
@@ -59,8 +60,7 @@ class Queues(Construct):
         functions["intake"].add_event_source(
             sources.SqsEventSource(
                 self.events,
-                batch_size=100,
-                max_batching_window=Duration.seconds(1),
+                batch_size=10,  # A message may hold 100 events.
                 max_concurrency=50,
                 report_batch_item_failures=True,
             )
@@ -92,7 +92,8 @@ def weekend_machine(scope: Construct, stage: Stage, step: lambda_.Function) -> s
         "Weekend",
         state_machine_name=stage.prefix,
         role_arn=role.role_arn,
-        definition=definition("${Step}"),
+        # As text, because the CDK would drop each `"ResultPath": null` from an object.
+        definition_string=json.dumps(definition("${Step}")),
         definition_substitutions={"Step": step.function_arn},
     )
     machine.node.add_dependency(role)

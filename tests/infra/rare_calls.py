@@ -1,0 +1,118 @@
+"""What a demo never does, so that the roles are held to it too: the queue, SES's events and operators."""
+
+import json
+from datetime import timedelta
+
+from chalicelib.calendar import bucharest
+from chalicelib.finals.weekend import Weekend, load_weekend, weekend_key
+from chalicelib.openapi.routes import ALL_ROUTES
+from chalicelib.outbox.mail import TAG, mail_id
+from chalicelib.roster.store import load_roster
+from chalicelib.seasons import calendar_of
+from chalicelib.tables.service import open_tables
+
+MINUTE = timedelta(minutes=1)
+
+
+def make_rare_calls(runtime):
+    """Goes on from the end of season 3's weekend, through season 4 and a weekend that goes badly."""
+    runtime.actors.clear()
+    calendar = calendar_of(runtime.system)
+    runtime.run_until(calendar.week_end(4, 1) + 5 * MINUTE)
+    send_every_kind_of_event(runtime, "midseason")
+    read_every_route(runtime)
+    runtime.run_until(calendar.season_end(4) + 5 * MINUTE)
+    send_every_kind_of_event(runtime, "closing")
+    runtime.run_until(calendar.invitations_at(4, 11))
+    mend_the_roster(runtime)
+    runtime.run_until(bucharest(calendar.saturday(4), 13))
+    mend_the_weekend(runtime)
+    read_every_route(runtime)
+
+
+def operate(runtime, action, **fields):
+    report = action.startswith(("status", "export"))
+    reply = runtime.invoke(
+        "ops", {"action": action, **fields} | ({} if report else {"reason": "a test", "confirm": True})
+    )
+    assert report or reply.get("outcome") == "done", (action, reply)
+    assert "error" not in reply, (action, reply)
+
+
+def send_every_kind_of_event(runtime, batch):
+    """By both ways in, dated in a week that has closed, and then a void of most."""
+    at = (runtime.clock.now() - timedelta(hours=3)).isoformat()
+    kinds = [
+        {"type": "player", "name": "Ana", "email": "ana@example.com"},
+        {"type": "league_prize", "coins": 500},
+        {"type": "challenge_entry", "bars": 5},
+        *[{"type": "challenge_game", "place": 1}] * 3,
+        {"type": "challenge_win"},
+        {"type": "flag"},
+        {"type": "unflag"},
+    ]
+    for way in ("queue", "api", "ops"):
+        player = f"{way}-{batch}"
+        events = [
+            *kinds,
+            *({"type": "void", "target_id": f"{player}-{n}"} for n in range(len(kinds)) if way != "ops"),
+        ]
+        events += [{"type": "erase"}, {"type": "league_prize", "coins": 700}]
+        body = {
+            "events": [
+                {"id": f"{player}-{n}", "at": at, "player_id": player, **e} for n, e in enumerate(events)
+            ]
+        }
+        if way == "queue":
+            reply = runtime.invoke("intake", {"Records": [{"messageId": "1", "body": json.dumps(body)}]})
+            assert reply == {"batchItemFailures": []}
+        else:
+            results = runtime.request("POST", "/v1/events", body, host=True).json["results"]
+            assert {result["status"] for result in results} == {"accepted"}
+    for number in (1, 3, 7):
+        operate(runtime, "void", event_id=f"ops-{batch}-{number}")
+    operate(runtime, "flag", player_id=f"ops-{batch}")
+    operate(runtime, "run-due")
+
+
+def read_every_route(runtime):
+    table = load_weekend(runtime.system, 3).rounds[0].tables[0].id
+    player = load_roster(runtime.system, 3).entrants[0].player_id
+    for operation in (each for routes in ALL_ROUTES for each in routes.operations if each.method == "GET"):
+        path = operation.path.format(n=3, week=1, id=table if "tables" in operation.path else player)
+        reply = runtime.request(
+            "GET", path, **({"host": True} if operation.who == "host" else {"player": player})
+        )
+        assert reply.status == 200, (path, reply.json)
+    for reward in runtime.request("GET", "/v1/rewards", host=True).json["rewards"][:2]:
+        assert runtime.request("POST", f"/v1/rewards/{reward['id']}/ack", host=True).status == 200
+
+
+def mend_the_roster(runtime):
+    first, second, *_ = (claim.player_id for claim in load_roster(runtime.system, 4).claims)
+    assert runtime.request("PUT", "/v1/seasons/4/seat", {"hour": 18}, player=first).status == 200
+    operate(runtime, "withdraw", season=4, player_id=second)
+    operate(runtime, "extend-deadline", season=4, to=(runtime.clock.now() + timedelta(days=3)).isoformat())
+    champion = load_roster(runtime.system, 3).entrants[0].player_id
+    for bounced in (mail_id("invitation", 4, first), mail_id("invitation", 3, champion)):
+        runtime.invoke("mail_events", {"detail": {"eventType": "Bounce", "mail": {"tags": {TAG: [bounced]}}}})
+    operate(runtime, "resend-mail", mail_id=mail_id("invitation", 3, champion))
+    operate(runtime, "export-standings", season=4)
+
+
+def mend_the_weekend(runtime):
+    system = runtime.system
+    operate(runtime, "postpone", season=4, saturday=str(calendar_of(system).saturday(4) + timedelta(weeks=1)))
+    # An operator's change whose function died before it could follow it through.
+    system.store.change(weekend_key(4), Weekend, lambda stored: (stored.with_next_attempt(system.now()), ()))
+    runtime.run_until(system.now())
+    runtime.run_until(load_weekend(system, 4).starts_at(1) + MINUTE)
+    table = open_tables(system)[0].id
+    operate(runtime, "status")
+    operate(runtime, "pause-table", table_id=table)
+    operate(runtime, "resume-table", table_id=table)
+    operate(runtime, "restart-table", season=4, table_id=table)
+    while not load_weekend(system, 4).played:
+        runtime.run_until(system.now() + 15 * MINUTE)
+    operate(runtime, "abandon", season=4)
+    operate(runtime, "export-results", season=4)

@@ -1,0 +1,52 @@
+"""Everything that needs the CDK, in one process because loading it is slow. `conftest` runs this once."""
+
+import contextlib
+import sys
+from pathlib import Path
+from unittest import mock
+
+from infra.__main__ import main
+from infra.stage import load_stage
+
+OTHER_STAGE = """
+region = "eu-west-1"
+domain = "whist.example"
+zone_name = "whist.example"
+zone_id = "Z1"
+alarm_email = "night@whist.example"
+player_claim = "uid"
+first_monday = 2027-01-04
+api_concurrency = 0
+restored_table = "restored-on-saturday"
+
+[issuer]
+url = "https://id.whist.example"
+jwks_url = "https://id.whist.example/keys"
+audiences = ["game", "web"]
+
+[rules]
+invitation_hour = 9
+"""
+
+
+def synthesise_all(out):
+    main(["--out", str(out / "example")])
+
+    from aws_cdk import aws_sqs
+
+    from infra import stack
+
+    def careless(scope, stage):
+        aws_sqs.Queue(scope, "Careless")
+
+    (out / "stub").mkdir()
+    (out / "stub/app.py").touch()
+    (out / "other.toml").write_text(OTHER_STAGE)
+    # The other stage also gets a queue with no dead-letter queue and no TLS, for cdk-nag to find.
+    with mock.patch.object(stack, "ConsoleEvents", careless), contextlib.suppress(RuntimeError):
+        stack.synthesise(load_stage(str(out / "other.toml")), out / "stub", out / "other")
+        (out / "other/passed").touch()
+
+
+if __name__ == "__main__":
+    synthesise_all(Path(sys.argv[1]))
