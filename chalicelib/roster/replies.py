@@ -29,7 +29,7 @@ class Seat(Value):
 def confirm(roster: Roster, player_id: str, hour: int | None) -> Roster:
     claim = _claim_of(roster, player_id)
     vote = claim.vote if hour is None or not claim.invitee else hour
-    if claim.state == "confirmed" and vote == claim.vote:
+    if claim.state == "confirmed" and vote == claim.vote and not roster.cancelled:
         return roster
     _check_open(roster)
     if not roster.may_answer(claim):

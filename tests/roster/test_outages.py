@@ -7,7 +7,7 @@ import pytest
 from chalicelib.errors import NotNow
 from chalicelib.outbox.mail import troubled
 from chalicelib.roster import service
-from tests.roster.week import NEXT_SATURDAY, SEASON, SECOND, Week, at, players, text_of
+from tests.roster.week import NEXT_SATURDAY, SEASON, SECOND, Week, at, invited, players, text_of
 
 PAUSED = "SendingPausedException"
 
@@ -81,14 +81,14 @@ def test_an_answer_from_the_banner_takes_back_no_deadline_on_show(account):
 
 
 def test_a_bad_address_holds_up_nobody_and_the_invitation_stands(account):
-    week = Week(account, 20, p01={"email": None}, p02={"email": "ștefan@example.com"}).wake(at("mon", 10))
+    week = Week(account, 19, p01={"email": None}, p02={"email": "ștefan@example.com"}).wake(at("mon", 10))
     assert week.mailed("invitation") == players(3, 18)
     assert {m.player_id: m.problem for m in troubled(week.system)} == {
         "p01": "NoAddress",
         "p02": "BadAddress",
     }
     assert week.confirm("p01").state == "confirmed"
-    assert week.wake(at("wed", 22)).holding("offered") == ["p19", "p20"]
+    assert week.wake(at("wed", 22)).holding("offered") == ["p19"]
 
 
 def test_an_outage_over_the_vote_s_close_delays_offers_without_shortening_them(week):
@@ -131,13 +131,12 @@ def test_an_offer_whose_mail_never_went_is_open_until_the_lock_and_then_unsent(w
 
 
 def test_the_schedules_alone_run_the_week_to_the_second(runtime):
-    week = Week(runtime.account, 22)
-    runtime.run_until(at("mon", 10), sweep=False)
+    week = invited(runtime.account).wake()
     week.confirm(*players(1, 17))
     runtime.run_until(at("thu", 11, 30), sweep=False)
     assert (week.mailed("reminder"), week.mailed("offer")) == (["p18"], ["p19", "p20"])
     week.decline("p20")
-    runtime.run_until(at("sat", 11), sweep=False)
+    runtime.run_until(at("fri", 10), sweep=False)
     offers = {claim.player_id: claim.since for claim in week.roster.claims if not claim.invitee}
     first, second = at("wed", 22), at("thu", 11, 30)
     twelve = timedelta(hours=12)

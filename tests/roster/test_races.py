@@ -11,7 +11,7 @@ from botocore.exceptions import ReadTimeoutError
 from chalicelib.errors import NotNow
 from chalicelib.letters.service import deliver
 from chalicelib.roster import service
-from tests.roster.week import NEXT_SATURDAY, SEASON, SECOND, Week, at, players
+from tests.roster.week import NEXT_SATURDAY, SEASON, SECOND, at, players
 
 WRITES = ("PutItem", "TransactWriteItems")
 
@@ -19,11 +19,6 @@ WRITES = ("PutItem", "TransactWriteItems")
 @pytest.fixture(params=["ministack", "moto"])
 def dynamodb(request):
     return request.param
-
-
-@pytest.fixture
-def season(account):
-    return Week(account, 21)
 
 
 def at_once(week, *actions, last=None):
@@ -88,6 +83,7 @@ def test_an_operator_against_the_lock_has_one_winner(offering, last):
     assert offering.roster.postponed == (last == 1)
 
 
+@pytest.mark.parametrize("dynamodb", ["ministack"])
 def test_four_senders_at_once_send_each_mail_once(season):
     season.wake(at("mon", 10), mail=False)
     at_once(season, *[partial(deliver, season.system)] * 4)

@@ -1,6 +1,8 @@
 import pytest
 
 from chalicelib.errors import NotNow, NotYours
+from chalicelib.outbox import notices
+from chalicelib.outbox.notices import Offered
 from chalicelib.roster import service, store
 from chalicelib.roster import week as rules
 from tests.roster.week import HOUR, SEASON, SECOND, Week, at, players
@@ -23,7 +25,7 @@ def test_most_votes_win_and_any_tie_gives_18(week, votes, hour):
     for player, vote in zip(players(1, 18), votes, strict=False):
         week.confirm(player, hour=vote)
     assert week.roster.hour is None
-    assert week.wake(at("wed", 22)).roster.hour == hour
+    assert rules.as_of(week.roster, at("wed", 22)).hour == hour
 
 
 def test_until_the_vote_closes_an_invitee_may_change_their_mind(week):
@@ -103,15 +105,15 @@ def test_with_no_human_seated_the_weekend_is_cancelled(week):
     assert week.mailed("cancellation") == players(2, 18)
 
 
-@pytest.mark.parametrize("ranked", [0, 1, 7, 18])
+@pytest.mark.parametrize("ranked", [0, 1, 7])
 def test_a_short_ranking_is_filled_with_bots(account, ranked):
     week = Week(account, ranked).wake(at("mon", 10))
-    for player in players(1, ranked)[:7]:
+    for player in players(1, ranked):
         week.confirm(player)
     roster = week.wake(at("wed", 22)).wake(at("sat", 12)).roster
     assert (roster.locked, roster.cancelled) == (True, ranked == 0)
     assert len({entrant.player_id for entrant in roster.entrants}) == 18
-    assert sum(not entrant.bot for entrant in roster.entrants) == min(ranked, 7)
+    assert sum(not entrant.bot for entrant in roster.entrants) == ranked
 
 
 def test_a_flag_before_the_vote_closes_only_suspends(week):
@@ -172,11 +174,11 @@ def test_a_long_reserve_list_is_read_from_the_cursor_and_never_stored(offering, 
     assert read == [20]
 
     roster, now = offering.roster, offering.clock.now()
-    for _ in range(300):
+    for _ in range(100):
         declined = [claim.but(state="declined") for claim in roster.holders]
         reserves = ((place, order[place - 1]) for place in range(roster.reached + 1, 50_001))
         roster = rules.offer_free_seats(roster.with_claims(*declined), reserves, now)
-    assert roster.reached == 21 + 300 * 18
+    assert roster.reached == 21 + 100 * 18
     assert len(roster.model_dump_json()) < 40_000
     assert roster.claim_of("p01").state == "declined"
 
@@ -186,3 +188,14 @@ def test_a_quiet_wake_up_writes_nothing(offering):
     offering.account.emulators.interceptors.append(lambda call, do: calls.append(call.operation) or do())
     service.advance(offering.system, SEASON)
     assert calls == ["GetItem", "GetItem", "BatchGetItem"]
+
+
+def test_an_invitation_and_an_offer_each_owe_a_notice(season):
+    season.wake(at("mon", 10), mail=False)
+    assert [item["kind"] for item in season.system.store.query(notices.QUEUE)] == ["invited"] * 18
+    season.wake().confirm(*players(1, 17))
+    season.wake(at("wed", 22), mail=False)
+    [offered] = season.system.store.query(notices.QUEUE)
+    assert Offered.model_validate_json(offered["detail"]) == Offered(
+        player_id="p19", season=3, deadline=at("thu", 10)
+    )

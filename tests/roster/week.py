@@ -8,6 +8,7 @@ from itertools import count
 from chalicelib.calendar import bucharest
 from chalicelib.intake import take
 from chalicelib.letters.service import deliver
+from chalicelib.local.account import NAME
 from chalicelib.local.loopback import HttpReply
 from chalicelib.qualifying import service as qualifying
 from chalicelib.roster import service
@@ -20,6 +21,8 @@ SATURDAY = date(2026, 4, 4)
 NEXT_SATURDAY = date(2026, 4, 11)
 HOUR = timedelta(hours=1)
 SECOND = timedelta(seconds=1)
+_ids = count()
+_saved = {}
 
 
 def at(day, hour, minute=0, *, weeks=0):
@@ -45,13 +48,12 @@ def text_of(message):
 
 
 class Week:
-    def __init__(self, account, ranked=30, **profiles):
+    def __init__(self, account, ranked=0, **profiles):
         self.account, self.system, self.clock = account, account.system, account.clock
         self.ses_error = None
         """While set, SES refuses every mail with this code."""
         self.sent = []
         """The kind and addressee of each mail that SES took."""
-        self._ids = count()
         account.emulators.interceptors.append(self._ses)
         self.clock.move_to(bucharest(date(2026, 3, 3)))
         for index, player in enumerate(players(1, ranked)):
@@ -64,7 +66,7 @@ class Week:
 
     def tell(self, kind, player, when=None, **fields):
         when = (when or self.clock.now()).isoformat()
-        event = {"id": f"w{next(self._ids):06}", "type": kind, "at": when, "player_id": player} | fields
+        event = {"id": f"w{next(_ids):06}", "type": kind, "at": when, "player_id": player} | fields
         assert take(self.system, [event])[0].status == "accepted"
 
     def wake(self, when=None, *, mail=True):
@@ -107,3 +109,46 @@ class Week:
         kind = call.json["EmailTags"][0]["Value"].split("-")[0]
         self.sent.append((kind, call.json["Destination"]["ToAddresses"][0].split("@")[0]))
         return perform()
+
+
+def played(account):
+    """Season 3 is over, with 24 ranked, and nobody has been invited yet."""
+    return _once(account, "played", lambda: Week(account, 24).wake(at("mon", 9)))
+
+
+def invited(account):
+    """Monday 10:00: the invitations have just gone out."""
+    return _once(account, "invited", lambda: played(account).wake(at("mon", 10)))
+
+
+def two_on_offer(account):
+    """Wednesday 22:00: p17 and p18 never answered, and their seats are on offer to p19 and p20."""
+
+    def reach():
+        week = invited(account)
+        week.confirm(*players(1, 16))
+        return week.wake(at("wed", 22))
+
+    return _once(account, "offering", reach)
+
+
+def _once(account, stage, reach):
+    """The first test reaches a stage for real. The rest get a copy of what that stored."""
+    table, s3 = account.system.client("dynamodb"), account.system.client("s3")
+    if stage not in _saved:
+        week = reach()
+        items = [i for i in table.scan(TableName=NAME)["Items"] if not i["pk"]["S"].startswith("EVENT#")]
+        keys = [entry["Key"] for entry in s3.list_objects_v2(Bucket=NAME)["Contents"]]
+        objects = {key: account.system.bucket.get(key) for key in keys}
+        _saved[stage] = (week.clock.now(), list(week.sent), items, objects)
+        return week
+    now, sent, items, objects = _saved[stage]
+    for start in range(0, len(items), 25):
+        puts = [{"PutRequest": {"Item": item}} for item in items[start : start + 25]]
+        table.batch_write_item(RequestItems={NAME: puts})
+    for key, body in objects.items():
+        account.system.bucket.put(key, body)
+    week = Week(account)
+    week.clock.move_to(now)
+    week.sent += sent
+    return week

@@ -1,0 +1,81 @@
+import re
+from pathlib import Path
+
+import pytest
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po
+
+from chalicelib import letters
+from chalicelib.letters.ical import Appointment, ical
+from chalicelib.players.profiles import Profile
+from chalicelib.words.languages import LANGUAGES
+from chalicelib.words.wording import LOCALES
+from tests.letters.samples import WEB_URL, every_email
+from tests.roster.week import at
+
+
+@pytest.mark.parametrize("language", ["ro", "ru", "bn"])
+def test_each_catalogue_translates_exactly_the_code_s_messages(language):
+    path = LOCALES / language / "mail.po"
+    with path.open("rb") as file:
+        messages = [message for message in read_po(file) if message.id]
+    used = {message for _, _, message, *_ in extract_from_dir(Path(letters.__file__).parent)}
+    assert {message.id for message in messages} == {m[:2] if isinstance(m, tuple) else m for m in used}
+    for message in messages:
+        english = message.id[0] if message.pluralizable else message.id
+        for form in message.string if message.pluralizable else [message.string]:
+            assert form
+            assert sorted(re.findall(r"%\S*?s", form)) == sorted(re.findall(r"%\S*?s", english))
+    assert "Model-translated" in path.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_each_email_links_to_the_masters_screen_and_nowhere_else(language):
+    for email in every_email(language).values():
+        for body in (email.text, email.html):
+            assert re.findall(r'https?://[^\s"]+', body) == [f"{WEB_URL}/#/masters"]
+
+
+def test_a_time_is_given_in_bucharest_and_in_the_reader_s_zone():
+    assert (
+        "- Saturday, 4 April, 18:00 (Bucharest)\n  Saturday, 4 April, 11:00 (New York)"
+        in every_email("en")["start"].text
+    )
+    in_dhaka = every_email("en", Profile(time_zone="Asia/Dhaka"))["invitation"].text
+    assert "- Wednesday, 1 April, 22:00 (Bucharest)\n  Thursday, 2 April, 01:00 (Dhaka)" in in_dhaka
+
+
+def test_a_reader_with_no_name_and_an_unknown_zone_is_still_told():
+    text = every_email("en", Profile(time_zone="Mars/Olympus"))["invitation"].text
+    assert text.startswith("Hello!\n")
+    assert "Confirm before\n- Wednesday, 1 April, 22:00 (Bucharest)\n\n" in text
+
+
+def test_prizes_use_each_language_s_plurals_and_short_numbers():
+    assert all(words in every_email("ru")["winner"].text for words in ("25 млн монет", "7 VIP-дней"))
+    assert "1 VIP-день" in every_email("ru")["released"].text
+    assert "2.000 de lingouri" in every_email("ro")["winner"].text
+    assert "2.5 কো" in every_email("bn")["winner"].text
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_calendar_file_keeps_its_ids_when_the_finals_move(language):
+    def values(kind, name):
+        calendar = every_email(language)[kind].calendar
+        assert max(len(line.encode()) for line in calendar.split("\r\n")) <= 75
+        return re.findall(rf"^{name}:(.*)\r$", calendar.replace("\r\n ", ""), re.MULTILINE)
+
+    assert values("start", "DTSTART") == ["20260404T150000Z", "20260405T150000Z"]
+    assert values("start", "DTEND") == ["20260404T174000Z", "20260405T190000Z"]
+    assert values("new start", "DTSTART") == ["20260411T150000Z", "20260412T150000Z"]
+    assert values("new start", "UID") == values("start", "UID")
+    assert int(values("new start", "SEQUENCE")[0]) > int(values("start", "SEQUENCE")[0])
+
+
+def test_a_long_calendar_line_folds_between_characters():
+    title = "মাস্টার্স, " * 20
+    calendar = ical(
+        [Appointment("u", title, at("sat", 18), at("sat", 19))], revision=0, link="l", now=at("mon", 1)
+    )
+    assert max(len(line.encode()) for line in calendar.split("\r\n")) <= 75
+    assert "SUMMARY:" + title.replace(",", "\\,") in calendar.replace("\r\n ", "")
