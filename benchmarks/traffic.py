@@ -73,7 +73,7 @@ def costs(account: Account, players: int) -> dict[str, Usage]:
     send(account.system, list(season(2 * players, players)))
     send(account.system, [event(player, type="challenge_win") for player in range(0, players, 10)])
     sweep(account, 10)
-    ranked = service.all_rows(account.system, SEASON)[50].player_id
+    ranked = [row for row in service.all_rows(account.system, SEASON) if row.challenge_days][30].player_id
     get("/v1/me", ranked)
     measure("A quiet minute", lambda: sweep(account, 1))
     first = prize(1)
@@ -120,11 +120,11 @@ def main() -> None:
     parser.add_argument("--sender-events", type=int, default=2_000)
     options = parser.parse_args()
     for players in options.players:
-        print(f"\n{players:,} players{'requests':>30}  read units  write units  S3 requests  own CPU")
+        print(f"\n{players:,} players{'requests':>30}  read units  write units  S3 requests")
         with closing(deployment()) as account:
             for name, used in costs(account, players).items():
                 units = f"{used.read_units:12g}{used.write_units:13g}{used.bucket_requests:13}"
-                print(f"{name:36}{used.requests:7}{units}{used.own_seconds * 1000:6.0f} ms")
+                print(f"{name:36}{used.requests:7}{units}")
     compare_senders(options.sender_events)
 
 
