@@ -8,6 +8,7 @@ from rich.cells import cell_len
 
 from chalicelib.calendar import Calendar
 from chalicelib.cli.options import DayFirst, Encoding, EventFile, FirstMonday
+from chalicelib.cli.text import printable
 from chalicelib.files.reading import read_events
 from chalicelib.qualifying.offline import standings_of
 from chalicelib.settings import Rules, Settings
@@ -47,14 +48,9 @@ def _table(rows: list[dict[str, Any]]) -> str:
     columns = []
     for field, title in COLUMNS.items():
         numeric = isinstance(rows[0][field], int)
-        cells = [title, *(f"{row[field]:,}" if numeric else _printable(row[field] or "") for row in rows)]
+        cells = [title, *(f"{row[field]:,}" if numeric else printable(row[field] or "") for row in rows)]
         width = max(map(cell_len, cells))
         columns.append(
             [cell.rjust(width) if numeric else cell + " " * (width - cell_len(cell)) for cell in cells]
         )
     return "\n".join(map("  ".join, zip(*columns, strict=True)))
-
-
-def _printable(text: str) -> str:
-    """A name must not break its line or steer the terminal. Joiners stay, for Bengali and emoji."""
-    return "".join(char if char.isprintable() or char in "\u200c\u200d" else " " for char in text)

@@ -4,22 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chalicelib.whist.cards import DEAL_SIZES, Dealt, deck, shuffle_deal, shuffle_game
+from chalicelib.whist.cards import DEAL_SIZES, deck, shuffle_deal, shuffle_game
 from chalicelib.whist.game import Game, IllegalMove
-from tests.whist.playing import positions, seats, seeds
-
-
-def dealt(*hands, turn_up=None):
-    return Dealt(tuple(tuple(hand.split()) for hand in hands), turn_up)
-
-
-def after(game, moves):
-    """Moves as words; a star marks one that the server made."""
-    for word in moves.split():
-        move = word.rstrip("*")
-        game = game.play(int(move) if move.isdigit() else move, by_server=word.endswith("*"))
-    return game
-
+from tests.whist.playing import after, dealt, positions, seats, seeds
 
 HEARTS = dealt("AS 7C", "KS 8C", "7H 9C", "AD KD", turn_up="9H")
 # Seat 0 takes both tricks, and seat 1 never has a choice.
