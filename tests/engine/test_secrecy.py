@@ -13,16 +13,19 @@ from tests.tables.scene import Scene
 
 
 def play_at_random(kinds, deals, moves, rng):
-    scene = Scene(kinds, deals=deals)
+    """Players mostly bid for themselves and often let a card time out: that is when a hand could show."""
     humans = [seat for seat, kind in enumerate(kinds) if kind == "h"]
-    while len(scene.table.moves) < moves and not scene.table.done:
-        seat, table = rng.choice(humans), scene.table
-        if rng.random() < 0.3:
-            scene.leave(seat) if table.presence[seat].connection and rng.random() < 0.3 else scene.join(seat)
-        elif table.playing and table.presence[table.game.turn].connection and rng.random() < 0.6:
+    scene = Scene(kinds, here=humans, deals=deals)
+    while len(scene.table.moves) < moves:
+        table = scene.table
+        connected = table.playing and table.presence[table.game.turn].connection
+        if rng.random() < 0.1:
+            seat = rng.choice(humans)
+            (scene.leave if table.presence[seat].connection else scene.join)(seat)
+        elif connected and rng.random() < (0.9 if scene.view.phase == "bidding" else 0.4):
             scene.move()
         else:
-            scene.wait(rng.choice([1, 2, 20]))
+            scene.wait((next_due(table, "a").at - scene.now).total_seconds())
     return scene
 
 
@@ -46,7 +49,7 @@ def with_other_secrets(scene, kinds, viewer, rng):
     twin = replay(scene, kinds, deals)
     known = {deals[now].turn_up, *game.view(viewer).hand, *(played.move for played in game.moves)}
     unknown = [card for card in deck(players) if card not in known]
-    for _ in range(12 if len(unknown) > 1 else 0):
+    for _ in range(20 if len(unknown) > 1 else 0):
         a, b = rng.sample(unknown, 2)
         hands, turn_up = twin.table.opening.deals[now]
         swapped = tuple(tuple({a: b, b: a}.get(card, card) for card in hand) for hand in hands)
@@ -60,11 +63,11 @@ def all_that_is_seen(scene, viewer):
     return snapshots, feed.messages(scene.log, 0, viewer), [next_due(table, "a") for table in scene.log]
 
 
-@settings(max_examples=80)
+@settings(max_examples=60)
 @given(
     kinds=st.sampled_from(["hhhh", "hhhbb", "hhhhhb"]),
-    sizes=st.lists(st.sampled_from([2, 3, 5, 8]), min_size=2, max_size=2),
-    moves=st.integers(0, 45),
+    sizes=st.sampled_from([(8,), (7,), (5,), (2, 6)]),
+    moves=st.integers(8, 28),
     viewer=st.sampled_from([None, 0, 2]),
     seed=st.integers(),
 )
