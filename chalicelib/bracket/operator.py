@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime
 
 from chalicelib.aws.store import Write
-from chalicelib.bracket.calls import calls_to
+from chalicelib.bracket.calls import calls_to, publish_calls
 from chalicelib.bracket.capacity import scale_engine
 from chalicelib.bracket.service import advance
 from chalicelib.errors import NotNow
@@ -80,5 +80,6 @@ def _amend(
     try:
         advance(system, season)
         scale_engine(system)
+        publish_calls(system)
     except Exception:
         log.exception("The change is made, and the next wake-up will follow it through")

@@ -22,11 +22,11 @@ def advance(system: System, season: int) -> None:
     weekend = _weekend(system, season)
     if weekend is None or weekend.settled:
         return
-    if weekend.ending is None:
-        weekend = _keep_running(system, weekend)
     for table in open_tables(system) if weekend.given_up else ():
         if table.id in weekend.given_up:
             close_table(system, table.id)
+    if weekend.ending is None:
+        weekend = _keep_running(system, weekend)
     executions.stop_earlier(system, weekend)
     if weekend.ending:
         settle(system, weekend)

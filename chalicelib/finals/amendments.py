@@ -52,7 +52,7 @@ def restarted(weekend: Weekend, table_id: str) -> Weekend:
 
 def postponed(weekend: Weekend, saturday: date, calendar: Calendar, now: datetime) -> Weekend:
     """The rounds not yet started keep their day and hour, on a later weekend. One under way plays on."""
-    if saturday == weekend.saturday and weekend.ending in (None, "completed"):
+    if saturday == weekend.saturday:
         return weekend
     _refuse_if_over(weekend)
     if weekend.next_number is None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
-from chalicelib.calendar import Calendar
+from chalicelib.calendar import Calendar, bucharest
 from chalicelib.finals.order import Contender, History, Players, classify, still_in
 from chalicelib.finals.seating import best_split, imbalance_among
 from chalicelib.finals.stages import GRAND_FINAL, STAGES, earliest_start
@@ -18,6 +18,7 @@ from chalicelib.record.replay import replay
 from chalicelib.record.shape import FinalResult, Record, RecordedRound
 from chalicelib.roster.model import SEATS
 
+DAY = timedelta(days=1)
 ROUNDS_BY_STATE = {"completed": (GRAND_FINAL,), "abandoned": range(1, GRAND_FINAL), "cancelled": (0,)}
 
 
@@ -119,15 +120,19 @@ def _check_results(record: Record, history: History) -> None:
                 bare = FinalResult(place=place, player_id=result.player_id, bot=True)
                 require(result == bare, "a bot wins nothing.")
             else:
-                _check_prize(result, record.saturday + timedelta(days=1))
+                _check_prize(record, result)
 
 
-def _check_prize(result: FinalResult, final_day: date) -> None:
+def _check_prize(record: Record, result: FinalResult) -> None:
     for field in ("prize", "prize_state", "vip_weekdays"):
         require(getattr(result, field) is not None, f"every human wins a prize, but `{field}` is missing.")
     own_days = result.vip_weekdays or ()
     require(len(own_days) == len(set(own_days)) in (0, 2), "vip_weekdays is two different days, or none.")
-    require(result.prize_state == "awarded" or not result.released_on, "a released prize is awarded.")
+    if result.released_on:
+        last_end = max(table.ended_at for table in record.rounds[-1].tables)
+        require(result.prize_state == "awarded", "a prize that was released is awarded.")
+        require(bucharest(result.released_on + DAY) > last_end, "it was released before the weekend ended.")
+    final_day = record.saturday + DAY
     for field, right in prize_for(result.place, own_days, final_day, result.released_on):
         same(f"the prize's {field}", getattr(result.prize, field), right)
 

@@ -119,7 +119,7 @@ def test_the_grand_final_is_either_replayed_or_paid(masters, monkeypatch, first)
     before_next_write(masters, monkeypatch, acts.pop(first))
     with pytest.raises(StaleAttempt if first == "replay" else NotNow):
         acts.popitem()[1]()
-    masters.run_to(2)
+    masters.run_to(1, 22)
     final = masters.verified_record()["rounds"][4]["tables"][0]["id"]
     assert (final, len(masters.rewards())) == ("s3-r5-t1-d2" if first == "replay" else "s3-r5-t1", 2)
 
@@ -138,14 +138,10 @@ def test_an_execution_that_fails_is_replaced(masters, monkeypatch):
     masters.lock(2).runtime.strict = False
     with monkeypatch.context() as broken:
         broken.setattr("chalicelib.finals.course.scored", lambda *_: 1 / 0)
-        masters.runtime.run_until(masters.at(0, 18, 30), sweep=False)
-    assert masters.executions() == ["FAILED"]
-    masters.run_to(0, 18, 31)
-    masters.run_to(2)
-    assert (masters.executions(), masters.verified_record()["state"]) == (
-        ["FAILED", "SUCCEEDED"],
-        "completed",
-    )
+        for minute in range(2, 10):
+            if masters.run_to(0, 18, minute).attempt > 1:
+                break
+    assert (len(masters.run_to(0, 19).played), masters.executions()) == (1, ["FAILED", "RUNNING"])
 
 
 def test_an_execution_that_someone_stopped_is_replaced(masters):

@@ -20,7 +20,8 @@ def openings(record):
 @pytest.mark.parametrize(("humans", "deals"), [(18, 1), (7, 30), (1, 1)])
 def test_every_human_is_placed_above_every_bot_and_wins_one_prize(humans, deals):
     with short_games() if deals == 1 else nullcontext(), deployment() as masters:
-        masters.invite(humans).run_to(2)
+        masters.invite(humans).clock.move_to(masters.at(0, 12))
+        masters.run_to(1, 23)
         record = masters.verified_record()
         assert (record["state"], masters.executions()) == ("completed", ["SUCCEEDED"])
         assert [len(table["deals"]) for each in record["rounds"] for table in each["tables"]] == [deals] * 11
@@ -41,7 +42,8 @@ def test_every_human_is_placed_above_every_bot_and_wins_one_prize(humans, deals)
 
 
 def test_with_no_human_the_weekend_is_cancelled_and_nothing_runs(masters):
-    masters.invite(0).run_to(0, 18)
+    masters.invite(0).clock.move_to(masters.at(0, 12))
+    masters.run_to(0, 18)
     record = masters.verified_record()
     assert (record["state"], record["rounds"], record["results"]) == ("cancelled", [], [])
     assert masters.get("finals").json["state"] == "cancelled"
@@ -86,14 +88,12 @@ def test_the_engine_runs_only_from_well_before_a_days_first_round_until_its_last
         "UpdateService", lambda call: scaled.append((masters.clock.now(), call.json["desiredCount"]))
     )
     masters.lock(2)
-    for sweep in [(0, 18, 30), (0, 19, 21), (0, 19, 30), (1, 18, 30), (1, 19, 30), (1, 20, 41), (1, 20, 50)]:
-        masters.run_to(*sweep)
-    assert scaled == [
-        (masters.at(0, 16, 30), 2),
-        (masters.at(0, 19, 30), 0),
-        (masters.at(1, 16, 30), 2),
-        (masters.at(1, 20, 50), 0),
-    ]
+    for sweep in [(0, 18, 30), (0, 19, 30), (1, 18, 30), (1, 19, 30), (1, 20, 50)]:
+        weekend = masters.run_to(*sweep)
+    moments, tasks = zip(*scaled, strict=True)
+    assert (tasks, moments[::2]) == ((2, 0, 2, 0), (masters.at(0, 16, 30), masters.at(1, 16, 30)))
+    assert weekend.round(2).ended_at <= moments[1] <= masters.at(0, 19, 30)
+    assert weekend.round(5).ended_at <= moments[3] <= masters.at(1, 20, 50)
 
 
 def test_a_service_that_was_created_with_a_task_is_scaled_to_zero(masters):

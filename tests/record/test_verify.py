@@ -5,8 +5,11 @@ from random import Random
 
 import pytest
 
+from chalicelib.bracket.operator import abandon
 from chalicelib.roster.model import Entrant
-from tests.bracket.weekends import short_games
+from chalicelib.seasons import rules_of
+from chalicelib.settings import Rules
+from tests.bracket.weekends import deployment, short_games
 from tests.finals import by_hand
 from tests.record.real import fault_in, real_record
 
@@ -40,7 +43,7 @@ def one_of_each_kind(record):
 
 
 def fault_with(record, node, key, value):
-    before, node[key] = node[key], value
+    before, node[key] = node.get(key) if isinstance(node, dict) else node[key], value
     try:
         return fault_in(record)
     finally:
@@ -58,6 +61,17 @@ def test_the_record_as_played_is_accepted(record):
 
 def test_a_whole_game_is_thirty_deals():
     assert "the number of deals should be 30, not 2" in fault_in(real_record(SIZES))
+
+
+def test_scores_are_checked_by_the_settings_that_the_season_began_with():
+    with short_games((2,) * 5), deployment(rules=Rules(streak_bonuses=True)) as masters:
+        rules_of(masters.lock(1).system, 3)  # As the season's first wake-up does.
+        masters.system.settings = masters.system.settings.model_copy(update={"rules": Rules()})
+        masters.run_to(0, 19)
+        abandon(masters.system, 3)
+        record = masters.verified_record()
+        record["settings"]["streak_bonuses"] = False
+        assert "deal 5: scores should be" in fault_in(record)
 
 
 def test_any_single_change_to_a_card_seat_mark_or_score_is_named_by_its_deal(record):
@@ -212,6 +226,8 @@ def test_a_bot_has_no_prize_and_a_human_has_one(record):
             "2026-04-04T19:20:01+03:00",
             "round 2: table 's3-r2-t1': it started before",
         ),
+        ("results.0.released_on", "2026-04-04", "result 1: it was released before the weekend ended"),
+        ("results.0.released_on", "2026-04-06", "result 1: the prize's vip_dates"),
         ("results.0.place", 2, "result 1: place should be 1"),
         ("results.0.bot", True, "result 1: bot should be False"),
         ("results.0.vip_weekdays", ["mon", "tue"], "result 1: the prize's vip_dates"),
