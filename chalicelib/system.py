@@ -30,6 +30,7 @@ CLIENT_CONFIG = Config(
     retries={"mode": "standard", "total_max_attempts": 3},
     max_pool_connections=32,
     parameter_validation=False,
+    user_agent="whist-masters",  # Building the usual one takes a tenth of a call's CPU time.
 )
 _making_client = threading.Lock()
 

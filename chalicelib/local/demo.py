@@ -43,7 +43,9 @@ def milestones(runtime: Runtime, season: int) -> Iterator[Milestone]:
             told += 1
             yield Milestone("round", told)
             continue
-        runtime.run_until(max(weekend.starts_at(min(told + 1, 5)), system.now()) + LOOK_AT_TABLES_EVERY)
+        runtime.run_until(
+            max(weekend.starts_at(min(told + 1, 5)), system.now()) + LOOK_AT_TABLES_EVERY, sweep=False
+        )
         yield Milestone("play")
 
 

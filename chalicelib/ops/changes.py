@@ -13,7 +13,7 @@ from chalicelib.advance import advance, agenda, open_seasons
 from chalicelib.bracket import operator as weekend
 from chalicelib.calendar import BUCHAREST
 from chalicelib.errors import BadInput, NotFound, NotNow
-from chalicelib.events import Id
+from chalicelib.events import YEARS, Id
 from chalicelib.ops.health import said
 from chalicelib.outbox import mail
 from chalicelib.players.flags import flags_of
@@ -25,6 +25,8 @@ from chalicelib.values import Value
 
 
 def _in_utc(instant: datetime) -> datetime:
+    if instant.year not in YEARS:
+        raise ValueError("should be a time such as 2026-04-02T10:00")
     return (instant if instant.tzinfo else instant.replace(tzinfo=BUCHAREST)).astimezone(UTC)
 
 

@@ -70,7 +70,7 @@ def stalled_tables(system: System) -> Iterator[str]:
 def failed_mail(system: System) -> Iterator[str]:
     for each in mail.troubled(system):
         fate = "is still unsent" if each.state == "owed" else each.state
-        yield f"Mail {each.id} ({each.kind}, to player {each.player_id}) {fate}: {each.problem or 'not tried'}."
+        yield f"Mail {each.id} to player {each.player_id} {fate}: {each.problem or 'not tried'}."
 
 
 def unpaid_rewards(system: System) -> Iterator[str]:

@@ -1,0 +1,132 @@
+"""The promise, checked against what the outside world was told. Each function yields what is wrong."""
+
+from collections import Counter
+from datetime import timedelta
+
+from chalicelib.advance import open_seasons
+from chalicelib.errors import Refusal
+from chalicelib.outbox.mail import mail_id
+from chalicelib.record.shape import Record
+from chalicelib.record.verify import verify
+from chalicelib.roster.news import call_to_answer
+from chalicelib.roster.store import load_roster
+from chalicelib.tables.service import open_tables
+from tests.simulation import model
+from tests.simulation.faults import TRANSIENT
+
+
+def violations(world, seasons):
+    yield from world.violations
+    for season in seasons:
+        reply = world.runtime.calm_request("GET", f"/v1/seasons/{season}/record")
+        if reply.status != 200:
+            yield f"season {season} has no record"
+            continue
+        for check in (right_standings, right_18, told_in_time, right_places, one_prize_each):
+            yield from (f"season {season}: {wrong}" for wrong in check(world, season, reply.json))
+    yield from each_draw_once(world)
+    yield from no_needless_mail(world)
+    yield from nothing_left_running(world, seasons)
+
+
+def expected_standings(world, season):
+    return model.standings(world.counted.values(), world.calendar, season)
+
+
+def right_standings(world, season, record):
+    rows = world.runtime.calm_request("GET", f"/v1/seasons/{season}/standings").json["standings"]
+    found = [(r["player_id"], r["points"], r["best_week"], r["challenge_days"], r["coins"]) for r in rows]
+    if found != (expected := expected_standings(world, season)):
+        yield f"the standings differ from the model's at {sorted(set(found) ^ set(expected))[:4]}"
+
+
+def right_18(world, season, record):
+    order = [row[0] for row in expected_standings(world, season)]
+    roster, answers = load_roster(world.system, season), world.answers[season]
+    asked = [claim.player_id for claim in roster.claims]
+    if asked != order[: len(asked)] or len(asked) < 18:
+        yield "invitations and offers did not follow the standings"
+    seated = [entrant["player_id"] for entrant in record["entrants"] if not entrant["bot"]]
+    if seated != [player for player in order if answers.get(player) is not None]:
+        yield f"those seated, {seated}, are not those told that they had a seat"
+    if record["hour"] != model.voted_hour(filter(None, world.votes[season].values())):
+        yield "the hour is not the one voted for"
+
+
+def told_in_time(world, season, record):
+    roster, first_mail = load_roster(world.system, season), {}
+    for sent, _, at in world.faults.mails:
+        first_mail.setdefault(sent, at)
+    for claim in (claim for claim in roster.claims if claim.state == "expired"):
+        kind, player, occasion = call_to_answer(roster, claim)
+        call = mail_id(kind, season, player, occasion)
+        ended_at = roster.deadline_of(claim, roster.locks_at)
+        if call in world.faults.refused_for_good or ended_at == roster.locks_at:
+            continue  # A bad address holds nobody up, and the lock cuts an offer short.
+        if call not in first_mail or first_mail[call] + timedelta(hours=12) > ended_at:
+            yield f"{player} lost a seat to a deadline that they were not told of in time"
+
+
+def right_places(world, season, record):
+    try:
+        verify(Record.model_validate(record))
+    except Refusal as refusal:
+        yield f"the record breaks a rule: {refusal.message}"
+    tables = {table["id"]: table for played in record["rounds"] for table in played["tables"]}
+    for table_id, turn_number, seat, move in world.moves:
+        if table_id in tables:
+            stored = [each for deal in tables[table_id]["deals"] for each in deal["moves"]][turn_number - 1]
+            if (stored["seat"], stored.get("card", stored.get("bid")), stored["by_server"]) != (
+                seat,
+                move,
+                False,
+            ):
+                yield f"acknowledged move {turn_number} at {table_id} was lost"
+    if len(tables) != 11:
+        yield f"{len(tables)} tables were played"
+
+
+def one_prize_each(world, season, record):
+    won = [(result["player_id"], result["prize"]) for result in record["results"] if not result["bot"]]
+    paid = [
+        (each["player_id"], each["prize"]) for each in world.paid.values() if each.get("season") == season
+    ]
+    if len(paid) != len(won) or dict(paid) != dict(won):
+        yield f"{len(paid)} prizes were paid, which are not the {len(won)} of the record"
+    mailed = {sent for sent, *_ in world.faults.mails} | world.faults.refused_for_good
+    for player, _ in won:
+        if not mailed & {mail_id("result", season, player, occasion) for occasion in ("", "released")}:
+            yield f"{player} was never told of their prize"
+
+
+def each_draw_once(world):
+    won = model.challenge_wins(model.unvoided(world.counted.values()))
+    drawn = [(each["player_id"], each["day"]) for each in world.paid.values() if "day" in each]
+    if sorted(drawn) != sorted((player, str(day)) for player, day in won):
+        yield f"{len(drawn)} draws were paid for {len(won)} Challenge days won"
+    if twice := [key for key, times in Counter(world.said_accepted).items() if times > 1]:
+        yield f"events were accepted twice: {twice[:4]}"
+
+
+def no_needless_mail(world):
+    """SES has no idempotency token, so a second copy is excused by a first whose fate was lost."""
+    surely_sent = set()
+    for sent, invocation, _ in world.faults.mails:
+        if sent in surely_sent:
+            yield f"mail {sent} went out twice"
+        if set(invocation.suffered) <= TRANSIENT:
+            surely_sent.add(sent)
+
+
+def nothing_left_running(world, seasons):
+    system, settings = world.system, world.system.settings
+    running = system.client("stepfunctions").list_executions(
+        stateMachineArn=settings.state_machine_arn, statusFilter="RUNNING"
+    )
+    engine = system.client("ecs").describe_services(
+        cluster=settings.engine_cluster, services=[settings.engine_service]
+    )
+    if running["executions"] or open_tables(system) or engine["services"][0]["desiredCount"]:
+        yield "an execution, a table or the engine is still running"
+    if seasons[-1] in open_seasons(system):
+        yield "a finished season is still open"

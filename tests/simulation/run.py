@@ -1,0 +1,96 @@
+"""Run seeded seasons under faults: `python -m tests.simulation.run --seeds 1-20`."""
+
+import argparse
+import logging
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing, nullcontext
+from datetime import date, timedelta
+from functools import partial
+from random import Random
+from typing import NamedTuple
+from unittest.mock import patch
+
+from chalicelib.calendar import Calendar
+from chalicelib.local.account import Account
+from chalicelib.local.clock import Clock
+from tests.simulation.guards import GUARDS
+from tests.simulation.invariants import violations
+from tests.simulation.stormy import StormyRuntime
+from tests.simulation.world import World
+
+CALENDAR = Calendar(date(2026, 1, 5))
+
+
+class Outcome(NamedTuple):
+    seed: int
+    faults: Counter
+    violations: list
+
+    def __str__(self):
+        verdict = "".join(f"\n  VIOLATION: {wrong}" for wrong in self.violations[:5]) or ", no violation"
+        return f"seed {self.seed}: {self.faults.total()} faults{verdict}"
+
+
+def simulate(seed, seasons=2, without=None):
+    dice = Random(seed)
+    first = dice.randint(1, 13)  # A year's worth, with both changes of the clocks.
+    played = range(first, first + seasons)
+    with (
+        closing(Account(Clock(CALENDAR.season_start(first)), seed=seed)) as account,
+        closing(StormyRuntime(account, dice)) as runtime,
+        patch("botocore.endpoint.time", **{"sleep.return_value": None}),
+        GUARDS[without](runtime) if without else nullcontext(),
+    ):
+        world = World(runtime, dice)
+        for season in played:
+            world.plan_season(season)
+        try:
+            world.run()
+            runtime.faults.calm = True
+            for _ in played:
+                runtime.run_until(account.clock.now() + timedelta(minutes=10))
+            world.collect_rewards()
+            found = list(violations(world, played))
+        except Exception as failure:
+            found = [*world.violations, f"the run broke down: {failure!r}"]
+        return Outcome(seed, +runtime.faults.counts, found)
+
+
+def first_to_catch(guard, seeds, seasons):
+    caught = next((o for seed in seeds if (o := simulate(seed, seasons, guard)).violations), None)
+    return caught and f"seed {caught.seed}: {caught.violations[0][:140]}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", default="1-10", help="one seed, or FIRST-LAST")
+    parser.add_argument("--seasons", type=int, default=2, help="back to back, for each seed")
+    parser.add_argument(
+        "--without", nargs="*", choices=GUARDS, help="take these guards out in turn; alone, all"
+    )
+    options = parser.parse_args()
+    first, _, last = options.seeds.partition("-")
+    seeds = range(int(first), int(last or first) + 1)
+    with ProcessPoolExecutor(initializer=partial(logging.disable, logging.CRITICAL)) as pool:
+        if options.without is not None:
+            guards, missed = options.without or list(GUARDS), 0
+            catches = pool.map(partial(first_to_catch, seeds=seeds, seasons=options.seasons), guards)
+            for guard, caught in zip(guards, catches, strict=True):
+                print(f"without {guard}: {caught or 'NOT CAUGHT'}", flush=True)
+                missed += not caught
+            return missed
+        faults, failed = Counter(), []
+        for outcome in pool.map(partial(simulate, seasons=options.seasons), seeds):
+            print(outcome, flush=True)
+            faults += outcome.faults
+            failed += [outcome.seed] * bool(outcome.violations)
+    print(f"{faults.total():,} faults:", ", ".join(f"{kind} {n:,}" for kind, n in faults.most_common()))
+    for seed in failed:
+        print(f"Repeat with: python -m tests.simulation.run --seeds {seed} --seasons {options.seasons}")
+    return len(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(bool(main()))
