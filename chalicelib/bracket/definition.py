@@ -14,7 +14,7 @@ STALE = ["StaleAttempt"]
 RETRY = [
     {"ErrorEquals": STALE, "MaxAttempts": 0},
     # About a minute in all. After that the execution fails, an alarm rings and `advance` replaces it.
-    {"ErrorEquals": ["States.ALL"], "IntervalSeconds": 1, "BackoffRate": 2, "MaxAttempts": 6},
+    {"ErrorEquals": ["States.ALL"], "IntervalSeconds": 1, "BackoffRate": 2.0, "MaxAttempts": 6},
 ]
 CATCH = [{"ErrorEquals": STALE, "Next": REPLACED}]
 CARRIED = {"season.$": "$.season", "attempt.$": "$.attempt"}
