@@ -35,7 +35,7 @@ def set_up() -> None:
     run(
         "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--constraint", LOCK, "uv"
     )
-    run("uv", "pip", "install", "--quiet", "--requirement", LOCK, "--editable", ".")
+    run("uv", "pip", "install", "--quiet", "--compile-bytecode", "--requirement", LOCK, "--editable", ".")
     stamp.write_text(wanted)
 
 

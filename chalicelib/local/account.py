@@ -3,7 +3,6 @@
 from random import Random
 from typing import Any, Literal
 
-from moto.core import DEFAULT_ACCOUNT_ID
 from moto.ses.models import ses_backends
 
 from chalicelib.aws.schedules import TIME_ZONE, standing_schedules
@@ -51,7 +50,7 @@ class Account:
 
     def sent_mail(self) -> list[Any]:
         """All that SES was given, as moto keeps it."""
-        return list(ses_backends[DEFAULT_ACCOUNT_ID][REGION].sent_messages)
+        return list(ses_backends[ACCOUNT][REGION].sent_messages)
 
     def _usual_settings(self) -> dict[str, Any]:
         named = ("table", "bucket", "schedule_group", "event_bus", "engine_cluster", "engine_service")

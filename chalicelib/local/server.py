@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, date, datetime, timedelta
 from itertools import chain, count
+from typing import Any
 
 from chalicelib.calendar import Calendar
 from chalicelib.engine.server import ServerThread
@@ -45,7 +46,10 @@ def serving(
                 "port_in_use", f"Cannot listen on port {port}: {error.strerror}. Try --port."
             ) from None
         sockets = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        urls = {"web_url": http.url, "engine_url": f"ws://127.0.0.1:{sockets.getsockname()[1]}"}
+        urls: dict[str, Any] = {
+            "web_url": http.url,
+            "engine_url": f"ws://127.0.0.1:{sockets.getsockname()[1]}",
+        }
         account = Account(Clock(begins, running=at is None), seed=None, first_monday=first_monday, **urls)
         stack.callback(account.close)
         origin_of(account.system)

@@ -7,6 +7,7 @@ never sleeps, and is known to be at rest when `settle` returns.
 import threading
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from chalicelib.local.clock import Clock
@@ -24,7 +25,7 @@ class Strand:
         self.cancelled = False
         self.turn = threading.Semaphore(0)
         self._strands = strands
-        self._work = lambda: target(*args)
+        self._work = partial(target, *args)
 
     def start(self) -> None:
         threading.Thread(target=self._run, daemon=True).start()
