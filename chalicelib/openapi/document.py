@@ -86,7 +86,7 @@ def _operation(operation: Operation, refs: dict[Any, Json], shown: Json) -> Json
             **_content(refs[ErrorReply, "serialization"], faults),
             **_headers(*ERROR_HEADERS.get(status, ())),
         }
-    described = {
+    described: Json = {
         "operationId": operation.view.__name__,
         "tags": [operation.view.__module__.split(".")[1]],
         "summary": summary,

@@ -42,7 +42,7 @@ def banner(situation: Situation, reader: Reader) -> Banner | None:
     """For whoever has a seat or may take one, and for a week after their finals have ended."""
     over = situation.state in ("finished", "cancelled")
     if over:
-        ended_at = situation.weekend and situation.weekend.ended_at
+        ended_at = situation.weekend.ended_at if situation.weekend else None
         shown = ended_at is None or situation.now < ended_at + NEWS_LASTS
     else:
         shown = situation.state in ("invited", "offered", "confirmed", "playing")

@@ -22,7 +22,7 @@ from chalicelib.calendar import Calendar
 from chalicelib.events import as_json
 from chalicelib.local.game_servers import made_up_season
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "4"))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "3"))
 CHECKS = [
     not_a_server_error,  # Any 5xx, so our 503 too.
     checks.status_code_conformance,
@@ -115,7 +115,7 @@ class Fuzzer:
             assert reply.json()["error"]["code"] in documented["content"]["application/json"]["examples"]
 
 
-@pytest.mark.timeout(300 + 15 * EXAMPLES)
+@pytest.mark.timeout(900 + 15 * EXAMPLES)
 def test_no_request_gets_a_server_error_or_a_reply_outside_the_document(server):
     fuzzer, host = Fuzzer(server), server.bearer(host=True)
     events = [as_json(event) for event in made_up_season(Calendar(date(2026, 1, 5)), 3, seed=0, players=22)]

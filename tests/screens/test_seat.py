@@ -103,7 +103,7 @@ def test_a_flagged_invitee_is_told_why_and_is_not_asked_to_confirm():
     flagged = situation(invited(), "p01", INVITATIONS, flagged=True)
     assert banner(flagged, reader()).title == "Your account is under review"
     assert medallion(flagged, reader().words, live=False).code is None
-    assert medallion(replace(flagged), reader().words, live=False).code == "invitation"
+    assert medallion(replace(flagged, flagged=False), reader().words, live=False).code == "invitation"
 
 
 def test_invitations_too_late_for_the_weekend_promise_no_date():
