@@ -52,7 +52,6 @@ class Engine:
             return dealer
         thinker = Thinker(self.system, self._bot, self._pool)
         dealer = Dealer(self.system, table_id, self._id, thinker, self._real_time)
-        dealer.served_at = self.looked_at  # It has opened since, so it has waited no longer than that.
         return self._dealers.setdefault(table_id, dealer)
 
     def step(self, *, look: bool = False) -> datetime | None:

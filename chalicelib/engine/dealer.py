@@ -29,8 +29,6 @@ class Dealer:
         if not self.recent:
             raise NotFound("no_such_table", "There is no such table.")
         self.on_change: Callable[[], object] = lambda: None
-        self.served_at: datetime | None = None
-        """When this engine was last known to be able to take a move here."""
         self._system = system
         self._engine = engine
         self._thinker = thinker
@@ -38,6 +36,8 @@ class Dealer:
         self._lock = threading.RLock()
         self._connections: dict[int, Connection] = {}
         self._serials = count(1)
+        self._served_at: datetime | None = self.table.opened_at
+        """When this engine could last have taken a move here."""
 
     @property
     def table(self) -> Table:
@@ -60,11 +60,12 @@ class Dealer:
     def play_until(self, moment: datetime) -> datetime | None:
         """Append all that is due by `moment`, and say when more will be."""
         with self._lock:
-            if self._real_time and not (self.served_at and moment - self.served_at <= OUTAGE):
+            unbroken = self._served_at and moment - self._served_at <= OUTAGE
+            if self._real_time and not (unbroken or self.table.done):
                 log.warning("Calling the roll after a start or an outage", table=self.table.id)
                 self._call_roll()
             self._append(lambda table: self._due(table, moment))
-            self.served_at = moment
+            self._served_at = moment
             due = next_due(self.table, self._engine)
             if due and self.table.playing and due.at - moment <= THINK_AHEAD:
                 self._thinker.prepare(self.table)
@@ -95,7 +96,7 @@ class Dealer:
             self._append(sitting)
 
     def leave(self, seat: int, connection: Connection) -> None:
-        """If this fails, the next `play_until` still tells the log."""
+        """What was already due comes first. If this fails, the next `play_until` still tells the log."""
         with self._lock:
             try:
                 self.play_until(self._system.now())
@@ -118,7 +119,9 @@ class Dealer:
             try:
                 self._append(moving)
             except Refusal:
-                self.catch_up()  # Refuse only on the latest state: another engine may be ahead.
+                # Refuse only on the latest state: another engine may be ahead, or have called the roll.
+                self.catch_up()
+                self.play_until(self._system.now())
                 self._append(moving)
             if not _is_made(self.table, seat, turn_number, move):
                 raise NotNow("table_over", "This table is no longer being played.")
@@ -138,7 +141,7 @@ class Dealer:
             except Refusal:
                 raise
             except Exception:
-                self.served_at = None  # However short, this outage cost a player time.
+                self._served_at = None  # However short, this outage cost a player time.
                 raise
 
     def _require(self, seat: int, connection: Connection) -> None:

@@ -137,7 +137,7 @@ def test_each_refusal_says_why_and_stores_nothing(rig):
 def test_the_newest_connection_has_the_seat_on_whichever_engine(rig):
     rig.open()
     old, new = live(rig, "p0", "p1"), live(rig, "p0")
-    assert refusal_of(old.move, "t", "p0", 0) in ("replaced", "not_joined")
+    assert refusal_of(old.move, "t", "p0", 0) == "replaced"
     old.leave("t", "p0")
     rig.run(2, old, new)
     new.move("t", "p0", 1)
@@ -175,7 +175,11 @@ def test_after_a_restart_the_table_waits_and_the_clock_is_whole(rig, down_for):
 def test_an_engine_that_comes_late_to_a_table_still_gives_its_players_the_whole_wait(rig):
     rig.open()
     rig.jump(900)
-    live(rig)
+    engine = Engine(rig.system, real_time=True)
+    rig.fail("GetItem")
+    with pytest.raises(ClientError):
+        engine.step()
+    engine.step()
     assert rig.table.waiting_until == rig.system.now() + timedelta(seconds=180)
 
 
@@ -187,12 +191,13 @@ def test_a_player_on_an_engine_that_dies_is_waited_for_by_the_other(rig):
     assert (rig.table.moves, table_view(rig.table).presence[:2]) == ((), ("away", "present"))
 
 
-def test_a_new_engine_beside_a_healthy_one_stops_nothing(rig):
+def test_a_new_engines_roll_call_refuses_no_move_on_a_healthy_one(rig):
     rig.open()
     healthy = live(rig, "p0", "p1")
+    rig.run(10, healthy)
     live(rig)
-    healthy.step(look=True)
-    assert table_view(rig.table).phase == "bidding"
+    healthy.move("t", "p0", 0)
+    assert [table.last.kind for table in rig.log[3:]] == ["interrupted", "joined", "joined", "moved"]
 
 
 @pytest.mark.parametrize("outage", ["a stall", "a failed move"])
