@@ -51,7 +51,7 @@ def _prize(award: Award, words: Words) -> tuple[Fact, ...]:
         words.gettext("%(amount)s coins", amount=words.short_number(prize.coins)),
         coffee[prize.coffee.kind],
     )
-    vip_days = words.listing([words.day(day, weekday=False) for day in prize.vip_dates])
+    vip_days = words.listing([words.day(day, weekday=False).replace(" ", "\xa0") for day in prize.vip_dates])
     return (
         Fact(words.gettext("Your prize"), goods),
         Fact(words.ngettext("%(num)s VIP day", "%(num)s VIP days", len(prize.vip_dates)), (vip_days,)),

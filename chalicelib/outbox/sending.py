@@ -100,7 +100,7 @@ def _send(system: System, mail: Mail, message: Message | None) -> _Outcome:
         return _Outcome("failed", "NoAddress")
     if (address := _as_ses_takes_it(message.to)) is None:
         return _Outcome("failed", "BadAddress")
-    request = {
+    request: dict[str, object] = {
         "FromEmailAddress": system.settings.mail_from,
         "Destination": {"ToAddresses": [address]},
         "Content": {"Raw": {"Data": _mime(message, system.settings.mail_from, address)}},

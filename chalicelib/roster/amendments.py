@@ -42,7 +42,7 @@ def withdraw(roster: Roster, player_id: str, place: int | None, now: datetime) -
 
 
 def postpone(roster: Roster, saturday: date, calendar: Calendar, now: datetime) -> Roster:
-    """Move the lock. An open vote moves to that week's Wednesday, and whoever has not answered is told anew."""
+    """Move the lock. An open vote moves to that Wednesday, and whoever has not answered is told anew."""
     if saturday == roster.saturday and roster.postponed:
         return roster
     check_unlocked(roster)

@@ -24,10 +24,10 @@ def page(browser):  # noqa: F811
 
 def show(page, emails):
     frames = (
-        f'<iframe title="{kind}" width={WIDTH} style="border:0;vertical-align:top" srcdoc="{escape(email.html)}"></iframe>'
+        f'<iframe title="{kind}" width={WIDTH} srcdoc="{escape(email.html)}"></iframe>'
         for kind, email in emails.items()
     )
-    page.set_content(f'<body style="margin:0">{"".join(frames)}')
+    page.set_content("<style>* {margin:0; border:0; vertical-align:top}</style>" + "".join(frames))
     page.locator("iframe").evaluate_all(
         "all => all.forEach(f => f.height = f.contentDocument.body.scrollHeight)"
     )

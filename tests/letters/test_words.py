@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from zoneinfo import ZoneInfo, available_timezones
 
 import pytest
 from babel.messages.extract import extract_from_dir
@@ -9,7 +10,7 @@ from chalicelib import letters
 from chalicelib.letters.ical import Appointment, ical
 from chalicelib.players.profiles import Profile
 from chalicelib.words.languages import LANGUAGES
-from chalicelib.words.wording import LOCALES
+from chalicelib.words.wording import LOCALES, Words
 from tests.letters.samples import WEB_URL, every_email
 from tests.roster.week import at
 
@@ -79,3 +80,9 @@ def test_a_long_calendar_line_folds_between_characters():
     )
     assert max(len(line.encode()) for line in calendar.split("\r\n")) <= 75
     assert "SUMMARY:" + title.replace(",", "\\,") in calendar.replace("\r\n ", "")
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_zone_can_be_named_so_that_none_holds_up_a_mail(language):
+    words = Words(language, "mail")
+    assert all(words.city(ZoneInfo(name)) for name in available_timezones())

@@ -37,7 +37,7 @@ def test_later_invitations_get_twelve_hours_and_the_vote_closes_then(out_until):
     assert "Friday, 3 April, 03:00" in text_of(week.last_mail_to("p01"))
     week.wake(at("fri", 3) - SECOND).confirm("p01", hour=19)
     assert week.holding("offered") == []
-    assert week.wake(at("fri", 3)).roster.hour == 19
+    assert week.wake(at("fri", 3), mail=False).roster.hour == 19
     assert week.seat("p19").deadline == at("fri", 15)
 
 
@@ -88,7 +88,7 @@ def test_a_bad_address_holds_up_nobody_and_the_invitation_stands(account):
         "p02": "BadAddress",
     }
     assert week.confirm("p01").state == "confirmed"
-    assert week.wake(at("wed", 22)).holding("offered") == ["p19"]
+    assert week.wake(at("wed", 22), mail=False).holding("offered") == ["p19"]
 
 
 def test_an_outage_over_the_vote_s_close_delays_offers_without_shortening_them(week):

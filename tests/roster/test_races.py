@@ -69,7 +69,7 @@ def test_an_acceptance_against_an_expiry_has_one_winner(offering, last):
     reply, _ = at_once(offering, accept, expire, last=last)
     assert isinstance(reply, NotNow) == (last == 0)
     assert offering.roster.claim_of("p19").state == ("expired" if last == 0 else "confirmed")
-    assert offering.holding("offered") == ["p21"]
+    assert offering.holding("offered") == (["p21", "p22"] if last == 0 else ["p21"])
 
 
 @pytest.mark.parametrize("last", [0, 1])

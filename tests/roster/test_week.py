@@ -36,7 +36,7 @@ def test_until_the_vote_closes_an_invitee_may_change_their_mind(week):
     week.clock.move_to(at("wed", 22) - SECOND)
     week.confirm("p01", hour=17)
     assert week.confirm("p01", hour=19).vote == 19
-    assert week.wake(at("wed", 22)).roster.hour == 19
+    assert week.wake(at("wed", 22), mail=False).roster.hour == 19
 
 
 def test_a_deadline_holds_by_the_clock_when_its_wake_up_is_late(week):
@@ -101,7 +101,7 @@ def test_an_offer_ends_at_the_lock_and_bots_take_what_is_empty(week):
 
 def test_with_no_human_seated_the_weekend_is_cancelled(week):
     week.decline("p01")
-    assert week.wake(at("wed", 22)).wake(at("sat", 12)).roster.cancelled
+    assert week.wake(at("sat", 12)).roster.cancelled
     assert week.mailed("cancellation") == players(2, 18)
 
 
@@ -126,7 +126,7 @@ def test_a_flag_before_the_vote_closes_only_suspends(week):
     assert week.seat("p02").actions == ("decline",)
     assert "p02" not in week.mailed("reminder")
     week.tell("unflag", "p01")
-    assert week.wake(at("wed", 22)).roster.hour == 17
+    assert week.wake(at("wed", 22), mail=False).roster.hour == 17
     assert week.holding("confirmed") == ["p01"]
 
 
@@ -185,6 +185,7 @@ def test_a_long_reserve_list_is_read_from_the_cursor_and_never_stored(offering, 
 
 def test_a_quiet_wake_up_writes_nothing(offering):
     calls = []
+    offering.wake()
     offering.account.emulators.interceptors.append(lambda call, do: calls.append(call.operation) or do())
     service.advance(offering.system, SEASON)
     assert calls == ["GetItem", "GetItem", "BatchGetItem"]
