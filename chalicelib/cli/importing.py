@@ -13,6 +13,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from chalicelib.cli.host_client import HostClient, Result
 from chalicelib.cli.options import DayFirst, Encoding, EventFile
+from chalicelib.cli.text import printable
 from chalicelib.errors import BadInput, NotNow, Refusal
 from chalicelib.events import Event, order
 from chalicelib.files.reading import read_events
@@ -29,14 +30,14 @@ class Bookmark(Value):
     counts: dict[str, int] = Field(default_factory=dict)
     rejections: tuple[str, ...] = ()
     witness: int | None = None
-    """The position of an event that the system has stored."""
+    """The position of the latest event that this import has added to the system."""
 
     def after(self, batch: list[Event], results: list[Result]) -> "Bookmark":
         witness, rejections = self.witness, list(self.rejections)
         for position, (event, result) in enumerate(zip(batch, results, strict=True), self.sent):
             if result.status == "rejected":
-                rejections.append(f"{event.id}: {result.reason}")
-            elif result.status == "accepted" or witness is None:
+                rejections.append(printable(f"{event.id}: {result.reason}"))
+            elif result.status != "duplicate" or witness is None:
                 witness = position
         return Bookmark(
             sent=self.sent + len(batch),

@@ -1,5 +1,6 @@
 """`masters standings`: what a file's events give, with nothing stored."""
 
+import gc
 import json
 from typing import Annotated, Any
 
@@ -33,6 +34,7 @@ def standings(
 ) -> None:
     """Print the standings of the season of FILE's last league or Challenge event, as of its invitations."""
     events = read_events(file, encoding=encoding, day_first=day_first)
+    gc.freeze()  # The events live to the end, so the collector need not walk them again and again.
     reply = standings_of(events, Calendar(first_monday), Rules()).model_dump(mode="json")
     if as_json:
         # Bytes, because JSON is UTF-8 whatever the terminal's encoding is.

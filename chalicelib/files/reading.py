@@ -40,7 +40,7 @@ def read_events(path: Path, *, encoding: str | None = None, day_first: bool | No
 def _events(
     data: bytes, encoding: str | None, day_first: bool | None, note: Callable[[str], None]
 ) -> list[Event]:
-    if not data.strip():
+    if not data or data.isspace():
         raise BadInput("bad_file", "the file is empty.")
     encoding = encoding_of(data, encoding, note)
 

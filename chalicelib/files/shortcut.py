@@ -18,6 +18,7 @@ _NUMBER_OF_TYPE = {
     kind: number for kind, fields in FIELDS_OF_TYPE.items() for number in fields & {"coins", "bars", "place"}
 }
 _is_plain_id = re.compile(rf"(?!NULL)[\w:./=#@-]{{1,{MAX_ID_LENGTH}}}", re.ASCII).fullmatch
+_FIRST_YEAR, _LAST_YEAR = YEARS[0], YEARS[-1]
 _new, _set, _parse_time = object.__new__, object.__setattr__, datetime.fromisoformat
 
 
@@ -59,7 +60,7 @@ class Shortcut:
             if not (
                 _is_plain_id(event_id)
                 and at.tzinfo
-                and YEARS.start <= at.year < YEARS.stop
+                and _FIRST_YEAR < at.year < _LAST_YEAR
                 and passed.lowest <= number <= passed.highest
                 and not any(compress(cells, passed.must_be_empty))
             ):

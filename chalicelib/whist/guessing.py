@@ -16,7 +16,7 @@ _BROKEN_RULE = 20.0
 def card_worths(view: View, masks: Masks) -> dict[int, float]:
     """The tricks that each card takes on average, scaled so that an average hand takes its share."""
     dealable = masks.deck - masks.of(filter(None, [view.turn_up]))
-    worths = {}
+    worths: dict[int, float] = {}
     for suit in masks.suits:
         if not masks.trumps:
             best, fall = 1.0, 0.5

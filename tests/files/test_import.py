@@ -1,7 +1,8 @@
-"""`masters import` against a stand-in for the API, which can fail on cue."""
+"""`masters import` against `masters serve`, and against a stand-in for the API that can fail on cue."""
 
 import json
 from contextlib import closing
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -9,6 +10,7 @@ from chalicelib.cli import host_client
 from chalicelib.cli.importing import import_events
 from chalicelib.errors import Refusal
 from chalicelib.local.loopback import HttpReply, Loopback
+from chalicelib.local.server import serving
 
 
 class Api:
@@ -37,10 +39,14 @@ class Api:
         return HttpReply(status, {}, json.dumps(body).encode())
 
 
-@pytest.fixture
-def api(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def own_bookmarks(tmp_path, monkeypatch):
     for variable in ("XDG_CONFIG_HOME", "HOME", "APPDATA"):
         monkeypatch.setenv(variable, str(tmp_path))
+
+
+@pytest.fixture
+def api(monkeypatch):
     monkeypatch.setattr(host_client, "RETRY", host_client.RETRY.new(backoff_factor=0))
     api = Api()
     with closing(Loopback(api)) as server:
@@ -65,6 +71,19 @@ def test_events_go_in_order_of_time_in_full_batches_and_a_repeat_adds_nothing(ap
     assert "350 accepted, 0 duplicate" in capsys.readouterr().out
     import_events(file, api.url)
     assert "0 accepted, 350 duplicate" in capsys.readouterr().out
+
+
+def test_masters_serve_takes_a_file_once_and_says_what_it_rejects(tmp_path, capsys):
+    file = tmp_path / "events.csv"
+    file.write_text("id;type;at;player_id;coins\ne1;league_prize;02.03.2026 19:30;p1;20.000\n")
+    with serving(0, date(2026, 1, 5), empty=True, at=datetime(2026, 3, 3, tzinfo=UTC)) as runtime:
+        url = runtime.system.settings.web_url
+        import_events(file, url)
+        assert "1 accepted, 0 duplicate" in capsys.readouterr().out
+        file.write_text(file.read_text() + "e2;league_prize;04.03.2026 19:30;p1;500\n")
+        with pytest.raises(Refusal, match=r"e2: .*future"):
+            import_events(file, url)
+        assert "0 accepted, 1 duplicate, 0 late, 1 rejected" in capsys.readouterr().out
 
 
 def test_nothing_is_sent_from_a_file_with_a_bad_row(api, file):
