@@ -25,7 +25,7 @@ function open() {
   const [name, ...segments] = route.split("/").map(decoded);
   const before = page;
   before?.close();
-  page = new Page(route, new URLSearchParams(query));
+  page = new Page(route, new URLSearchParams(query), before?.route.split("/")[0] === name);
   drawShell(name);
   (screens.get(name) ?? nowhere)(page, ...segments);
   if (!before || before.route === route) return;

@@ -7,14 +7,15 @@ import { t } from "./i18n.js";
 
 const RETRY_SECONDS = 5;
 const PATIENCE_MS = 250;
+const main = document.getElementById("main");
 
 export class Page {
   #visit = new AbortController();
   signal = this.#visit.signal;
 
-  constructor(route, query) {
-    this.route = route;
-    this.query = query;
+  /** With `again`, the same screen is already showing, and stays in view while this visit loads. */
+  constructor(route, query, again) {
+    Object.assign(this, { route, query, again });
   }
 
   close() {
@@ -23,8 +24,8 @@ export class Page {
 
   show(...children) {
     if (this.signal.aborted) return;
-    const main = document.getElementById("main");
     render(main, children);
+    main.ariaBusy = null;
     document.title = [...new Set([main.querySelector("h1")?.textContent ?? t("app"), t("app")])].join(" · ");
   }
 
@@ -39,7 +40,7 @@ export class Page {
    */
   follow(load, use, seconds = 0) {
     let [shown, latest, timer] = [false, 0, null];
-    const spinner = this.later(PATIENCE_MS, () => this.show(loading()));
+    const spinner = this.later(PATIENCE_MS, () => (this.again ? (main.ariaBusy = true) : this.show(loading())));
     const refresh = async () => {
       const attempt = ++latest;
       const outcome = await load().then((data) => ({ data }), (failure) => ({ failure }));

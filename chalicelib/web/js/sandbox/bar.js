@@ -45,12 +45,13 @@ async function jump(to) {
 
 async function run({ player, to, hash }) {
   if (busy) return;
+  const from = location.hash;
   busy = true;
   draw();
   await attempt(async () => {
     if (player !== undefined) await be(player);
     if (to) await jump(to);
-    if (hash) location.hash = hash;
+    if (hash && location.hash === from) location.hash = hash;
   });
   await refresh();
   busy = false;

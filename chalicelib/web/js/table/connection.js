@@ -41,6 +41,7 @@ export class Connection {
   }
 
   move(move) {
+    if (!this.legal.includes(move)) return; // A second tap, or a tap on what is no longer true.
     this.#unanswered = { type: "move", turn: this.table.turn.number, move };
     this.#send(this.#unanswered);
     this.onChange();

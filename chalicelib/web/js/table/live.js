@@ -16,7 +16,7 @@ import { botMark, signed } from "./scoreboard.js";
 const RESULT_POLL_MS = 4000;
 
 export function liveTable(page, season, id) {
-  let [listing, connection] = [null, null];
+  let [listing, connection, frame] = [null, null, null];
 
   const reload = page.follow(
     () => loadListing(season, id),
@@ -31,13 +31,14 @@ export function liveTable(page, season, id) {
   );
 
   function changed(message) {
-    draw();
-    if (message?.type === "event") narrate(message, connection, listing.players);
+    frame ??= requestAnimationFrame(draw); // Catching up brings many events at once.
+    if (message?.type === "event" && connection.state === "open") narrate(message, connection, listing.players);
     if (message?.type === "refused" && message.turn && message.code !== "unavailable") notify(t("error.not_now"));
     if ((message?.changes ?? message?.table)?.phase === "over") reload();
   }
 
   function draw() {
+    frame = null;
     if (connection.table) page.show(view(listing, connection));
     else if (connection.state === "missing") page.show(stateBox("compass", listing.title, t("table.not_open")));
     else page.show(loading());
