@@ -8,15 +8,17 @@ from infra.common import accept_wildcard, arn
 from infra.stage import Stage
 from infra.storage import Storage
 
+_ADVANCE = (
+    "get get_many query query_index put update delete read_files write_files"
+    " wake mail notify drive_weekend scale_engine"
+)
 NEEDS = {
-    "api": "get get_many query rank put update check read_files",
-    "advance": "get get_many query rank put update delete check read_files write_files"
-    " wake mail notify drive_weekend see_weekend scale_engine see_engine",
-    "intake": "get get_many query put update delete check",
+    "api": "get get_many query put update delete check read_files",
+    "advance": _ADVANCE,
+    "intake": "get query put update delete check",
     "step": "get get_many query put update delete check write_files notify",
-    "ops": "get get_many query rank put update delete check read_files write_files"
-    " wake mail notify drive_weekend see_weekend scale_engine see_engine",
-    "mail_events": "get put",
+    "ops": f"{_ADVANCE} check",
+    "mail_events": "get get_many put delete",
     "engine": "get query put delete report_table",
 }
 
@@ -42,7 +44,7 @@ class Permissions:
             "get": [_allow("dynamodb:GetItem", table)],
             "get_many": [_allow("dynamodb:BatchGetItem", table)],
             "query": [_allow("dynamodb:Query", table)],
-            "rank": [_allow("dynamodb:Query", f"{table}/index/{INDEX}")],
+            "query_index": [_allow("dynamodb:Query", f"{table}/index/{INDEX}")],
             "put": [_allow("dynamodb:PutItem", table)],
             "update": [_allow("dynamodb:UpdateItem", table)],
             "delete": [_allow("dynamodb:DeleteItem", table)],
@@ -69,12 +71,10 @@ class Permissions:
                     "states:StartExecution states:ListExecutions",
                     arn(scope, "states", f"stateMachine:{name}"),
                 ),
-                _allow("states:StopExecution", executions),
+                _allow("states:DescribeExecution states:StopExecution", executions),
             ],
-            "see_weekend": [_allow("states:DescribeExecution", executions)],
             "report_table": [_allow("states:SendTaskSuccess", "*")],
-            "scale_engine": [_allow("ecs:UpdateService", service)],
-            "see_engine": [_allow("ecs:DescribeServices", service)],
+            "scale_engine": [_allow("ecs:DescribeServices ecs:UpdateService", service)],
         }
 
     def grant(self, role: iam.Role, code: str) -> None:

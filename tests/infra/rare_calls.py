@@ -89,20 +89,26 @@ def read_every_route(runtime):
 
 
 def mend_the_roster(runtime):
-    first, second, *_ = (claim.player_id for claim in load_roster(runtime.system, 4).claims)
-    assert runtime.request("PUT", "/v1/seasons/4/seat", {"hour": 18}, player=first).status == 200
+    first, second, third, *_ = (claim.player_id for claim in load_roster(runtime.system, 4).claims)
+    for player in (first, third):
+        assert runtime.request("PUT", "/v1/seasons/4/seat", {"hour": 18}, player=player).status == 200
     operate(runtime, "withdraw", season=4, player_id=second)
     operate(runtime, "extend-deadline", season=4, to=(runtime.clock.now() + timedelta(days=3)).isoformat())
-    champion = load_roster(runtime.system, 3).entrants[0].player_id
-    for bounced in (mail_id("invitation", 4, first), mail_id("invitation", 3, champion)):
+    finalist = load_roster(runtime.system, 3).entrants[0].player_id
+    recent = mail_id("invitation", 4, first, str(calendar_of(runtime.system).saturday(4)))
+    long_ago = mail_id("result", 3, finalist)
+    for bounced in (recent, long_ago):
         runtime.invoke("mail_events", {"detail": {"eventType": "Bounce", "mail": {"tags": {TAG: [bounced]}}}})
-    operate(runtime, "resend-mail", mail_id=mail_id("invitation", 3, champion))
+    operate(runtime, "resend-mail", mail_id=long_ago)
     operate(runtime, "export-standings", season=4)
+    runtime.run_until(runtime.clock.now() + timedelta(days=3, hours=1))
+    assert runtime.request("DELETE", "/v1/seasons/4/seat", player=third).status == 200
 
 
 def mend_the_weekend(runtime):
     system = runtime.system
     operate(runtime, "postpone", season=4, saturday=str(calendar_of(system).saturday(4) + timedelta(weeks=1)))
+    runtime.run_until(system.now())
     # An operator's change whose function died before it could follow it through.
     system.store.change(weekend_key(4), Weekend, lambda stored: (stored.with_next_attempt(system.now()), ()))
     runtime.run_until(system.now())

@@ -88,7 +88,7 @@ def test_an_unknown_stage_says_how_to_make_one():
 
 
 def test_the_manual_lists_every_key_of_a_stage():
-    listed = re.findall(r"^\| `\[?(\w+)", (ROOT / "docs/deploying.md").read_text(), re.MULTILINE)
+    listed = re.findall(r"(?:^\||,) `\[?(\w+)", (ROOT / "docs/deploying.md").read_text(), re.MULTILINE)
     assert Stage.model_fields.keys() - {"name"} <= set(listed)
 
 

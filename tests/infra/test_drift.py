@@ -18,7 +18,7 @@ from chalicelib.local.demo import play_season
 from chalicelib.local.emulators import ACCOUNT, REGION
 from chalicelib.local.runtime import Runtime
 from chalicelib.settings import Settings
-from chalicelib.system import log
+from chalicelib.system import current, log
 from infra.package import ROOT
 from tests.conftest import SEASON_3_START
 from tests.infra.iam import Ask, asks_of, grants_of
@@ -186,7 +186,8 @@ def test_every_function_and_the_engine_are_given_exactly_the_settings(stack, sys
     assert engine == environment | {"AWS_DEFAULT_REGION": stack.region}
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
-    deployed = Settings()
+    monkeypatch.setattr("chalicelib.system._current", None)
+    deployed = current().settings
     assert (deployed.rules, deployed.first_monday) == (system.settings.rules, system.settings.first_monday)
     assert len(json.dumps(environment)) < 3000, "Lambda allows 4 KB, and real names are longer than these"
 
