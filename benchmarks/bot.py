@@ -62,7 +62,7 @@ def timed(milliseconds: list[float]) -> Player:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=20, help="of 30 deals, at each table size")
+    parser.add_argument("--games", type=int, default=5, help="of 30 deals, at each table size")
     parser.add_argument("--seats", type=int, nargs="+", choices=TABLE_SIZES, default=TABLE_SIZES)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()

@@ -19,7 +19,7 @@ _NUMBER_OF_TYPE = {
 }
 _is_plain_id = re.compile(rf"(?!NULL)[\w:./=#@-]{{1,{MAX_ID_LENGTH}}}", re.ASCII).fullmatch
 _FIRST_YEAR, _LAST_YEAR = YEARS[0], YEARS[-1]
-_new, _set, _parse_time = object.__new__, object.__setattr__, datetime.fromisoformat
+_parse_time = datetime.fromisoformat
 
 
 class _Passed:
@@ -27,6 +27,7 @@ class _Passed:
 
     def __init__(self, columns: Columns, event: Event, field: str) -> None:
         self.kind, self.type, self.field = type(event), event.type, field
+        self.blank = _unfrozen(self.kind)
         self.pick = itemgetter(*(columns.position[name] for name in ("id", "at", "player_id", field)))
         self.lowest = self.highest = getattr(event, field)
         self.must_be_empty = [True] * len(columns.fields)
@@ -51,12 +52,14 @@ class Shortcut:
     def event(self, columns: Columns, cells: Sequence[Any]) -> Event | None:
         """The row's event, or None if it needs the full check."""
         try:
-            passed = self._passed[columns, cells[columns.position["type"]]]
+            passed = self._passed.get((columns, cells[columns.position["type"]]))
+            if passed is None:
+                return None
             event_id, time, player_id, number = passed.pick(cells)
             player_id = self._players[player_id]
             at = _parse_time(time)
             if type(number) is not int:
-                number = int(number) if str.isdigit(number.removeprefix("-")) else None
+                number = int(number) if number.isdigit() or number[1:].isdigit() else None
             if not (
                 _is_plain_id(event_id)
                 and at.tzinfo
@@ -67,13 +70,18 @@ class Shortcut:
                 return None
         except (LookupError, TypeError, ValueError, AttributeError):
             return None
-        # As a frozen dataclass builds itself, without its checks.
-        event = _new(passed.kind)
-        _set(event, "id", event_id)
-        _set(event, "type", passed.type)
-        _set(event, "at", at.astimezone(UTC))
-        _set(event, "player_id", player_id)
-        _set(event, passed.field, number)
-        if passed.field != "coins":
-            _set(event, "day", None)
-        return event
+        event: Any = passed.blank()
+        event.id, event.type, event.at, event.player_id = event_id, passed.type, at.astimezone(UTC), player_id
+        if passed.field == "coins":
+            event.coins = number
+        else:
+            setattr(event, passed.field, number)
+            event.day = None
+        event.__class__ = passed.kind
+        return event  # type: ignore[no-any-return]
+
+
+def _unfrozen(kind: type) -> type:
+    """A twin that takes plain assignments, which are far quicker than a frozen dataclass's."""
+    plain = {name: getattr(object, name) for name in ("__init__", "__setattr__", "__delattr__")}
+    return type(kind.__name__, (kind,), {"__slots__": (), **plain})
