@@ -23,22 +23,15 @@ class Finals(NamedTuple):
 
 
 def load_situation(system: System, player_id: str) -> tuple[Situation, Profile]:
-    """One request. Settled finals are kept in memory, so for three weeks of four no item is shared."""
+    """In one request."""
     running = running_season(system)
     # Postponed finals can overrun into the night after the next season's end.
     ended = [season for season in (running - 1, running - 2) if season >= first_season(system)]
-    unsettled = [season for season in ended if ("settled", season) not in system.cache]
-    items = system.store.get_many(
-        [
-            profile_key(player_id),
-            flags_key(player_id),
-            *(award_key(season, player_id) for season in ended[:1]),
-            *(key(season) for season in unsettled for key in (roster_key, weekend_key)),
-        ]
-    )
+    keys = [key for season in ended for key in _keys(system, season, player_id)]
+    items = system.store.get_many([profile_key(player_id), *keys])
     finals = {season: _finals(system, season, items) for season in ended}
-    season = next((each for each in ended if _in_view(finals[each], latest=each == ended[0])), None)
-    season = season or (ended[0] if ended else first_season(system))
+    in_view = (season for season in ended if _in_view(finals[season], latest=season == ended[0]))
+    season = next(in_view, ended[0] if ended else first_season(system))
     roster, weekend = finals.get(season, (None, None))
     invited_next, now = season + (roster is not None), system.now()
     situation = Situation(
@@ -62,6 +55,14 @@ def load_own_table(system: System, situation: Situation) -> tuple[OpenTable, dic
     items = system.store.get_many([listing_key(seating.id), *map(profile_key, seating.seats)])
     table = _parsed(OpenTable, items.get(listing_key(seating.id)))
     return (table, {id_: profile_in(items.get(profile_key(id_))) for id_ in seating.seats}) if table else None
+
+
+def _keys(system: System, season: int, player_id: str) -> list[Key]:
+    """Settled finals are kept in memory, so after finals week no item is read by everyone."""
+    settled: Finals | None = system.cache.get(("settled", season))
+    if settled is None or settled.weekend is None:
+        return [roster_key(season), weekend_key(season), flags_key(player_id), award_key(season, player_id)]
+    return [award_key(season, player_id)] if player_id in settled.weekend.humans else []
 
 
 def _finals(system: System, season: int, items: Mapping[Key, Item]) -> Finals:

@@ -154,6 +154,8 @@ def test_from_the_invitation_to_the_keepsake(phone, runtime):
     runtime.clock.move_to(AFTERWARDS + timedelta(days=7))
     assert phone.get("/v1/home", "p01")["banner"] is None
     assert phone.seat("p01")["next"]["at"] == "2026-04-27T10:00:00+03:00"
+    assert phone.seat("p22")["title"] == "The finals of season 3 are over"
+    assert phone.requests <= 3
 
 
 def test_postponed_and_cancelled_finals_are_told_as_such(phone, runtime):
