@@ -38,19 +38,15 @@ def agenda(system: System, season: int) -> list[Step]:
         roster = load_roster(system, season)
         due_at = roster.locks_at if roster else calendar_of(system).lock_at(season)
         return [Step("begin the weekend", due_at, done=False)]
-    # What waits for a table is never overdue: rounds overrun. A table with no move has its own alarm.
     steps = [Step("begin the weekend", weekend.locked_at, done=True)]
-    upcoming = weekend.next_number or GRAND_FINAL + 1
-    for number in range(1, len(weekend.played) + 1) if weekend.ending else STAGES:
-        due_at, waits = weekend.starts_at(number), number > len(weekend.played) + 1
-        steps.append(
-            Step(f"start {STAGES[number].name}", max(due_at, now) if waits else due_at, number < upcoming)
-        )
+    played, upcoming = len(weekend.played), weekend.next_number
+    for number in range(1, played + 1) if weekend.ending else STAGES:
+        # What waits for a table is never overdue, since rounds overrun. A stalled table has its own alarm.
+        due_at = weekend.starts_at(number) if number <= played + 1 else max(weekend.starts_at(number), now)
+        steps.append(Step(f"start {STAGES[number].name}", due_at, done=upcoming is None or number < upcoming))
+    prizes = "" if weekend.ending == "cancelled" else "award the prizes and "
     ends_at = weekend.ended_at or max(weekend.starts_at(GRAND_FINAL) + ROUND_GAP, now)
-    last = (
-        "publish the record" if weekend.ending == "cancelled" else "award the prizes and publish the record"
-    )
-    return [*steps, Step(last, ends_at, weekend.settled)]
+    return [*steps, Step(f"{prizes}publish the record", ends_at, done=weekend.settled)]
 
 
 def _weekend(system: System, season: int) -> Weekend | None:
@@ -67,21 +63,22 @@ def _keep_running(system: System, seen: Weekend) -> Weekend:
     weekend, status = seen, executions.status_of(system, seen)
     if status not in (None, "RUNNING") or _is_stuck(system, seen):
         log.warning("Replacing an execution", season=seen.season, attempt=seen.attempt, status=status)
-        # If the weekend has changed since it was read, somebody is driving it after all.
-        weekend = system.store.change(
-            weekend_key(seen.season),
-            Weekend,
-            lambda stored: (
-                stored if stored and stored != seen else seen.with_next_attempt(system.now()),
-                (),
-            ),
-        )
+        weekend = _raise_attempt(system, seen)
     if weekend.ending is None and (status is None or weekend.attempt > seen.attempt):
         executions.start(system, weekend)
         for moment in warm_ups(weekend):
             if moment > system.now():
                 system.wake_at(moment)
     return weekend
+
+
+def _raise_attempt(system: System, seen: Weekend) -> Weekend:
+    """Unless the weekend has changed since it was read: then somebody is driving it after all."""
+
+    def decide(stored: Weekend | None) -> tuple[Weekend, tuple[()]]:
+        return stored if stored and stored != seen else seen.with_next_attempt(system.now()), ()
+
+    return system.store.change(weekend_key(seen.season), Weekend, decide)
 
 
 def _is_stuck(system: System, weekend: Weekend) -> bool:

@@ -16,6 +16,7 @@ from chalicelib.tables.service import Seat, load_table, open_table
 from chalicelib.values import Value
 
 Reply = dict[str, Any]
+Decision = tuple[Weekend, Sequence[Write]]
 
 
 class StaleAttempt(Exception):
@@ -50,7 +51,7 @@ def _seat(system: System, task: Task) -> Reply:
 
 
 def _start(system: System, task: Task) -> Reply:
-    def start(before: Weekend) -> tuple[Weekend, Sequence[Write]]:
+    def start(before: Weekend) -> Decision:
         after = course.started(before, task.round, system.now())
         return after, calls_to(before, after, system.now())
 
@@ -85,12 +86,11 @@ def _open(system: System, task: Task) -> Reply:
 def _score(system: System, task: Task) -> Reply:
     table = load_table(system, task.table_id)
 
-    def score(weekend: Weekend) -> tuple[Weekend, Sequence[Write]]:
+    def score(weekend: Weekend) -> Decision:
         if table is None or table.ended_at is None:
             raise course.OutOfTurn(f"table {task.table_id} has not ended")
-        return course.scored(
-            weekend, table.id, table.game.totals, table.game.contracts_made, table.ended_at
-        ), ()
+        game = table.game
+        return course.scored(weekend, table.id, game.totals, game.contracts_made, table.ended_at), ()
 
     _change(system, task, score)
     return {}
@@ -101,7 +101,5 @@ def _award(system: System, task: Task) -> Reply:
     return {}
 
 
-def _change(
-    system: System, task: Task, decide: Callable[[Weekend], tuple[Weekend, Sequence[Write]]]
-) -> Weekend:
+def _change(system: System, task: Task, decide: Callable[[Weekend], Decision]) -> Weekend:
     return system.store.change(weekend_key(task.season), Weekend, lambda stored: decide(task.check(stored)))

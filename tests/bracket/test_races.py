@@ -193,3 +193,10 @@ def test_settling_can_die_after_any_write_and_still_pays_each_prize_once(
     masters.run_to(0, 19, 1)
     assert sorted(reward["player_id"] for reward in (*paid, *masters.rewards())) == ["p01", "p02", "p03"]
     assert masters.verified_record()["state"] == "abandoned"
+
+
+def test_an_execution_that_never_started_is_started_by_the_next_wake_up(masters, monkeypatch):
+    with monkeypatch.context() as lost:
+        lost.setattr(executions, "start", lambda system, weekend: None)
+        assert masters.lock(2).executions() == []
+    assert (masters.run_to(0, 12, 1).attempt, masters.executions()) == (1, ["RUNNING"])
