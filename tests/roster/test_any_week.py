@@ -6,9 +6,10 @@ The real use cases, table and outbox run. The model knows only what the world sa
 import os
 from contextlib import closing, suppress
 from datetime import timedelta
+from functools import partial
 from unittest.mock import patch
 
-from hypothesis import settings
+from hypothesis import note, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
@@ -20,11 +21,9 @@ from chalicelib.outbox import sending
 from chalicelib.roster import service
 from chalicelib.seasons import origin_of
 from tests.conftest import SEASON_3_START
-from tests.roster.week import HOUR, NEXT_SATURDAY, SEASON, SECOND, at, played, players
+from tests.roster.week import HOUR, NEXT_SATURDAY, SEASON, SECOND, at, played, players, two_on_offer
 
 EVERYONE = players(1, 24)
-# Few enough to collide: some who never answer at first, two who did, and the reserves.
-anyone = st.sampled_from(players(14, 24))
 ALLOWED = {
     None: {"invited", "offered", "removed"},
     "invited": {"confirmed", "declined", "expired", "removed"},
@@ -45,16 +44,20 @@ TRUE_FOR = {
 
 
 class AnyWeek(RuleBasedStateMachine):
-    @initialize(start=st.sampled_from([at("mon", 10), at("wed", 9), at("wed", 21), at("fri", 23)]))
-    def begin(self, start):
-        self.account = Account(Clock(SEASON_3_START))
+    @initialize(rng=st.randoms(use_true_random=True))
+    def begin(self, rng):
+        self.rng, self.account = rng, Account(Clock(SEASON_3_START))
         origin_of(self.account.system)
-        self.week = played(self.account)
+        self.ses_is_up, self.mails, self.untrue, self.flagged, self.withdrawn = True, [], [], {}, set()
+        if rng.random() < 0.5:
+            self.week = two_on_offer(self.account)
+            self.told = dict.fromkeys(["p19", "p20"], at("wed", 22))
+        else:
+            self.week, self.told = played(self.account), {}
+            start = rng.choice([at("tue", 22), at("wed", 21), at("thu", 5), at("fri", 23)])
+            self.week.wake(start, mail=False).confirm(*players(1, 15))
         self.now, self.system = self.week.clock.now, self.week.system
-        self.ses_is_up, self.mails, self.flagged, self.withdrawn = True, [], {}, set()
-        self.untrue = []
-        self.week.wake(start, mail=False).confirm(*players(1, 15), hour=18)
-        self.answers = dict.fromkeys(players(1, 15), "confirmed")
+        self.answers = dict.fromkeys(self.week.holding("confirmed"), "confirmed")
         self.before = self.week.roster
 
     def teardown(self):
@@ -67,16 +70,26 @@ class AnyWeek(RuleBasedStateMachine):
                     self.the_roster_is_sound()
                 assert self.before.locked or self.before.waiting
 
-    @rule(
-        step=st.sampled_from([SECOND, HOUR, 5 * HOUR, 12 * HOUR - SECOND, 12 * HOUR, 25 * HOUR]),
-        wakes=st.booleans(),
-    )
-    def time_passes(self, step, wakes):
-        self.week.clock.move_to(self.now() + step)
-        if wakes:
-            self.wake_up()
-
     @rule()
+    def something_happens(self):
+        """One rule with weights: left to choose among many, Hypothesis seldom gets as far as the offers."""
+        rng = self.rng
+        undecided = [claim.player_id for claim in self.before.claims if claim.unanswered]
+        player = rng.choice(undecided if undecided and rng.random() < 0.4 else players(14, 24))
+        step = rng.choice([SECOND, HOUR, HOUR, 5 * HOUR, 12 * HOUR - SECOND, 12 * HOUR])
+        happenings = {
+            partial(self.week.clock.move_to, self.now() + step): 5,
+            partial(self.wake_up): 5,
+            partial(self.confirm, player, rng.choice([17, 18, 19])): 4,
+            partial(self.decline, player): 2,
+            partial(self.flag_or_unflag, player): 2,
+            partial(self.ses_fails_or_mends): 1,
+            partial(self.operator_acts, player, rng.choice(["withdraw", "extend", "postpone"])): 1,
+        }
+        [happening] = rng.choices(list(happenings), list(happenings.values()))
+        note(f"{self.now()} {happening.func.__name__}{happening.args}")
+        happening()
+
     def wake_up(self):
         service.advance(self.system, SEASON)
         self.the_roster_is_sound()
@@ -84,11 +97,9 @@ class AnyWeek(RuleBasedStateMachine):
         with patch.object(sending, "_send", self._send), patch.object(letters, "publish_notices"):
             letters.deliver(self.system)
 
-    @rule()
     def ses_fails_or_mends(self):
         self.ses_is_up = not self.ses_is_up
 
-    @rule(player=anyone, hour=st.sampled_from([17, 18, 19]))
     def confirm(self, player, hour):
         shown = self.week.seat(player)
         try:
@@ -102,19 +113,16 @@ class AnyWeek(RuleBasedStateMachine):
             )
             self.answers[player] = "confirmed"
 
-    @rule(player=anyone)
     def decline(self, player):
         with suppress(Refusal):
             assert self.week.decline(player).state == "declined"
             self.answers[player] = "declined"
 
-    @rule(player=anyone)
     def flag_or_unflag(self, player):
         self.week.clock.move_to(self.now() + SECOND)
         self.week.tell("unflag" if self._is_flagged(player) else "flag", player)
         self.flagged.setdefault(player, []).append(self.now())
 
-    @rule(player=anyone, action=st.sampled_from(["withdraw", "extend", "postpone"]))
     def operator_acts(self, player, action):
         with suppress(Refusal):
             if action == "withdraw":
@@ -164,10 +172,9 @@ class AnyWeek(RuleBasedStateMachine):
         if claim.state == "removed":
             assert player in self.withdrawn or player in self.flagged
         if claim.state == "expired" and (claim.invitee or not roster.locked):
-            told = [
-                m.tried_at for m in self.mails if m.player_id == player and m.kind in ("invitation", "offer")
-            ]
-            assert told[0] + 12 * HOUR - timedelta(minutes=0 if claim.invitee else 2) <= self.now()
+            promptness = timedelta(minutes=0 if claim.invitee else 2)
+            assert player in self.told
+            assert self.told[player] + 12 * HOUR - promptness <= self.now()
 
     def _is_flagged(self, player):
         return len(self.flagged.get(player, ())) % 2 == 1
@@ -179,6 +186,8 @@ class AnyWeek(RuleBasedStateMachine):
         if not self.ses_is_up:
             return sending._Outcome("owed", "SendingPausedException")
         self.mails.append(mail)
+        if mail.kind in ("invitation", "offer"):
+            self.told.setdefault(mail.player_id, mail.tried_at)
         self.untrue += [mail] * (self.week.seat(mail.player_id).state not in TRUE_FOR[mail.kind])
         return sending._Outcome("sent")
 
