@@ -16,7 +16,9 @@ import { liveTable } from "./table/live.js";
 import { replay } from "./table/replay.js";
 
 /** By the first segment of the hash. A screen is called with its page and the other segments. */
-const screens = new Map(Object.entries({ "": home, masters, weekend, players: profile, table: liveTable, replay }));
+const screens = new Map(
+  Object.entries({ "": home, masters, weekend, players: profile, table: liveTable, replay }),
+);
 
 let page = null;
 
@@ -30,7 +32,8 @@ function open() {
   (screens.get(name) ?? nowhere)(page, ...segments);
   if (!before || before.route === route) return;
   scrollTo(0, 0);
-  if (!document.activeElement.matches(".tabs a")) document.getElementById("main").focus({ preventScroll: true });
+  if (!document.activeElement.matches(".tabs a"))
+    document.getElementById("main").focus({ preventScroll: true });
 }
 
 const nowhere = (page) => page.show(stateBox("compass", t("error.not_found")));
@@ -63,5 +66,8 @@ async function start() {
 start().catch((failure) => {
   // The words may be what failed to load, so these are in English.
   const again = h("button.button", { onclick: () => location.reload() }, "Try again");
-  render(document.getElementById("main"), stateBox("ship", "Whist Masters could not start.", failure.message, again));
+  render(
+    document.getElementById("main"),
+    stateBox("ship", "Whist Masters could not start.", failure.message, again),
+  );
 });

@@ -19,7 +19,12 @@ const PLACES = [
 
 export function drawShell(screen) {
   const link = ([name, picture, words]) =>
-    h("a", { href: `#/${name}`, "aria-current": name === screen && "page" }, icon(picture), h("span", t(words)));
+    h(
+      "a",
+      { href: `#/${name}`, "aria-current": name === screen && "page" },
+      icon(picture),
+      h("span", t(words)),
+    );
   const skip = () => document.getElementById("main").focus();
   render(
     document.getElementById("top"),
@@ -30,7 +35,8 @@ export function drawShell(screen) {
   );
   render(
     document.getElementById("foot"),
-    config.oidc && (signedIn() ? h("button.button.plain", { onclick: signOut }, t("sign.out")) : signInButton("plain")),
+    config.oidc &&
+      (signedIn() ? h("button.button.plain", { onclick: signOut }, t("sign.out")) : signInButton("plain")),
     h("p", t("foot.free")),
     language !== "en" && h("p", t("foot.translated")),
   );
@@ -54,12 +60,14 @@ function languagePicker() {
       await loadLanguage(target.value);
       dispatchEvent(new Event("masters:redraw"));
     });
-  const option = ([code, name]) => h("option", { value: code, lang: code, selected: code === language }, name);
+  const option = ([code, name]) =>
+    h("option", { value: code, lang: code, selected: code === language }, name);
   return h("select", { onchange, "aria-label": t("nav.language") }, Object.entries(LANGUAGES).map(option));
 }
 
 function themeSwitch() {
-  const dark = () => (root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
+  const dark = () =>
+    (root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
   const onclick = ({ currentTarget }) => {
     root.dataset.theme = dark() ? "light" : "dark";
     forGood.set("theme", root.dataset.theme);

@@ -31,7 +31,8 @@ export function call(method, path, body, bearer, timeout) {
 }
 
 /** The query that gets a screen in this language, with times in this zone if the profile has none. */
-export const reader = () => new URLSearchParams({ lang: language, tz: Intl.DateTimeFormat().resolvedOptions().timeZone });
+export const reader = () =>
+  new URLSearchParams({ lang: language, tz: Intl.DateTimeFormat().resolvedOptions().timeZone });
 
 /** A tag for paths and links: path`/v1/players/${id}` keeps each value inside its own segment. */
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));

@@ -31,7 +31,7 @@ export function t(key, values = {}) {
 /** Western digits in every language, as on the cards and in the API's words. */
 export const locale = () => `${language === "en" ? "en-GB" : language}-u-nu-latn`;
 
-export const number = (value) => value.toLocaleString(locale());
+export const number = (value) => value.toLocaleString(locale()).replace("-", "−");
 
 export const shortNumber = (value) =>
   value.toLocaleString(locale().replace("-GB", ""), { notation: "compact", maximumFractionDigits: 1 });

@@ -40,10 +40,15 @@ export class Page {
    */
   follow(load, use, seconds = 0) {
     let [shown, latest, timer] = [false, 0, null];
-    const spinner = this.later(PATIENCE_MS, () => (this.again ? (main.ariaBusy = true) : this.show(loading())));
+    const spinner = this.later(PATIENCE_MS, () =>
+      this.again ? (main.ariaBusy = true) : this.show(loading()),
+    );
     const refresh = async () => {
       const attempt = ++latest;
-      const outcome = await load().then((data) => ({ data }), (failure) => ({ failure }));
+      const outcome = await load().then(
+        (data) => ({ data }),
+        (failure) => ({ failure }),
+      );
       if (this.signal.aborted || attempt !== latest) return;
       clearTimeout(spinner);
       clearTimeout(timer);

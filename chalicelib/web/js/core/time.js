@@ -16,21 +16,28 @@ const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 const DAY = { weekday: "short", day: "numeric", month: "short" };
 const format = (instant, options) => new Date(instant).toLocaleString(locale(), options);
 
-export const clockTime = (instant, timeZone) => format(instant, { ...CLOCK, timeZone });
-export const dayAndTime = (instant, timeZone) => format(instant, { ...DAY, ...CLOCK, timeZone });
+/** In the given zone, or else in the device's, which is then named. */
+export const dayAndTime = (instant, timeZone) =>
+  format(instant, { ...DAY, ...CLOCK, timeZone, timeZoneName: timeZone ? undefined : "short" });
 
 /** A calendar date such as "2026-04-06", which is the same in every zone. */
 export const day = (date, options = DAY) => format(date, { ...options, timeZone: "UTC" });
 
 /** The time left until `instant`. It keeps itself up to date. */
 export function countdown(instant, form = "long") {
-  return h("span.countdown", { role: "timer", "data-until": instant, "data-form": form }, left(instant, form));
+  return h(
+    "span.countdown",
+    { role: "timer", "data-until": instant, "data-form": form },
+    left(instant, form),
+  );
 }
 
 function left(instant, form) {
   const seconds = Math.max(0, Math.ceil((Date.parse(instant) - now()) / 1000));
   if (form === "seconds") return String(seconds);
-  const [days, hours, minutes] = [seconds / 86400, (seconds / 3600) % 24, (seconds / 60) % 60].map(Math.floor);
+  const [days, hours, minutes] = [seconds / 86400, (seconds / 3600) % 24, (seconds / 60) % 60].map(
+    Math.floor,
+  );
   if (days) return t("time.days", { days, hours });
   if (hours) return t("time.hours", { hours, minutes });
   return `${minutes}:${String(seconds % 60).padStart(2, "0")}`;

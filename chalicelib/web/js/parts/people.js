@@ -14,7 +14,8 @@ export function nameOf({ name, bot, player_id: id }) {
 
 export function avatar(person) {
   if (person.bot) return h("span.avatar.bot", emblem("bot"));
-  const hue = [...person.player_id].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 997, 0) % HUES;
+  const hue =
+    [...person.player_id].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 997, 0) % HUES;
   const [first] = new Intl.Segmenter().segment(nameOf(person).trim());
   return h("span.avatar", { "aria-hidden": "true", "data-hue": hue, "data-letter": first?.segment });
 }
@@ -22,7 +23,9 @@ export function avatar(person) {
 /** The avatar and name, linked to the profile card. */
 export function person(who) {
   const inside = [avatar(who), h("bdi", nameOf(who))];
-  return who.bot ? h("span.person", inside) : h("a.person", { href: path`#/players/${who.player_id}` }, inside);
+  return who.bot
+    ? h("span.person", inside)
+    : h("a.person", { href: path`#/players/${who.player_id}` }, inside);
 }
 
 export const METALS = { 1: "gold", 2: "silver", 3: "bronze" };

@@ -30,7 +30,9 @@ export function ranking(rows, columns, { you, note, cut } = {}) {
         "tr",
         h("th", { scope: "col" }, unseen(t("column.place"))),
         h("th.who", { scope: "col" }, t("column.player")),
-        columns.map(([heading, , look]) => h("th", { scope: "col", class: look?.includes("wide") && "wide" }, heading)),
+        columns.map(([heading, , look]) =>
+          h("th", { scope: "col", class: look?.includes("wide") && "wide" }, heading),
+        ),
       ),
     ),
     h("tbody", rows.map(line)),

@@ -9,7 +9,16 @@ export function tableTile(title, people, href, yours) {
     "li.tile",
     { class: yours && "yours" },
     h("h3", title),
-    h("ul.company", people.map((who) => h("li", avatar(who), h("bdi", nameOf(who))))),
-    href && h(`a.button.${yours ? "gold" : "plain"}`, { href }, icon(yours ? "play" : "eye"), t(yours ? "table.sit" : "table.watch")),
+    h(
+      "ul.company",
+      people.map((who) => h("li", avatar(who), h("bdi", nameOf(who)))),
+    ),
+    href &&
+      h(
+        `a.button.${yours ? "gold" : "plain"}`,
+        { href },
+        icon(yours ? "play" : "eye"),
+        t(yours ? "table.sit" : "table.watch"),
+      ),
   );
 }

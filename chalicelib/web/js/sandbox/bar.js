@@ -19,7 +19,8 @@ let [state, me, busy, asked, answered] = [null, null, false, 0, 0];
 
 export function start() {
   bar.hidden = false;
-  for (const event of ["hashchange", "masters:session", "masters:redraw", "masters:seat"]) addEventListener(event, () => busy || refresh());
+  for (const event of ["hashchange", "masters:session", "masters:redraw", "masters:seat"])
+    addEventListener(event, () => busy || refresh());
   setInterval(() => document.hidden || busy || refresh(), REFRESH_MS);
   refresh();
 }
@@ -27,7 +28,9 @@ export function start() {
 async function refresh() {
   const turn = ++asked;
   // The screen itself tells of an outage, so the bar only keeps what it has.
-  const fresh = await Promise.all([read("/dev/state"), signedIn() ? asPlayer("GET", "/v1/me") : null]).catch(() => null);
+  const fresh = await Promise.all([read("/dev/state"), signedIn() ? asPlayer("GET", "/v1/me") : null]).catch(
+    () => null,
+  );
   if (!fresh || turn < answered) return;
   [[state, me], answered] = [fresh, turn];
   setServerTime(state.now);
@@ -64,22 +67,46 @@ function draw() {
   bar.ariaBusy = busy;
   render(
     bar,
-    h("p.sandbox-clock", h("b", t("sandbox")), h("time", { datetime: state.now, title: BUCHAREST }, dayAndTime(state.now, BUCHAREST))),
-    h("div.sandbox-tools", playerPicker(), milestonePicker(), h("a.round", { href: "#/inbox", title: t("inbox") }, icon("mail"), unseen(t("inbox")))),
+    h(
+      "p.sandbox-clock",
+      h("b", t("sandbox")),
+      h("time", { datetime: state.now, title: BUCHAREST }, dayAndTime(state.now, BUCHAREST)),
+    ),
+    h(
+      "div.sandbox-tools",
+      playerPicker(),
+      milestonePicker(),
+      h("a.round", { href: "#/inbox", title: t("inbox") }, icon("mail"), unseen(t("inbox"))),
+    ),
     busy && h("p.guide", { role: "status" }, t("sandbox.busy")),
     !busy && step?.hint && h("p.guide", step.label),
-    !busy && step && !step.hint && h("button.guide.button", { onclick: () => run(step) }, step.label, icon("on")),
+    !busy &&
+      step &&
+      !step.hint &&
+      h("button.guide.button", { onclick: () => run(step) }, step.label, icon("on")),
   );
 }
 
 function playerPicker() {
+  const unranked = me && !state.players.some((player) => player.player_id === me.player_id);
+  const listed = unranked ? [me, ...state.players] : state.players;
   const option = (player) =>
-    h("option", { value: player.player_id, selected: player.player_id === me?.player_id }, player.place && `${player.place}. `, nameOf(player));
+    h(
+      "option",
+      { value: player.player_id, selected: player.player_id === me?.player_id },
+      player.place && `${player.place}. `,
+      nameOf(player),
+    );
   return h(
     "select",
-    { id: "be", "aria-label": t("sandbox.be"), disabled: busy, onchange: ({ target }) => run({ player: target.value }) },
+    {
+      id: "be",
+      "aria-label": t("sandbox.be"),
+      disabled: busy,
+      onchange: ({ target }) => run({ player: target.value }),
+    },
     h("option", { value: "" }, t("sandbox.spectator")),
-    state.players.map(option),
+    listed.map(option),
   );
 }
 
@@ -92,5 +119,9 @@ function milestonePicker() {
     };
     return h("button", { onclick }, t(`milestone.${code}`), h("small", dayAndTime(at, BUCHAREST)));
   };
-  return h("details.jumps", h("summary", icon("far-on"), t("sandbox.jump")), h("div", state.milestones.map(button)));
+  return h(
+    "details.jumps",
+    h("summary", icon("far-on"), t("sandbox.jump")),
+    h("div", state.milestones.map(button)),
+  );
 }

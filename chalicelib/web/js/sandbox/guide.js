@@ -7,7 +7,11 @@ import { tableLink } from "../table/listing.js";
 /** `{label}` with any of `player` (to be), `to` (a time) and `hash` (a screen); or a mere `hint`. */
 export function nextStep({ players, milestones }, me) {
   const jump = (milestone, hash) =>
-    milestone && { label: t("guide.jump", { milestone: t(`milestone.${milestone.code}`) }), to: milestone.at, hash };
+    milestone && {
+      label: t("guide.jump", { milestone: t(`milestone.${milestone.code}`) }),
+      to: milestone.at,
+      hash,
+    };
   const visit = (hash, label) => location.hash !== hash && { label, hash };
 
   if (!me) {
@@ -21,5 +25,5 @@ export function nextStep({ players, milestones }, me) {
   }
   const round = milestones.find(({ code }) => code.startsWith("round_"));
   if (state === "confirmed") return jump(round, "#/");
-  return jump(milestones[0], "#/");
+  return jump(milestones[0], milestones[0]?.code === "results" ? "#/weekend" : "#/");
 }

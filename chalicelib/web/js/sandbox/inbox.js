@@ -6,7 +6,11 @@ import { t } from "../core/i18n.js";
 import { empty } from "../parts/states.js";
 
 export function inbox(page) {
-  page.follow(() => read("/dev/inbox"), ({ messages }) => page.show(view(messages)), 10);
+  page.follow(
+    () => read("/dev/inbox"),
+    ({ messages }) => page.show(view(messages)),
+    10,
+  );
 }
 
 function view(messages) {
@@ -20,5 +24,10 @@ function view(messages) {
 function letter({ to, subject, text }, index) {
   const link = `${location.origin}/#/masters`;
   const body = text.split(link).flatMap((part, at) => [at > 0 && h("a", { href: link }, link), part]);
-  return h("details.letter.panel", { "data-key": index }, h("summary", h("b", subject), h("small", String(to))), h("p", body));
+  return h(
+    "details.letter.panel",
+    { "data-key": index },
+    h("summary", h("b", subject), h("small", String(to))),
+    h("p", body),
+  );
 }

@@ -26,7 +26,12 @@ function today({ entered, won, places, games_left: left, points, winning_sum: go
     h("p", t(`challenge.${state}`)),
     h(
       "dl.figures",
-      games.map((place, index) => figure(t("challenge.game", { number: index + 1 }), place ? [unseen(t("column.place")), placeBadge(place)] : "–")),
+      games.map((place, index) =>
+        figure(
+          t("challenge.game", { number: index + 1 }),
+          place ? [unseen(t("column.place")), placeBadge(place)] : "–",
+        ),
+      ),
       figure(t("column.points"), `${number(points)} / ${number(goal)}`),
     ),
   );

@@ -11,7 +11,7 @@ import { signInButton } from "../shell.js";
 import { tableLink } from "../table/listing.js";
 
 export function home(page) {
-  page.follow(loadHome, (data) => page.show(view(data)), 10);
+  page.follow(loadHome, (data) => page.show(view(data)), 20);
 }
 
 export async function loadHome() {
@@ -51,14 +51,19 @@ function view({ banner, medallion: masters, live_tables: tables, your_table: you
 }
 
 function door(href, picture, name, { code, label } = {}) {
-  return h(`a.door.to-${picture}`, { href }, medallion(picture), h("b", name), code && h(`span.ribbon.is-${code}`, label));
+  return h(
+    `a.door.to-${picture}`,
+    { href },
+    medallion(picture),
+    h("b", name),
+    code && h(`span.ribbon.is-${code}`, label),
+  );
 }
 
 function bannerCard({ title, text, next }) {
   return h(
     "a.banner",
     { href: "#/masters" },
-    icon("mail"),
     h("div", h("h2", title), h("p", text), next && h("p.due", `${next.title}: `, countdown(next.at))),
     icon("on"),
   );
@@ -66,10 +71,23 @@ function bannerCard({ title, text, next }) {
 
 function steps() {
   const step = (href, picture, name) =>
-    h("li", h("a.step", { href }, emblem(picture), h("div", h("h3", t(`home.${name}`)), h("p", t(`home.${name}.text`)))));
+    h(
+      "li",
+      h(
+        "a.step",
+        { href },
+        emblem(picture),
+        h("div", h("h3", t(`home.${name}`)), h("p", t(`home.${name}.text`))),
+      ),
+    );
   return h(
     "section",
     h("h2", t("home.how")),
-    h("ol.tiles", step("#/masters", "compass", "qualify"), step("#/weekend", "ship", "play"), step("#/masters/prizes", "anchor", "win")),
+    h(
+      "ol.tiles",
+      step("#/masters", "compass", "qualify"),
+      step("#/weekend", "ship", "play"),
+      step("#/masters/prizes", "anchor", "win"),
+    ),
   );
 }

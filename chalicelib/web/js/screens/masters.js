@@ -26,7 +26,12 @@ export function masters(page, name) {
       h(
         "div.split",
         { class: chosen === name && "on-tab" },
-        h("div.yours", me ? [seatPanel(me.seat, refresh), placePanel(me)] : h("section.panel.invite", h("p", t("sign.why")), signInButton())),
+        h(
+          "div.yours",
+          me
+            ? [seatPanel(me.seat, refresh), placePanel(me)]
+            : h("section.panel.invite", h("p", t("sign.why")), signInButton()),
+        ),
         h("div.tabbed", tabs(t("nav.masters"), links, `#/masters/${chosen}`), TABS[chosen].view(loaded, me)),
       ),
     );

@@ -8,7 +8,10 @@ import { deadline } from "./seat.js";
 export function placePanel({ standing, standing_notes: notes, week_ends: weekEnds, player_id, name }) {
   const around = [standing.above, { ...standing, player_id, name }, standing.below].filter(Boolean);
   const week = ({ week: count, state, points, place }) =>
-    figure(t("week", { number: count }), state === "ahead" ? "–" : [number(points), place && h("small", t("place.nth", { place }))]);
+    figure(
+      t("week", { number: count }),
+      state === "ahead" ? "–" : [number(points), place && h("small", t("place.nth", { place }))],
+    );
   return h(
     "section.panel.stack",
     h("h2", t("place.title", { season: standing.season })),
@@ -18,8 +21,12 @@ export function placePanel({ standing, standing_notes: notes, week_ends: weekEnd
       figure(t("column.points"), number(standing.points)),
       figure(t("column.challenge"), number(standing.challenge_days)),
     ),
-    h("ul.notes", notes.map(({ text }) => h("li", text))),
-    standing.place && ranking(around, [[t("column.points"), (row) => number(row.points), "sum"]], { you: player_id }),
+    h(
+      "ul.notes",
+      notes.map(({ text }) => h("li", text)),
+    ),
+    standing.place &&
+      ranking(around, [[t("column.points"), (row) => number(row.points), "sum"]], { you: player_id }),
     h("dl.figures", standing.weeks.map(week)),
     deadline(weekEnds),
   );

@@ -10,8 +10,10 @@ import { empty, stateBox } from "../parts/states.js";
 import { signInButton } from "../shell.js";
 
 export function profile(page, id) {
-  if (!id && !signedIn()) return page.show(stateBox("anchor", t("nav.profile"), t("sign.why"), signInButton()));
-  const load = async () => read(path`/v1/players/${id || (await asPlayer("GET", "/v1/me")).player_id}?lang=${language}`);
+  if (!id && !signedIn())
+    return page.show(stateBox("anchor", t("nav.profile"), t("sign.why"), signInButton()));
+  const load = async () =>
+    read(path`/v1/players/${id || (await asPlayer("GET", "/v1/me")).player_id}?lang=${language}`);
   page.follow(load, (card) => page.show(view(card)));
 }
 
@@ -27,7 +29,9 @@ function view(card) {
     h(
       "section",
       h("h2", t("profile.keepsakes")),
-      card.keepsakes.length ? h("ul.keepsakes", card.keepsakes.map(keepsake)) : empty("rose", t("profile.none")),
+      card.keepsakes.length
+        ? h("ul.keepsakes", card.keepsakes.map(keepsake))
+        : empty("rose", t("profile.none")),
     ),
   );
 }

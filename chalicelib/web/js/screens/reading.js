@@ -17,10 +17,7 @@ export const prizes = {
   view: (table) => [h("ol.prizes", table.prizes.map(prizeRow)), table.notes.map((note) => h("p.hint", note))],
 };
 
-export const rules = {
-  load: loadRules,
-  view: ({ sections }) => sections.map(ruleSection),
-};
+export const rules = { load: loadRules, view: ({ sections }) => sections.map(ruleSection) };
 
 export const winners = {
   load: () => read(`/v1/winners?lang=${language}`),
@@ -33,11 +30,20 @@ export const winners = {
 };
 
 export const ruleSection = ({ title, paragraphs }) =>
-  h("section.panel.prose", h("h2", title), paragraphs.map((text) => h("p", text)));
+  h(
+    "section.panel.prose",
+    h("h2", title),
+    paragraphs.map((text) => h("p", text)),
+  );
 
 export function podium(best) {
   const step = (one) =>
-    h(`li.${METALS[one.place]}`, medallion(one.bot ? "bot" : "anchor", METALS[one.place]), person(one), h("b.plinth", String(one.place)));
+    h(
+      `li.${METALS[one.place]}`,
+      medallion(one.bot ? "bot" : "anchor", METALS[one.place]),
+      person(one),
+      h("b.plinth", String(one.place)),
+    );
   return h("ol.podium", best.map(step));
 }
 
@@ -45,6 +51,14 @@ function prizeRow(row) {
   return h(
     "li.panel",
     emblem(row.keepsake, METALS[row.first_place]),
-    h("div", h("h2", t(row.first_place === row.last_place ? "prizes.place" : "prizes.places", { places: row.places }), h("small", row.labels.keepsake)), goods(row)),
+    h(
+      "div",
+      h(
+        "h2",
+        t(row.first_place === row.last_place ? "prizes.place" : "prizes.places", { places: row.places }),
+        h("small", row.labels.keepsake),
+      ),
+      goods(row),
+    ),
   );
 }

@@ -19,8 +19,18 @@ export function rosterPanel({ saturday, locks_at: locksAt, hour, votes, on_hold:
   return h(
     "section.panel",
     h("h2", t("roster.title")),
-    h("p", onHold ? t("roster.on_hold") : hour ? t("roster.starts", { date, hour }) : t("roster.undecided", { date })),
-    h("dl.figures", Object.entries(votes).map(([option, count]) => figure(t("seat.votes", { count }), `${option}:00`))),
+    h(
+      "p",
+      onHold
+        ? t("roster.on_hold")
+        : hour
+          ? t("roster.starts", { date, hour })
+          : t("roster.undecided", { date }),
+    ),
+    h(
+      "dl.figures",
+      Object.entries(votes).map(([option, count]) => figure(t("seat.votes", { count }), `${option}:00`)),
+    ),
     !onHold && deadline({ title: t("milestone.lock"), label: dayAndTime(locksAt), at: locksAt }),
     h("ul.roster", seats.map(seat)),
   );

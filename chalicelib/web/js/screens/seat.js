@@ -26,15 +26,31 @@ export function seatPanel(seat, refresh) {
   return h(
     "section.seat-panel",
     { "data-state": seat.state },
-    h("header", seat.result ? emblem(seat.result.prize.keepsake, METALS[seat.result.place]) : medallion("anchor"), h("h2", seat.title)),
+    h(
+      "header",
+      seat.result ? emblem(seat.result.prize.keepsake, METALS[seat.result.place]) : medallion("anchor"),
+      h("h2", seat.title),
+    ),
     h("p", seat.text),
-    seat.next && deadline(seat.next),
-    voting && h("div.vote", { role: "group", "aria-label": t("seat.vote") }, seat.options.map((option) => hourButton(option, forHour(option.hour), choose))),
     seat.result && prize(seat.result),
+    seat.next && deadline(seat.next),
+    voting &&
+      h(
+        "div.vote",
+        { role: "group", "aria-label": t("seat.vote") },
+        seat.options.map((option) => hourButton(option, forHour(option.hour), choose)),
+      ),
     h(
       "div.actions",
-      seat.your_table && h("a.button.gold", { href: tableLink(seat.your_table) }, icon("play"), t("table.sit")),
-      others.map((choice) => h(`button.button.${choice.action === "decline" ? "plain" : "gold"}`, { onclick: choose(choice) }, choice.label)),
+      seat.your_table &&
+        h("a.button.gold", { href: tableLink(seat.your_table) }, icon("play"), t("table.sit")),
+      others.map((choice) =>
+        h(
+          `button.button.${choice.action === "decline" ? "plain" : "gold"}`,
+          { onclick: choose(choice) },
+          choice.label,
+        ),
+      ),
     ),
   );
 }
@@ -49,11 +65,18 @@ function hourButton({ hour, starts, votes, yours, leading }, choice, choose) {
     h("b", `${hour}:00`),
     starts.local_text !== starts.text && h("span", t("seat.your_time", { time: starts.local.slice(11, 16) })),
     h("span.votes", t("seat.votes", { count: votes }), leading && unseen(t("seat.leading"))),
-    h("span.pick", yours && icon("check"), t(yours ? "seat.yours" : choice?.action === "confirm" ? "seat.confirm" : "seat.change")),
+    h(
+      "span.pick",
+      yours && icon("check"),
+      t(yours ? "seat.yours" : choice?.action === "confirm" ? "seat.confirm" : "seat.change"),
+    ),
   );
 }
 
 function prize({ prize: won, prize_state: state, vip_dates: dates }) {
   if (state === "voided") return null;
-  return [goods(won), dates.length > 0 && h("p.hint", t("seat.vip", { dates: dates.map((date) => day(date)).join(" · ") }))];
+  return [
+    goods(won),
+    dates.length > 0 && h("p.hint", t("seat.vip", { dates: dates.map((date) => day(date)).join(" · ") })),
+  ];
 }

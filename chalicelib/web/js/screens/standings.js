@@ -33,7 +33,11 @@ export const standings = {
     const more = `#/masters/standings?season=${listing.season}&pages=${listing.pages + 1}`;
     return h(
       "section.panel.stack",
-      h("div.heading", h("h2", t("tab.standings")), seasonStepper("#/masters/standings", listing.season, rules)),
+      h(
+        "div.heading",
+        h("h2", t("tab.standings")),
+        seasonStepper("#/masters/standings", listing.season, rules),
+      ),
       freshness(listing),
       table(listing.standings, columns, rules, me, cut),
       listing.next && h("a.button.plain", { href: more }, t("standings.more")),
@@ -44,7 +48,10 @@ export const standings = {
 export const weeks = {
   async load(query) {
     const week = (count) => read(path`/v1/seasons/${query.get("season") ?? "current"}/weeks/${count}`);
-    const [rules, ...listings] = await Promise.all([loadRules(), ...(query.has("week") ? [query.get("week")] : WEEKS).map(week)]);
+    const [rules, ...listings] = await Promise.all([
+      loadRules(),
+      ...(query.has("week") ? [query.get("week")] : WEEKS).map(week),
+    ]);
     return { rules, listing: listings.find(({ closed }) => !closed) ?? listings.at(-1) };
   },
 
@@ -58,7 +65,11 @@ export const weeks = {
     return h(
       "section.panel.stack",
       h("div.heading", h("h2", t("tab.weeks")), seasonStepper("#/masters/weeks", listing.season, rules)),
-      tabs(t("tab.weeks"), WEEKS.map((week) => [link(week), t("week", { number: week })]), link(listing.week)),
+      tabs(
+        t("tab.weeks"),
+        WEEKS.map((week) => [link(week), t("week", { number: week })]),
+        link(listing.week),
+      ),
       freshness(listing),
       table(listing.ranking, columns, rules, me, cut),
     );
@@ -82,5 +93,7 @@ const freshness = ({ as_of: asOf, final }) =>
 function table(rows, columns, { tie_breaks: words }, me, cut) {
   const note = ({ tie_above: above, tie_below: below }) =>
     below ? t("tie.ahead", { reason: words[below] }) : above && t("tie.behind", { reason: words[above] });
-  return rows.length ? ranking(rows, columns, { you: me?.player_id, note, cut }) : empty("compass", t("standings.none"));
+  return rows.length
+    ? ranking(rows, columns, { you: me?.player_id, note, cut })
+    : empty("compass", t("standings.none"));
 }

@@ -2,7 +2,7 @@
 // the `people` by seat, and the seat to draw at the `bottom`.
 
 import { h, unseen } from "../core/dom.js";
-import { t } from "../core/i18n.js";
+import { number, t } from "../core/i18n.js";
 import { countdown } from "../core/time.js";
 import { emblem, icon } from "../parts/art.js";
 import { card, cardName } from "../parts/cards.js";
@@ -22,7 +22,11 @@ export function board(scene, { back, middle, below, beside }) {
         "div.felt",
         { "data-seats": count },
         emblem("rose"),
-        h("ol.seats", { "aria-label": t("table.seats") }, scene.people.map((_, seat) => plate(scene, seat, at(seat)))),
+        h(
+          "ol.seats",
+          { "aria-label": t("table.seats") },
+          scene.people.map((_, seat) => plate(scene, seat, at(seat))),
+        ),
         middle ? h("div.middle", middle) : trick(scene, at),
       ),
       below,
@@ -36,30 +40,48 @@ function strip({ title, deal, deals, size, turn_up: turnUp, bids }, back) {
   return h(
     "header.strip",
     h("a.round", { href: back }, icon("back"), unseen(t("table.back"))),
-    h("div", h("h1", title), h("p", t("table.deal", { deal, deals }), " · ", t("table.bid_of", { bid, size }))),
-    h("p.trump", h("span", turnUp ? [h("small", t("table.trump")), t(`suit.${turnUp[1]}`)] : t("table.no_trump")), turnUp && card(turnUp)),
+    h(
+      "div",
+      h("h1", title),
+      h("p", t("table.deal", { deal, deals }), " · ", t("table.bid_of", { bid, size })),
+    ),
+    h(
+      "p.trump",
+      h("span", turnUp ? [h("small", t("table.trump")), t(`suit.${turnUp[1]}`)] : t("table.no_trump")),
+      turnUp && card(turnUp),
+    ),
   );
 }
 
 function plate(scene, seat, at) {
-  const [who, bid, tricks] = [scene.people[seat], scene.bids[seat], scene.tricks[seat]];
-  const [turn, yours, presence] = [scene.turn?.seat === seat, scene.you?.seat === seat, scene.presence?.[seat]];
+  const who = scene.people[seat];
+  const presence = scene.presence?.[seat];
+  const toMove = scene.turn?.seat === seat;
+  const yours = scene.you?.seat === seat;
   const mark = presence === "empty" ? botMark("table.away") : yours && scene.you.server_played && botMark();
-  const lastScore = scene.bids.includes(null) ? scene.scoreboard.at(-1)?.scores[seat] : undefined;
+  const clock = toMove && scene.turn.deadline && countdown(scene.turn.deadline, "seconds");
   return h(
     "li.seat",
-    { "data-at": at, "aria-current": turn, "data-presence": presence, class: yours && "you" },
-    h("div.face", avatar(who), mark, turn && scene.turn.deadline && countdown(scene.turn.deadline, "seconds")),
+    { "data-at": at, "aria-current": toMove, "data-presence": presence, class: yours && "you" },
+    h("div.face", avatar(who), mark, clock),
     h("bdi", nameOf(who)),
     presence === "away" && unseen(t("table.not_here")),
-    h(
-      "p.tally",
-      bid !== null && h("b", { class: tricks === bid ? "exact" : tricks > bid && "over", "aria-hidden": "true" }, `${tricks}/${bid}`),
-      bid === null && lastScore !== undefined && h("i", { "aria-hidden": "true" }, signed(lastScore)),
-      h("span", { "aria-hidden": "true" }, String(scene.totals[seat])),
-      unseen([bid !== null && t("table.taken", { tricks, bid }), t("table.total", { total: scene.totals[seat] })].filter(Boolean).join(" ")),
-    ),
+    tally(scene, seat),
   );
+}
+
+/** Tricks against the bid, or until the bid the last deal's score; then the total. */
+function tally(scene, seat) {
+  const [bid, tricks, total] = [scene.bids[seat], scene.tricks[seat], scene.totals[seat]];
+  const last = scene.scoreboard.at(-1);
+  const look = tricks === bid ? "exact" : tricks > bid && "over";
+  const deal =
+    bid === null ? last && h("i", signed(last.scores[seat])) : h("b", { class: look }, `${tricks}/${bid}`);
+  return [
+    h("p.tally", { "aria-hidden": "true" }, deal, h("span", number(total))),
+    bid !== null && unseen(t("table.taken", { tricks, bid })),
+    unseen(t("table.total", { total })),
+  ];
 }
 
 /** A finished trick stays until the next card, or until the next deal's first bid. */
@@ -67,8 +89,17 @@ function trick({ trick: lying, last_trick: last, bids, tricks, people }, at) {
   const lingers = !lying.length && last && (tricks.some(Boolean) || bids.every((bid) => bid === null));
   const { cards, winner } = lingers ? last : { cards: lying, winner: null };
   const played = ({ seat, card: code }) =>
-    h("li", { "data-key": code, "data-at": at(seat), class: seat === winner && "wins" }, unseen(nameOf(people[seat])), card(code));
-  return h("ol.trick", { "aria-label": t("table.trick"), "data-key": cards[0]?.card, class: winner !== null && "taken" }, cards.map(played));
+    h(
+      "li",
+      { "data-key": code, "data-at": at(seat), class: seat === winner && "wins" },
+      unseen(nameOf(people[seat])),
+      card(code),
+    );
+  return h(
+    "ol.trick",
+    { "aria-label": t("table.trick"), "data-key": cards[0]?.card, class: winner !== null && "taken" },
+    cards.map(played),
+  );
 }
 
 /** A move in words, for those who listen and for the replay's caption. */

@@ -31,6 +31,10 @@ export class Connection {
     this.#connect();
   }
 
+  get done() {
+    return ["over", "closed"].includes(this.table?.phase);
+  }
+
   get replaced() {
     return this.#watching === REPLACED;
   }
@@ -95,7 +99,7 @@ export class Connection {
 
   #closed(code) {
     this.#hangUp();
-    if (["over", "closed"].includes(this.table?.phase)) return;
+    if (this.done) return;
     if (code === NOT_SEATED || code === REPLACED) {
       [this.#watching, this.#number, this.you, this.#unanswered] = [code, null, null, null];
     }

@@ -7,11 +7,17 @@ import { card, sorted } from "../parts/cards.js";
 export function hand(cards, legal, play) {
   const choosing = cards.some((code) => legal.includes(code));
   const buttons = sorted(cards).map((code) => choice("button.held", code, card(code), legal, play));
-  return h("div.hand", { role: "group", "aria-label": t("table.hand"), class: choosing && "choosing", onkeydown }, buttons);
+  return h(
+    "div.hand",
+    { role: "group", "aria-label": t("table.hand"), class: choosing && "choosing", onkeydown },
+    buttons,
+  );
 }
 
 export function bids(size, legal, play) {
-  const buttons = Array.from({ length: size + 1 }, (_, bid) => choice("button.bid", bid, String(bid), legal, play));
+  const buttons = Array.from({ length: size + 1 }, (_, bid) =>
+    choice("button.bid", bid, String(bid), legal, play),
+  );
   return h("div.bids", { role: "group", "aria-label": t("table.your_bidding"), onkeydown }, buttons);
 }
 
@@ -23,7 +29,11 @@ export function focusFirstChoice() {
 
 function choice(selector, move, face, legal, play) {
   const allowed = legal.includes(move);
-  return h(selector, { "data-key": move, "aria-disabled": String(!allowed), onclick: () => allowed && play(move) }, face);
+  return h(
+    selector,
+    { "data-key": move, "aria-disabled": String(!allowed), onclick: () => allowed && play(move) },
+    face,
+  );
 }
 
 function onkeydown(event) {

@@ -32,15 +32,18 @@ export function liveTable(page, season, id) {
 
   function changed(message) {
     frame ??= requestAnimationFrame(draw); // Catching up brings many events at once.
-    if (message?.type === "event" && connection.state === "open") narrate(message, connection, listing.players);
-    if (message?.type === "refused" && message.turn && message.code !== "unavailable") notify(t("error.not_now"));
+    if (message?.type === "event" && connection.state === "open")
+      narrate(message, connection, listing.players);
+    if (message?.type === "refused" && message.turn && message.code !== "unavailable")
+      notify(t("error.not_now"));
     if ((message?.changes ?? message?.table)?.phase === "over") reload();
   }
 
   function draw() {
     frame = null;
     if (connection.table) page.show(view(listing, connection));
-    else if (connection.state === "missing") page.show(stateBox("compass", listing.title, t("table.not_open")));
+    else if (connection.state === "missing")
+      page.show(stateBox("compass", listing.title, t("table.not_open")));
     else page.show(loading());
     if (connection.legal.length && !document.activeElement.matches(".held, .bid")) focusFirstChoice();
   }
@@ -53,8 +56,10 @@ function view(listing, connection) {
   return board(scene, {
     back: weekendLink(listing),
     middle: middle(listing, connection, move),
-    below: [prompt(scene, connection), you && hand(you.hand, connection.legal, move)],
-    beside: listing.ended ? h("section.panel", h("h2", t("table.result")), tableResult(listing)) : lastTrick(scene),
+    below: [prompt(scene, connection), you && !connection.done && hand(you.hand, connection.legal, move)],
+    beside: listing.ended
+      ? h("section.panel", h("h2", t("table.result")), tableResult(listing))
+      : lastTrick(scene),
   });
 }
 
@@ -65,7 +70,10 @@ function middle(listing, { table, legal }, move) {
     case "paused":
       return h("p", t("table.paused"));
     case "closed":
-      return [h("p", t("table.closed")), h("a.button.gold", { href: weekendLink(listing) }, t("nav.weekend"))];
+      return [
+        h("p", t("table.closed")),
+        h("a.button.gold", { href: weekendLink(listing) }, t("nav.weekend")),
+      ];
     case "over":
       return [
         h("h2", t("table.over")),
@@ -80,13 +88,19 @@ function middle(listing, { table, legal }, move) {
 function prompt({ turn, phase, presence, people, you }, connection) {
   const trouble = (...words) => h("p.prompt.trouble", { role: "alert" }, words);
   const sit = h("button.button.gold", { onclick: () => connection.sit() }, t("table.take_back"));
+  if (connection.done) return null;
   if (connection.state !== "open") return trouble(t("table.reconnecting"));
   if (connection.replaced) return trouble(t("table.elsewhere"), sit);
-  if (you && turn && presence[you.seat] === "empty") return trouble(botMark("table.away"), t("table.server_plays"), sit);
+  if (you && turn && presence[you.seat] === "empty")
+    return trouble(botMark("table.away"), t("table.server_plays"), sit);
   if (connection.legal.length) {
     return h("p.prompt.yours", t(`table.your_${phase}`), turn.deadline && countdown(turn.deadline));
   }
-  return h("p.prompt", !you && icon("eye"), turn && t(`table.their_${phase}`, { name: nameOf(people[turn.seat]) }));
+  return h(
+    "p.prompt",
+    !you && icon("eye"),
+    turn && t(`table.their_${phase}`, { name: nameOf(people[turn.seat]) }),
+  );
 }
 
 function lastTrick({ last_trick: last, people }) {
@@ -102,9 +116,14 @@ function lastTrick({ last_trick: last, people }) {
 }
 
 function narrate({ kind, seat, move, changes }, { table, you, legal }, people) {
-  if (kind === "moved") speak(told(people, typeof move === "number" ? { seat, bid: move } : { seat, card: move }));
+  if (kind === "moved")
+    speak(told(people, typeof move === "number" ? { seat, bid: move } : { seat, card: move }));
   if (changes.last_trick) speak(t("told.trick", { name: nameOf(people[changes.last_trick.winner]) }));
-  if (changes.scoreboard && you) speak(t("told.score", { score: signed(changes.scoreboard.at(-1).scores[you.seat]) }));
-  if (changes.deal) speak(`${t("table.deal", table)}. ${table.trump ? `${t("table.trump")}: ${t(`suit.${table.trump}`)}` : t("table.no_trump")}`);
+  if (changes.scoreboard && you)
+    speak(t("told.score", { score: signed(changes.scoreboard.at(-1).scores[you.seat]) }));
+  if (changes.deal)
+    speak(
+      `${t("table.deal", table)}. ${table.trump ? `${t("table.trump")}: ${t(`suit.${table.trump}`)}` : t("table.no_trump")}`,
+    );
   if (changes.turn && legal.length) speak(t(`table.your_${table.phase}`));
 }

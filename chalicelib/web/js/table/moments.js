@@ -26,9 +26,14 @@ export function momentOf(deals, index, count) {
   };
 }
 
-const rowOf = (deal) => ({ ...deal, bids: bidsIn(deal.moves, deal), tricks: tricksIn(deal.trick_winners, deal) });
+const rowOf = (deal) => ({
+  ...deal,
+  bids: bidsIn(deal.moves, deal),
+  tricks: tricksIn(deal.trick_winners, deal),
+});
 
 const bidsIn = (moves, { hands }) =>
   hands.map((_, seat) => moves.find((move) => move.seat === seat && !move.card)?.bid ?? null);
 
-const tricksIn = (winners, { hands }) => hands.map((_, seat) => winners.filter((winner) => winner === seat).length);
+const tricksIn = (winners, { hands }) =>
+  hands.map((_, seat) => winners.filter((winner) => winner === seat).length);

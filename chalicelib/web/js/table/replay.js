@@ -20,14 +20,18 @@ export function replay(page, season, id) {
 
 function run(page, listing, deals) {
   /** Every moment of the game in order, as [deal, moves made]. */
-  const timeline = deals.flatMap(({ moves }, deal) => Array.from({ length: moves.length + 1 }, (_, made) => [deal, made]));
-  const startOf = (deal) => (deal < deals.length ? timeline.findIndex(([each]) => each >= deal) : timeline.length - 1);
+  const timeline = deals.flatMap(({ moves }, deal) =>
+    Array.from({ length: moves.length + 1 }, (_, made) => [deal, made]),
+  );
+  const startOf = (deal) =>
+    deal < deals.length ? timeline.findIndex(([each]) => each >= deal) : timeline.length - 1;
   let [position, timer] = [0, null];
 
   function go(to, playing = false) {
     position = Math.max(0, Math.min(to, timeline.length - 1));
     clearTimeout(timer);
-    timer = playing && position < timeline.length - 1 ? page.later(MOVE_MS, () => go(position + 1, true)) : null;
+    timer =
+      playing && position < timeline.length - 1 ? page.later(MOVE_MS, () => go(position + 1, true)) : null;
     const moment = momentOf(deals, ...timeline[position]);
     const caption = moment.last ? told(listing.players, moment.last) : t("table.deal", moment);
     if (position) speak(caption);
@@ -37,7 +41,10 @@ function run(page, listing, deals) {
         {
           back: weekendLink(listing),
           below: [h("p.prompt", moment.last?.by_server && botMark(), caption), transport(caption)],
-          beside: [hands(moment, listing.players), h("section.panel", h("h2", t("table.result")), tableResult(listing))],
+          beside: [
+            hands(moment, listing.players),
+            h("section.panel", h("h2", t("table.result")), tableResult(listing)),
+          ],
         },
       ),
     );
@@ -47,12 +54,22 @@ function run(page, listing, deals) {
     const [deal, made] = timeline[position];
     const button = (picture, words, onclick, look) =>
       h("button.round", { onclick, title: t(words), class: look }, icon(picture), unseen(t(words)));
-    const range = { type: "range", max: timeline.length - 1, value: position, oninput: ({ target }) => go(target.valueAsNumber) };
+    const range = {
+      type: "range",
+      max: timeline.length - 1,
+      value: position,
+      oninput: ({ target }) => go(target.valueAsNumber),
+    };
     return h(
       "div.transport",
       button("far-back", "replay.deal_back", () => go(startOf(made ? deal : deal - 1))),
       button("back", "replay.back", () => go(position - 1)),
-      button(timer ? "pause" : "play", timer ? "replay.pause" : "replay.play", () => go(position + (timer ? 0 : 1), !timer), "gold"),
+      button(
+        timer ? "pause" : "play",
+        timer ? "replay.pause" : "replay.play",
+        () => go(position + (timer ? 0 : 1), !timer),
+        "gold",
+      ),
       button("on", "replay.on", () => go(position + 1)),
       button("far-on", "replay.deal_on", () => go(startOf(deal + 1))),
       h("input", { ...range, "aria-label": t("table.replay"), "aria-valuetext": caption }),
@@ -63,6 +80,11 @@ function run(page, listing, deals) {
 }
 
 function hands({ hands: held }, people) {
-  const row = (who, seat) => h("li", person(who), h("div.fan", { role: "group", "aria-label": nameOf(who) }, sorted(held[seat]).map(card)));
+  const row = (who, seat) =>
+    h(
+      "li",
+      person(who),
+      h("div.fan", { role: "group", "aria-label": nameOf(who) }, sorted(held[seat]).map(card)),
+    );
   return h("section.panel", h("h2", t("replay.hands")), h("ul.hands", people.map(row)));
 }

@@ -1,11 +1,11 @@
 // The score sheet: a row for each finished deal, the latest first, with a small bot where the server played.
 
 import { h, unseen } from "../core/dom.js";
-import { t } from "../core/i18n.js";
+import { number, t } from "../core/i18n.js";
 import { emblem } from "../parts/art.js";
 import { avatar, nameOf } from "../parts/people.js";
 
-export const signed = (score) => (score > 0 ? `+${score}` : String(score).replace("-", "−"));
+export const signed = (score) => (score > 0 ? `+${score}` : number(score));
 
 export const botMark = (words = "table.marked") =>
   h("span.mark", { role: "img", "aria-label": t(words), title: t(words) }, emblem("bot"));
@@ -23,7 +23,12 @@ export function scoreboard({ people, you, totals, scoreboard: deals }) {
         h(
           "td",
           look(seat),
-          h("b", { class: deal.scores[seat] > 0 ? "made" : "missed" }, signed(deal.scores[seat]), deal.server_played[seat] && botMark()),
+          h(
+            "b",
+            { class: deal.scores[seat] > 0 ? "made" : "missed" },
+            signed(deal.scores[seat]),
+            deal.server_played[seat] && botMark(),
+          ),
           h("small", `${deal.tricks[seat]}/${deal.bids[seat]}`),
         ),
       ),
@@ -39,7 +44,11 @@ export function scoreboard({ people, you, totals, scoreboard: deals }) {
         h(
           "thead",
           h("tr", h("th", { scope: "col" }, unseen(t("sheet.deal"))), people.map(column)),
-          h("tr.totals", h("th", { scope: "row" }, "Σ", unseen(t("sheet.total"))), totals.map((total, seat) => h("td", look(seat), String(total)))),
+          h(
+            "tr.totals",
+            h("th", { scope: "row" }, "Σ", unseen(t("sheet.total"))),
+            totals.map((total, seat) => h("td", look(seat), number(total))),
+          ),
         ),
         h("tbody", deals.map(row).reverse()),
       ),
