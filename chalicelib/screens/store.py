@@ -7,8 +7,10 @@ from chalicelib.aws.store import Item, Key, V, parse
 from chalicelib.finals.weekend import Weekend, weekend_key
 from chalicelib.players.flags import flags_in, flags_key
 from chalicelib.players.profiles import Profile, profile_in, profile_key
+from chalicelib.players.recent import recent
 from chalicelib.prizes.awards import Award, award_key
-from chalicelib.roster.model import Roster
+from chalicelib.qualifying.service import final_place
+from chalicelib.roster.model import SEATS, Roster
 from chalicelib.roster.store import roster_key
 from chalicelib.roster.week import as_of
 from chalicelib.screens.situation import Situation
@@ -23,13 +25,19 @@ class Finals(NamedTuple):
 
 
 def load_situation(system: System, player_id: str) -> tuple[Situation, Profile]:
-    """In one request."""
+    """One batch holds all that is needed."""
     running = running_season(system)
     # Postponed finals can overrun into the night after the next season's end.
     ended = [season for season in (running - 1, running - 2) if season >= first_season(system)]
-    keys = [key for season in ended for key in _keys(system, season, player_id)]
-    items = system.store.get_many([profile_key(player_id), *keys])
-    finals = {season: _finals(system, season, items) for season in ended}
+    known = {season: _known(system, season, player_id) for season in ended}
+    shared = [key(season) for season in ended if not known[season] for key in (roster_key, weekend_key)]
+    own = [
+        profile_key(player_id),
+        flags_key(player_id),
+        *(award_key(season, player_id) for season in ended[:1]),
+    ]
+    items = system.store.get_many([*own, *shared])
+    finals = {season: known[season] or _remembered(system, season, items) for season in ended}
     in_view = (season for season in ended if _in_view(finals[season], latest=season == ended[0]))
     season = next(in_view, ended[0] if ended else first_season(system))
     roster, weekend = finals.get(season, (None, None))
@@ -57,19 +65,30 @@ def load_own_table(system: System, situation: Situation) -> tuple[OpenTable, dic
     return (table, {id_: profile_in(items.get(profile_key(id_))) for id_ in seating.seats}) if table else None
 
 
-def _keys(system: System, season: int, player_id: str) -> list[Key]:
-    """Settled finals are kept in memory, so after finals week no item is read by everyone."""
+def _known(system: System, season: int, player_id: str) -> Finals | None:
+    """So that a crowd makes no hot key: settled finals for good, and others for a few seconds."""
     settled: Finals | None = system.cache.get(("settled", season))
-    if settled is None or settled.weekend is None:
-        return [roster_key(season), weekend_key(season), flags_key(player_id), award_key(season, player_id)]
-    return [award_key(season, player_id)] if player_id in settled.weekend.humans else []
+    lately: Finals | None = recent(system).get(("finals", season))
+    if not settled and lately and lately.roster and _only_looks_on(system, lately.roster, player_id):
+        return lately
+    return settled
 
 
-def _finals(system: System, season: int, items: Mapping[Key, Item]) -> Finals:
-    finals: Finals = system.cache.get(("settled", season)) or Finals(
-        _parsed(Roster, items.get(roster_key(season))), _parsed(Weekend, items.get(weekend_key(season)))
+def _only_looks_on(system: System, roster: Roster, player_id: str) -> bool:
+    """Whoever is on the roster, or may be offered a seat next, must see a change at once."""
+    if roster.claim_of(player_id):
+        return False
+    place = None if roster.locked else final_place(system, roster.season, player_id)
+    return place is None or place > roster.reached + SEATS
+
+
+def _remembered(system: System, season: int, items: Mapping[Key, Item]) -> Finals:
+    roster, weekend = (
+        _parsed(Roster, items.get(roster_key(season))),
+        _parsed(Weekend, items.get(weekend_key(season))),
     )
-    if finals.roster and finals.roster.locked and finals.weekend and finals.weekend.settled:
+    finals = recent(system)["finals", season] = Finals(roster, weekend)
+    if roster and roster.locked and weekend and weekend.settled:
         system.cache["settled", season] = finals
     return finals
 

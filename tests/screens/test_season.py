@@ -158,6 +158,20 @@ def test_from_the_invitation_to_the_keepsake(phone, runtime):
     assert phone.requests <= 3
 
 
+def test_onlookers_share_a_read_of_the_roster_but_the_next_reserve_sees_a_change_at_once(phone, runtime):
+    def votes_seen_by(player, seconds):
+        runtime.clock.move_to(INVITATIONS + timedelta(seconds=seconds))
+        return sum(option["votes"] for option in phone.get("/v1/me", player)["seat"]["options"])
+
+    runtime.run_until(INVITATIONS)
+    assert votes_seen_by("stranger", 10) == votes_seen_by("stranger", 10.5) == 0
+    runtime.clock.move_to(INVITATIONS + timedelta(seconds=11))
+    runtime.request("PUT", "/v1/seasons/3/seat", {"hour": 18}, player="p01")
+    assert (votes_seen_by("stranger", 12), votes_seen_by("p19", 13)) == (0, 1)
+    runtime.request("PUT", "/v1/seasons/3/seat", {"hour": 18}, player="p02")
+    assert (votes_seen_by("stranger", 14), votes_seen_by("stranger", 15)) == (1, 2)
+
+
 def test_postponed_and_cancelled_finals_are_told_as_such(phone, runtime):
     runtime.run_until(INVITATIONS)
     phone.press("p04", "confirm", 19)
