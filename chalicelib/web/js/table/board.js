@@ -88,12 +88,13 @@ function tally(scene, seat) {
 function trick({ trick: lying, last_trick: last, bids, tricks, people }, at) {
   const lingers = !lying.length && last && (tricks.some(Boolean) || bids.every((bid) => bid === null));
   const { cards, winner } = lingers ? last : { cards: lying, winner: null };
-  const played = ({ seat, card: code }) =>
+  const played = ({ seat, card: code }, index) =>
     h(
       "li",
       { "data-key": code, "data-at": at(seat), class: seat === winner && "wins" },
       unseen(nameOf(people[seat])),
       card(code),
+      index === 0 && h("span.led", t("table.led")),
     );
   return h(
     "ol.trick",
