@@ -7,6 +7,7 @@ import argparse
 import io
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -38,33 +39,35 @@ def main() -> None:
     parser.add_argument("--profile", action="store_true", help="list the slowest imports too")
     options = parser.parse_args()
     python = package.lambda_python() or sys.exit(f"Needs Python {package.PYTHON}, on x86-64 Linux.")
-    with tempfile.TemporaryDirectory() as bare_name, tempfile.TemporaryDirectory() as ours_name:
-        folders = {"bare": Path(bare_name), "masters": Path(ours_name)}
-        build_bare(folders["bare"])
-        package.build(folders["masters"])
-        # In turns, so that a busy moment slows both alike.
-        turns = [[import_seconds(python, each) for each in folders.values()] for _ in range(options.runs)]
-        rows = {
-            name: [
-                *megabytes(folder),
-                *(1000 * statistics.median(times) for times in zip(*runs, strict=True)),
-            ]
-            for (name, folder), runs in zip(folders.items(), zip(*turns, strict=True), strict=True)
-        }
-        rows["ratio"] = [ours / bare for bare, ours in zip(rows["bare"], rows["masters"], strict=True)]
-        print(f"{'':8}{'zip MB':>12}{'unpacked MB':>12}{'import ms':>12}{'CPU ms':>12}")
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = build_all(Path(scratch))
+        runs: dict[str, list[list[float]]] = {name: [] for name in folders}
+        for _ in range(options.runs):  # In turns, so that a busy moment slows all alike.
+            for name, folder in folders.items():
+                runs[name].append(import_seconds(python, folder))
+        rows = {name: [*megabytes(folder), *median_ms(runs[name])] for name, folder in folders.items()}
+        rows["masters / bare"] = [a / b for a, b in zip(rows["masters"], rows["bare"], strict=True)]
+        print(f"{'':18}{'zip MB':>12}{'unpacked MB':>12}{'import ms':>12}{'CPU ms':>12}")
         for name, figures in rows.items():
-            print(f"{name:8}" + "".join(f"{figure:12.2f}" for figure in figures))
+            print(f"{name:18}" + "".join(f"{figure:12.2f}" for figure in figures))
         print(f"Median of {options.runs} new processes; load average {os.getloadavg()[0]:.1f}")
         if options.profile:
             for module, microseconds in import_profile(python, folders["masters"]).most_common(25):
                 print(f"{microseconds / 1000:8.1f} ms  {module}")
 
 
-def build_bare(folder: Path) -> None:
-    package.install(folder, ["boto3"])
-    (folder / "app.py").write_text(BARE_APP)
-    package.compile_bytecode(folder)
+def build_all(scratch: Path) -> dict[str, Path]:
+    plain, bare, masters = scratch / "plain", scratch / "bare", scratch / "masters"
+    package.install(plain, ["boto3"])
+    (plain / "app.py").write_text(BARE_APP)
+    shutil.copytree(plain, bare)
+    package.compile_bytecode(bare)
+    package.build(masters)
+    return {"masters": masters, "bare": bare, "bare, no bytecode": plain}
+
+
+def median_ms(runs: list[list[float]]) -> list[float]:
+    return [1000 * statistics.median(times) for times in zip(*runs, strict=True)]
 
 
 def megabytes(folder: Path) -> tuple[float, float]:

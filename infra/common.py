@@ -3,17 +3,17 @@
 from aws_cdk import Acknowledgment, RemovalPolicy, Stack, Validations
 from aws_cdk import aws_logs as logs
 from aws_cdk import aws_route53 as route53
-from constructs import Construct
+from constructs import Construct, IConstruct
 
 from infra.stage import Stage
 
 
-def accept(construct: Construct, rule: str, reason: str) -> None:
+def accept(construct: IConstruct, rule: str, reason: str) -> None:
     """Suppress one of cdk-nag's AWS Solutions findings, on this construct and those under it."""
     Validations.of(construct).acknowledge(Acknowledgment(id=f"AwsSolutions-{rule}", reason=reason))
 
 
-def accept_wildcard(construct: Construct, resource: str, reason: str) -> None:
+def accept_wildcard(construct: IConstruct, resource: str, reason: str) -> None:
     accept(construct, f"IAM5[Resource::{_as_nag_writes(Stack.of(construct).resolve(resource))}]", reason)
 
 

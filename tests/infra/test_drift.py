@@ -25,6 +25,8 @@ from tests.infra.iam import Ask, asks_of, grants_of
 from tests.infra.rare_calls import make_rare_calls
 
 MAIL_FROM = "masters@masters.example.com"
+# One test pays for a synthesis and a whole demo.
+pytestmark = pytest.mark.timeout(900)
 
 
 class Seen(NamedTuple):
