@@ -119,4 +119,4 @@ def win(site, player, spectator):
     expect(page.locator(".seat-panel")).to_contain_text("2,000 gold bars")
     page.get_by_role("link", name="Profile").click()
     expect(page.locator(".badge .medallion.gold")).to_be_visible()
-    expect(page.locator(".keepsakes use")).to_have_attribute("href", re.compile("#anchor$"))
+    expect(page.locator(".keepsakes use")).to_have_attribute("href", "#anchor")

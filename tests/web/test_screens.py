@@ -109,7 +109,8 @@ def test_a_replay_steps_through_the_record_and_ends_on_the_live_score(site, visi
 
     slider.press("End")
     expect(page.locator(".sheet tbody tr")).to_have_count(30)
-    expect(page.locator(".totals td")).to_have_text([str(seat["score"]) for seat in final["players"]])
+    scores = [str(seat["score"]).replace("-", "−") for seat in final["players"]]
+    expect(page.locator(".totals td")).to_have_text(scores)
 
 
 def test_a_screen_that_cannot_load_says_why_and_comes_back(visit):
@@ -118,6 +119,7 @@ def test_a_screen_that_cannot_load_says_why_and_comes_back(visit):
     visitor.context.set_offline(True)
     page.get_by_role("link", name="Rules").click()
     expect(page.get_by_role("heading", name="No connection")).to_be_visible()
+    assert page.locator(".state use").evaluate("drawing => drawing.getBBox().width") > 0
     visitor.context.set_offline(False)
     expect(page.get_by_role("heading", name="Qualifying")).to_be_visible()
 

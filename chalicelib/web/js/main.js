@@ -6,12 +6,13 @@ import { loadLanguage, t } from "./core/i18n.js";
 import { finishSignIn } from "./core/oidc.js";
 import { Page } from "./core/page.js";
 import { setTokens } from "./core/session.js";
+import { loadArt } from "./parts/art.js";
+import { notify, stateBox } from "./parts/states.js";
 import { home } from "./screens/home.js";
 import { masters } from "./screens/masters.js";
 import { profile } from "./screens/profile.js";
 import { weekend } from "./screens/weekend.js";
 import { drawShell } from "./shell.js";
-import { notify, stateBox } from "./parts/states.js";
 import { liveTable } from "./table/live.js";
 import { replay } from "./table/replay.js";
 
@@ -47,7 +48,7 @@ function decoded(segment) {
 }
 
 async function start() {
-  await Promise.all([loadConfig(), loadLanguage()]);
+  await Promise.all([loadConfig(), loadLanguage(), loadArt()]);
   try {
     const tokens = config.oidc && (await finishSignIn());
     if (tokens) setTokens(tokens);

@@ -18,10 +18,10 @@ export function card(code) {
     { viewBox: "0 0 60 84", role: "img", "aria-label": cardName(code), "data-key": code },
     h("rect.paper", { x: 0.5, y: 0.5, width: 59, height: 83, rx: 6 }),
     h("text", { x: 15, y: 22, textLength: rank === "T" && 24, lengthAdjust: "spacingAndGlyphs" }, letter),
-    use("cards", suit, { x: 6, y: 27, width: 18, height: 18 }),
+    use(suit, { x: 6, y: 27, width: 18, height: 18 }),
     "KQJ".includes(rank)
-      ? use("cards", rank, { x: 19, y: 33, width: 38, height: 47.5 })
-      : use("cards", suit, { x: 23, y: 46, width: 32, height: 32 }),
+      ? use(rank, { x: 19, y: 33, width: 38, height: 47.5 })
+      : use(suit, { x: 23, y: 46, width: 32, height: 32 }),
   );
 }
 

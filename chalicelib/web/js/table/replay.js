@@ -34,13 +34,14 @@ function run(page, listing, deals) {
       playing && position < timeline.length - 1 ? page.later(MOVE_MS, () => go(position + 1, true)) : null;
     const moment = momentOf(deals, ...timeline[position]);
     const caption = moment.last ? told(listing.players, moment.last) : t("table.deal", moment);
+    const marked = moment.last?.by_server && !listing.players[moment.last.seat].bot;
     if (position) speak(caption);
     page.show(
       board(
         { ...moment, title: listing.title, people: listing.players, bottom: 0 },
         {
           back: weekendLink(listing),
-          below: [h("p.prompt", moment.last?.by_server && botMark(), caption), transport(caption)],
+          below: [h("p.prompt", marked && botMark(), caption), transport(caption)],
           beside: [
             hands(moment, listing.players),
             h("section.panel", h("h2", t("table.result")), tableResult(listing)),
