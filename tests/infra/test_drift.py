@@ -39,7 +39,7 @@ def arn(service, resource):
     return f"arn:aws:{service}:{REGION}:{ACCOUNT}:{resource}"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")  # As wide as `stack`, so it runs while another worker synthesises.
 def seen():
     """Every call of a full demo, and then of all that a demo never does."""
     seen = Seen(defaultdict(set), set())
