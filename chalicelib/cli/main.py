@@ -1,5 +1,6 @@
 """The commands' wiring."""
 
+import io
 import os
 import sys
 
@@ -9,6 +10,8 @@ from chalicelib.errors import Refusal
 def main() -> None:
     # Locally the handlers' log is for failures; set it to INFO to see what CloudWatch would.
     os.environ.setdefault("POWERTOOLS_LOG_LEVEL", "ERROR")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal may lack a name's alphabet.
     try:
         import typer
 

@@ -14,6 +14,7 @@ from unittest.mock import patch
 from moto.core.config import default_user_config
 from moto.stepfunctions.parser.api import ExecutionStatus
 from moto.stepfunctions.parser.asl.parse.asl_parser import AmazonStateLanguageParser
+from moto.stepfunctions.parser.asl.utils import json_path
 from moto.stepfunctions.parser.backend.execution import Execution
 
 from chalicelib.local.strands import Signal, Strand, Strands
@@ -23,6 +24,7 @@ Invoke = Callable[[str, Any], Any]
 
 # Parsing takes longer than running, and a parsed definition holds no state.
 _parse_once = cache(AmazonStateLanguageParser.parse)
+_parse_path_once = cache(json_path.parse)  # type: ignore[attr-defined]
 
 
 @contextmanager
@@ -68,6 +70,7 @@ def running_on(strands: Strands, invoke: Invoke) -> Iterator[None]:
             lambda **_: SimpleNamespace(invoke=partial(_invoke_as_lambda, invoke))
         ),
         "asl.parse.asl_parser.AmazonStateLanguageParser.parse": _parse_once,
+        "asl.utils.json_path.parse": _parse_path_once,
         "backend.execution.Execution.start": start,
         "backend.execution.Execution.stop": stop,
     }
