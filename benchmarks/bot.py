@@ -8,7 +8,8 @@ from random import Random
 from statistics import fmean, quantiles, stdev
 
 from chalicelib.whist.cards import TABLE_SIZES, Dealt, shuffle_game
-from chalicelib.whist.game import FinishedDeal, Game, Move, View
+from chalicelib.whist.deal import Move
+from chalicelib.whist.game import FinishedDeal, Game, View
 from chalicelib.whist.good_bot import good_move
 from chalicelib.whist.quick_bot import quick_move
 

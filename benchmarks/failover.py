@@ -20,7 +20,8 @@ from benchmarks.engines import Process, running_engines
 from chalicelib.local.account import Account
 from chalicelib.local.emulators import AwsCall
 from chalicelib.local.loopback import HttpReply
-from chalicelib.tables.service import Seat, load_table, open_table, open_tables
+from chalicelib.tables.entries import Seat
+from chalicelib.tables.service import load_table, open_table, open_tables
 from chalicelib.tables.store import follow
 from chalicelib.tables.views import table_view
 from examples.play_seat import Player

@@ -27,7 +27,8 @@ from websockets.uri import parse_uri
 from benchmarks.engines import Process, running_engines
 from chalicelib.local.emulators import AwsCall
 from chalicelib.local.loopback import HttpReply
-from chalicelib.tables.service import Seat, load_table, open_table
+from chalicelib.tables.entries import Seat
+from chalicelib.tables.service import load_table, open_table
 
 
 class Peer:

@@ -12,7 +12,8 @@ from chalicelib.bracket.settling import settle
 from chalicelib.finals import course
 from chalicelib.finals.weekend import Weekend, load_weekend, weekend_key
 from chalicelib.system import System, log
-from chalicelib.tables.service import Seat, load_table, open_table
+from chalicelib.tables.entries import Seat
+from chalicelib.tables.service import load_table, open_table
 from chalicelib.values import Value
 
 Reply = dict[str, Any]

@@ -14,8 +14,10 @@ from chalicelib.engine.thinker import Bot, Thinker, quick_bot
 from chalicelib.errors import NotNow
 from chalicelib.system import System, log
 from chalicelib.tables import store
-from chalicelib.tables.service import OpenTable, Table, open_tables
-from chalicelib.whist.game import Move
+from chalicelib.tables.service import open_tables
+from chalicelib.tables.store import OpenTable
+from chalicelib.tables.table import Table
+from chalicelib.whist.deal import Move
 
 LOOK_EVERY = timedelta(seconds=30)
 ENDED_TABLES_KEPT = 20

@@ -15,7 +15,7 @@ from chalicelib.tables import store
 from chalicelib.tables.clocks import OUTAGE, ServerMove, next_due
 from chalicelib.tables.entries import Called, Connection, Entry, Joined, Left, Moved, Seat
 from chalicelib.tables.table import Table
-from chalicelib.whist.game import Move
+from chalicelib.whist.deal import Move
 
 REMEMBERED = 100
 """The entries that a client can resume over. One further behind gets a snapshot."""

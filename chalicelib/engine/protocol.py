@@ -10,7 +10,7 @@ from pydantic import Field, StrictInt, StrictStr, TypeAdapter
 
 from chalicelib.tables.views import SeatView, TableView
 from chalicelib.values import Value
-from chalicelib.whist.game import Move
+from chalicelib.whist.deal import Move
 
 
 class Hello(Value):

@@ -7,7 +7,8 @@ from random import Random
 
 from chalicelib.system import System, log
 from chalicelib.tables.table import Table
-from chalicelib.whist.game import Move, View
+from chalicelib.whist.deal import Move
+from chalicelib.whist.game import View
 from chalicelib.whist.quick_bot import quick_move
 
 Bot = Callable[[View, Random], Move]

@@ -9,7 +9,8 @@ from chalicelib.record.faults import require, same, show, within
 from chalicelib.record.shape import RecordedDeal, RecordedTable, trick_winners
 from chalicelib.roster.model import Entrant
 from chalicelib.whist.cards import DEAL_SIZES, Dealt, deck
-from chalicelib.whist.game import Game, IllegalMove
+from chalicelib.whist.deal import IllegalMove
+from chalicelib.whist.game import Game
 
 
 def replay(table: RecordedTable, entrants: Sequence[Entrant], streak_bonuses: bool) -> None:

@@ -14,7 +14,8 @@ from chalicelib.roster.model import Entrant
 from chalicelib.settings import Rules
 from chalicelib.values import Value
 from chalicelib.whist.cards import Card, Hand, winning
-from chalicelib.whist.game import FinishedDeal, Move
+from chalicelib.whist.deal import Move
+from chalicelib.whist.game import FinishedDeal
 
 T = TypeVar("T")
 Omitted = Annotated[T | None, Field(exclude_if=lambda value: value is None)]

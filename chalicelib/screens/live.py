@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from chalicelib.finals.stages import GRAND_FINAL
 from chalicelib.players.profiles import Profile
 from chalicelib.settings import Settings
-from chalicelib.tables.service import OpenTable, watch_url
+from chalicelib.tables.service import watch_url
+from chalicelib.tables.store import OpenTable
 from chalicelib.values import Value
 from chalicelib.words.wording import Words
 

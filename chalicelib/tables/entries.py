@@ -9,7 +9,7 @@ from pydantic import Field
 from chalicelib.settings import Rules
 from chalicelib.values import Value
 from chalicelib.whist.cards import Dealt
-from chalicelib.whist.game import Move
+from chalicelib.whist.deal import Move
 
 
 @dataclass(frozen=True)

@@ -15,19 +15,6 @@ from chalicelib.tables.store import OpenTable
 from chalicelib.tables.table import Table
 from chalicelib.whist.cards import shuffle_game
 
-__all__ = [
-    "OpenTable",
-    "Seat",
-    "Table",
-    "close_table",
-    "load_table",
-    "open_table",
-    "open_tables",
-    "pause_table",
-    "resume_table",
-    "watch_url",
-]
-
 
 def watch_url(settings: Settings, table_id: str) -> str:
     return f"{settings.engine_url.rstrip('/')}/v1/tables/{table_id}/watch"

@@ -59,10 +59,6 @@ class Table(NamedTuple):
         return self.opening.at
 
     @property
-    def last_entry_at(self) -> datetime:
-        return self.last.at
-
-    @property
     def ended_at(self) -> datetime | None:
         return self.moves[-1].at if self.game.over else None
 

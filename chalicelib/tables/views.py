@@ -8,7 +8,8 @@ from chalicelib.tables.entries import Seat
 from chalicelib.tables.table import Presence, Table
 from chalicelib.values import Value
 from chalicelib.whist.cards import Card, winning
-from chalicelib.whist.game import Move, Played, View
+from chalicelib.whist.deal import Move, Played
+from chalicelib.whist.game import View
 
 Phase = Literal["waiting", "bidding", "playing", "paused", "over", "closed"]
 Whereabouts = Literal["present", "away", "empty", "bot"]

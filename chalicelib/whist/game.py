@@ -7,8 +7,6 @@ from chalicelib.whist.cards import Card, Dealt, Hand
 from chalicelib.whist.deal import Deal, IllegalMove, Move, Played, replaced
 from chalicelib.whist.scoring import deal_score, streak_after
 
-__all__ = ["FinishedDeal", "Game", "IllegalMove", "Move", "Played", "View"]
-
 
 class FinishedDeal(NamedTuple):
     """All of it is public, since every card has been played. All but `turn_up` and `moves` is by seat."""

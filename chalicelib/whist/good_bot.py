@@ -9,7 +9,8 @@ from itertools import islice
 from random import Random
 from typing import cast
 
-from chalicelib.whist.game import Move, View
+from chalicelib.whist.deal import Move
+from chalicelib.whist.game import View
 from chalicelib.whist.guessing import card_worths, guessed_hands, played_out
 from chalicelib.whist.masks import each, lowest, masks_for
 from chalicelib.whist.playout import Playout

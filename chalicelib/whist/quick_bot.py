@@ -3,7 +3,8 @@
 from typing import cast
 
 from chalicelib.whist.cards import HEIGHT, Card, Hand, beats, winning
-from chalicelib.whist.game import Move, View
+from chalicelib.whist.deal import Move
+from chalicelib.whist.game import View
 
 ACE = HEIGHT["AS"]
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from chalicelib.engine.feed import Feed
 from chalicelib.tables.clocks import next_due
 from chalicelib.whist.cards import Dealt, deck, shuffle_deal
-from chalicelib.whist.game import IllegalMove
+from chalicelib.whist.deal import IllegalMove
 from tests.tables.scene import Scene
 
 

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chalicelib.whist.cards import Dealt, deck, shuffle_deal, shuffle_game
-from chalicelib.whist.game import Game, IllegalMove
+from chalicelib.whist.deal import IllegalMove
+from chalicelib.whist.game import Game
 from tests.whist.playing import positions, seats, seeds
 
 
