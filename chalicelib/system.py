@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from random import Random, SystemRandom
 from typing import TYPE_CHECKING, Any
@@ -32,6 +32,7 @@ CLIENT_CONFIG = Config(
     parameter_validation=False,
     user_agent="whist-masters",  # Building the usual one takes a tenth of a call's CPU time.
 )
+RECENT_FOR = timedelta(seconds=5)
 _making_client = threading.Lock()
 
 
@@ -65,6 +66,17 @@ class System:
         from chalicelib.aws.tokens import Verifier  # Slow to import, and most calls carry no token.
 
         return Verifier(self.settings)
+
+    def recent_reads(self) -> dict[object, Any]:
+        """A cache that starts empty every few seconds, so that a crowd on one page makes no hot key."""
+        now = self.now()
+        known: dict[object, Any]
+        since, known = self.cache.get("recent reads", (now, {}))
+        # A clock that has not moved at all is a virtual one, and says nothing of how old a read is.
+        if not since < now < since + RECENT_FOR:
+            known = {}
+            self.cache["recent reads"] = now, known
+        return known
 
     def wake_at(self, when: datetime) -> None:
         schedules.wake_at(self.client("scheduler"), self.settings, when)

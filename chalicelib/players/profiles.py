@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from chalicelib.aws.store import Item, Key, Write, parse, save
 from chalicelib.events import MAX_ID_LENGTH, Erase, Player, Weekday
-from chalicelib.players.recent import recent
 from chalicelib.system import System
 from chalicelib.values import Value
 
@@ -80,7 +79,7 @@ def profiles_of(system: System, ids: Iterable[str]) -> dict[str, Profile]:
 
 def recent_profiles_of(system: System, ids: Collection[str]) -> dict[str, Profile]:
     """For a page that everyone opens: a profile may be a few seconds old."""
-    known = recent(system)
+    known = system.recent_reads()
     kept = {player_id: known.get(profile_key(player_id)) for player_id in ids}
     read = profiles_of(system, (player_id for player_id, profile in kept.items() if profile is None))
     known.update({profile_key(player_id): profile for player_id, profile in read.items()})
@@ -89,7 +88,7 @@ def recent_profiles_of(system: System, ids: Collection[str]) -> dict[str, Profil
 
 def profile_writes(system: System, event: Player | Erase, *, voiding: bool) -> list[Write]:
     key = profile_key(event.player_id)
-    recent(system).pop(key, None)
+    system.recent_reads().pop(key, None)
     item = system.store.get(key)
     history = _history_in(item)
     return [save(key, history.without(event.id) if voiding else history.including(event), item)]

@@ -17,7 +17,6 @@ from pydantic_core import to_json
 from chalicelib.aws.store import Key
 from chalicelib.calendar import WEEKS
 from chalicelib.errors import NotNow
-from chalicelib.players.recent import recent
 from chalicelib.qualifying.contenders import NO_FLOORS, Contenders
 from chalicelib.qualifying.ranking import Ranking, Row, WeekRow
 from chalicelib.seasons import calendar_of
@@ -70,7 +69,7 @@ def first_head(system: System, season: int) -> Head:
 
 def head_of(system: System, season: int, *, may_lag: bool = False) -> Head:
     """With `may_lag`, it may be a few seconds old."""
-    key, known = head_key(season), recent(system)
+    key, known = head_key(season), system.recent_reads()
     head: Head | None = system.cache.get(key) or (known.get(key) if may_lag else None)
     if head is None:
         head = system.store.load(key, Head) or first_head(system, season)

@@ -7,7 +7,6 @@ from chalicelib.aws.store import Item, Key, V, parse
 from chalicelib.finals.weekend import Weekend, weekend_key
 from chalicelib.players.flags import flags_in, flags_key
 from chalicelib.players.profiles import Profile, profile_in, profile_key
-from chalicelib.players.recent import recent
 from chalicelib.prizes.awards import Award, award_key
 from chalicelib.qualifying.service import final_place
 from chalicelib.roster.model import SEATS, Roster
@@ -68,7 +67,7 @@ def load_own_table(system: System, situation: Situation) -> tuple[OpenTable, dic
 def _known(system: System, season: int, player_id: str) -> Finals | None:
     """So that a crowd makes no hot key: settled finals for good, and others for a few seconds."""
     settled: Finals | None = system.cache.get(("settled", season))
-    lately: Finals | None = recent(system).get(("finals", season))
+    lately: Finals | None = system.recent_reads().get(("finals", season))
     if not settled and lately and lately.roster and _only_looks_on(system, lately.roster, player_id):
         return lately
     return settled
@@ -87,7 +86,7 @@ def _remembered(system: System, season: int, items: Mapping[Key, Item]) -> Final
         _parsed(Roster, items.get(roster_key(season))),
         _parsed(Weekend, items.get(weekend_key(season))),
     )
-    finals = recent(system)["finals", season] = Finals(roster, weekend)
+    finals = system.recent_reads()["finals", season] = Finals(roster, weekend)
     if roster and roster.locked and weekend and weekend.settled:
         system.cache["settled", season] = finals
     return finals
