@@ -45,6 +45,11 @@ def rules_of(system: System, season: int) -> Rules:
     return _fixed(system, Key(f"SEASON#{season}", "RULES"), Rules, lambda: system.settings.rules)
 
 
+def invitations_at(system: System, season: int) -> datetime:
+    """When the season's standings become final, and its invitations are due."""
+    return calendar_of(system).invitations_at(season, rules_of(system, season).invitation_hour)
+
+
 def named_season(system: System, n: str, *, ended: bool) -> int:
     """The season that a path names. `current` is the running one, or with `ended` the one before."""
     running = running_season(system)

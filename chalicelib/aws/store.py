@@ -105,6 +105,10 @@ def parse(model: type[V], item: Item) -> V:
     return model.model_validate_json(item["body"])
 
 
+def parse_if_found(model: type[V], item: Item | None) -> V | None:
+    return parse(model, item) if item else None
+
+
 def save(key: Key, value: Value, over: Item | None) -> Put:
     """Write a document on condition that its item is still the one read as `over`."""
     version = over["version"] if over else 0
@@ -195,8 +199,7 @@ class Store:
         return None
 
     def load(self, key: Key, model: type[V]) -> V | None:
-        item = self.get(key)
-        return parse(model, item) if item else None
+        return parse_if_found(model, self.get(key))
 
     def change(self, key: Key, model: type[V], decide: Callable[[V | None], tuple[V, Sequence[Write]]]) -> V:
         """Store what `decide` makes of a document together with what that owes, or neither.
@@ -206,7 +209,7 @@ class Store:
         """
         for _ in self.tries(RACES):
             item = self.get(key)
-            before = parse(model, item) if item else None
+            before = parse_if_found(model, item)
             after, owed = decide(before)
             if after == before and not owed:
                 return after

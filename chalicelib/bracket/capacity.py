@@ -2,10 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from chalicelib.aws.store import parse
 from chalicelib.finals.stages import STAGES
-from chalicelib.finals.weekend import Weekend, weekend_key
-from chalicelib.seasons import running_season
+from chalicelib.finals.weekend import Weekend, recent_weekends
 from chalicelib.system import System, log
 from chalicelib.tables.service import open_tables
 
@@ -29,10 +27,7 @@ def scale_engine(system: System) -> None:
 
 
 def engine_wanted(system: System) -> bool:
-    running = running_season(system)
-    # The last rounds of a postponed weekend can overrun into the season after next.
-    items = system.store.get_many([weekend_key(running - 1), weekend_key(running - 2)])
-    weekends = (parse(Weekend, item) for item in items.values())
+    weekends = recent_weekends(system)
     return any(_needs_engine(weekend, system.now()) for weekend in weekends) or bool(open_tables(system))
 
 

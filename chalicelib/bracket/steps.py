@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from chalicelib.aws.store import ConditionFailed, Write, parse, unchanged
+from chalicelib.aws.store import ConditionFailed, Write, parse_if_found, unchanged
 from chalicelib.bracket.calls import calls_to, publish_calls
 from chalicelib.bracket.settling import settle
 from chalicelib.finals import course
@@ -66,7 +66,7 @@ def _open(system: System, task: Task) -> Reply:
     key = weekend_key(task.season)
     for _ in system.store.tries():
         item = system.store.get(key)
-        weekend = task.check(parse(Weekend, item) if item else None)
+        weekend = task.check(parse_if_found(Weekend, item))
         found = weekend.table(task.table_id)
         assert found is not None, "an attempt's tables never change"
         current, table = found

@@ -3,10 +3,11 @@
 from datetime import date, datetime, timedelta
 from typing import Literal, Self
 
-from chalicelib.aws.store import Key
+from chalicelib.aws.store import Key, parse
 from chalicelib.finals.order import History, Placing, Players, classify
 from chalicelib.finals.stages import GRAND_FINAL, earliest_start
 from chalicelib.roster.model import Entrant
+from chalicelib.seasons import running_season
 from chalicelib.system import System
 from chalicelib.values import Value
 
@@ -149,3 +150,10 @@ def weekend_key(season: int) -> Key:
 def load_weekend(system: System, season: int) -> Weekend | None:
     """None until the season's roster is locked or cancelled."""
     return system.store.load(weekend_key(season), Weekend)
+
+
+def recent_weekends(system: System) -> list[Weekend]:
+    """Of the last two seasons, since a postponed weekend can overrun into the season after next."""
+    running = running_season(system)
+    items = system.store.get_many([weekend_key(running - 1), weekend_key(running - 2)])
+    return [parse(Weekend, item) for item in items.values()]

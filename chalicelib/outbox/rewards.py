@@ -19,9 +19,12 @@ from chalicelib.values import Value
 SHARDS = 4
 _ID = re.compile(r"[a-z]{1,10}-[0-9-]{1,10}-[0-9a-f]{24}")
 
+CoffeeKind = Literal["espresso", "americano", "cappuccino"]
+Keepsake = Literal["anchor", "ship", "compass"]
+
 
 class Coffee(Value):
-    kind: Literal["espresso", "americano", "cappuccino"]
+    kind: CoffeeKind
     count: int
 
 
@@ -32,7 +35,7 @@ class Prize(Value):
     vip_dates: tuple[date, ...]
     """The days on which the player is a VIP."""
     coffee: Coffee
-    keepsake: Literal["anchor", "ship", "compass"]
+    keepsake: Keepsake
 
 
 class _Reward(Value):

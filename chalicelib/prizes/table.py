@@ -6,9 +6,8 @@ from itertools import count, islice
 from typing import Literal, NamedTuple, get_args
 
 from chalicelib.events import Weekday
-from chalicelib.outbox.rewards import Coffee, Prize
+from chalicelib.outbox.rewards import Coffee, CoffeeKind, Keepsake, Prize
 
-Keepsake = Literal["anchor", "ship", "compass"]
 Metal = Literal["gold", "silver", "bronze"]
 METALS: dict[int, Metal] = {1: "gold", 2: "silver", 3: "bronze"}
 
@@ -20,7 +19,7 @@ class Tier(NamedTuple):
     coins: int
     vip_days: int
     coffee_count: int
-    coffee_kind: Literal["espresso", "americano", "cappuccino"]
+    coffee_kind: CoffeeKind
     keepsake: Keepsake
 
 

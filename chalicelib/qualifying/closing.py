@@ -6,16 +6,12 @@ from datetime import datetime
 from chalicelib.aws.store import ABSENT, Check, Item, Key, Put, Write
 from chalicelib.events import ChallengeEvent, Event, LeaguePrize, day_it_counts
 from chalicelib.qualifying.tallies import SHARDS, shard_of
-from chalicelib.seasons import calendar_of, first_season, rules_of
+from chalicelib.seasons import calendar_of, first_season, invitations_at
 from chalicelib.system import System
 
 
 class TooLate(Exception):
     """The result's season takes no more changes."""
-
-
-def final_at(system: System, season: int) -> datetime:
-    return calendar_of(system).invitations_at(season, rules_of(system, season).invitation_hour)
 
 
 def seal(system: System, season: int) -> None:
@@ -31,7 +27,7 @@ def in_time(system: System, event: Event, dated: datetime, seen: Mapping[Key, It
     calendar = calendar_of(system)
     season, _ = calendar.week_of(day_it_counts(event))
     key = _seal_key(season, shard_of(event.player_id))
-    if season < first_season(system) or key in seen or dated > final_at(system, season):
+    if season < first_season(system) or key in seen or dated > invitations_at(system, season):
         raise TooLate
     # The seal comes an hour or more after the season's end, and no function runs that long. So until
     # the end, which is nearly all of the traffic, writes need not queue on the seal's item.

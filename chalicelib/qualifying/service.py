@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from chalicelib.agenda import Step
 from chalicelib.calendar import WEEKS, day_of
 from chalicelib.qualifying import snapshots
-from chalicelib.qualifying.closing import final_at, seal
+from chalicelib.qualifying.closing import seal
 from chalicelib.qualifying.contenders import Contenders, read_contenders
 from chalicelib.qualifying.draws import issue_draws
 from chalicelib.qualifying.ranking import Ranking, rank
 from chalicelib.qualifying.replies import StandingsRow, standings_rows
 from chalicelib.qualifying.snapshots import Head, head_of
-from chalicelib.seasons import calendar_of, rules_of
+from chalicelib.seasons import calendar_of, invitations_at, rules_of
 from chalicelib.system import System
 
 INDEX_LAG = timedelta(minutes=5)
@@ -35,7 +35,7 @@ def agenda(system: System, season: int) -> list[Step]:
     ends = {week: calendar.week_end(season, week) for week in WEEKS}
     return [
         *(Step(f"close week {week}", end, head.as_of >= end) for week, end in ends.items()),
-        Step("make the standings final", final_at(system, season), head.final),
+        Step("make the standings final", invitations_at(system, season), head.final),
     ]
 
 
@@ -65,7 +65,7 @@ def _final(system: System, season: int) -> snapshots.Snapshot | None:
 def _refreshed(system: System, season: int, head: Head, now: datetime) -> Head:
     if head.final or now < head.as_of:
         return head
-    if now >= (moment := final_at(system, season)):
+    if now >= (moment := invitations_at(system, season)):
         seal(system, season)
         return _read_whole(system, season, head.but(as_of=moment, final=True))
     since = int((head.as_of - INDEX_LAG).timestamp())

@@ -6,9 +6,10 @@ from typing import Literal, Self
 
 from chalicelib.calendar import LOCK_HOUR, bucharest
 from chalicelib.events import BOT_PREFIX
+from chalicelib.qualifying.ranking import INVITED
 from chalicelib.values import Value
 
-SEATS = 18
+SEATS = INVITED
 HOURS = (17, 18, 19)
 USUAL_HOUR = 18
 OFFER_TIME = timedelta(hours=12)

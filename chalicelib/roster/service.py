@@ -9,20 +9,19 @@ from chalicelib.roster import amendments, replies, week
 from chalicelib.roster.model import SEATS, Roster
 from chalicelib.roster.replies import Seat, seat_of
 from chalicelib.roster.store import change_roster, load_roster, owed_by, roster_key
-from chalicelib.seasons import calendar_of, rules_of
+from chalicelib.seasons import calendar_of, invitations_at, rules_of
 from chalicelib.system import System
 
 
 def advance(system: System, season: int) -> None:
-    calendar, rules = calendar_of(system), rules_of(system, season)
-    if system.now() < calendar.invitations_at(season, rules.invitation_hour):
+    if system.now() < invitations_at(system, season):
         return
     roster = load_roster(system, season)
     if roster is None:
         top = final_order(system, season, 0, SEATS)
         if top is None:
             return
-        roster = week.invite(season, top, calendar, rules, system.now())
+        roster = week.invite(season, top, calendar_of(system), rules_of(system, season), system.now())
     if roster.locked:
         return
     when = week.next_wake_up(change_roster(system, season, first=roster), system.now())
@@ -33,8 +32,7 @@ def advance(system: System, season: int) -> None:
 
 def agenda(system: System, season: int) -> list[Step]:
     calendar, roster = calendar_of(system), load_roster(system, season)
-    invitations_at = calendar.invitations_at(season, rules_of(system, season).invitation_hour)
-    invite = Step("invite the top 18", invitations_at, done=roster is not None)
+    invite = Step("invite the top 18", invitations_at(system, season), done=roster is not None)
     if roster is None:
         return [
             invite,

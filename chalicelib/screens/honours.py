@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
+from chalicelib.outbox.rewards import Keepsake
 from chalicelib.players.profiles import Profile
 from chalicelib.prizes.awards import Award
 from chalicelib.prizes.podiums import PastMasters
-from chalicelib.prizes.table import METALS, Keepsake, Metal
+from chalicelib.prizes.table import METALS, Metal
 from chalicelib.screens.prizes import keepsake_name
 from chalicelib.screens.reader import Screen
 from chalicelib.values import Value

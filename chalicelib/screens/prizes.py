@@ -2,9 +2,9 @@
 
 from datetime import date
 
-from chalicelib.outbox.rewards import Coffee
+from chalicelib.outbox.rewards import Coffee, Keepsake
 from chalicelib.prizes.awards import Award, PrizeState
-from chalicelib.prizes.table import METALS, PRIZE_TABLE, Keepsake, Metal, Tier, tier_of
+from chalicelib.prizes.table import METALS, PRIZE_TABLE, Metal, Tier, tier_of
 from chalicelib.screens.reader import Screen
 from chalicelib.values import Value
 from chalicelib.words.wording import Words

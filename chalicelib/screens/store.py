@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from chalicelib.aws.store import Item, Key, V, parse
+from chalicelib.aws.store import Item, Key, parse_if_found
 from chalicelib.finals.weekend import Weekend, weekend_key
 from chalicelib.players.flags import flags_in, flags_key
 from chalicelib.players.profiles import Profile, profile_in, profile_key
@@ -13,7 +13,7 @@ from chalicelib.roster.model import SEATS, Roster
 from chalicelib.roster.store import roster_key
 from chalicelib.roster.week import as_of
 from chalicelib.screens.situation import Situation
-from chalicelib.seasons import calendar_of, first_season, rules_of, running_season
+from chalicelib.seasons import first_season, invitations_at, running_season
 from chalicelib.system import System
 from chalicelib.tables.store import OpenTable, listing_key
 
@@ -45,10 +45,10 @@ def load_situation(system: System, player_id: str) -> tuple[Situation, Profile]:
         player_id,
         now,
         season,
-        calendar_of(system).invitations_at(invited_next, rules_of(system, invited_next).invitation_hour),
+        invitations_at(system, invited_next),
         roster and as_of(roster, now),
         weekend,
-        _parsed(Award, items.get(award_key(season, player_id))),
+        parse_if_found(Award, items.get(award_key(season, player_id))),
         flags_in(items.get(flags_key(player_id))).at(now),
     )
     return situation, profile_in(items.get(profile_key(player_id)))
@@ -60,7 +60,7 @@ def load_own_table(system: System, situation: Situation) -> tuple[OpenTable, dic
     if not under_way or not (seating := under_way.table_of(situation.player_id)):
         return None
     items = system.store.get_many([listing_key(seating.id), *map(profile_key, seating.seats)])
-    table = _parsed(OpenTable, items.get(listing_key(seating.id)))
+    table = parse_if_found(OpenTable, items.get(listing_key(seating.id)))
     return (table, {id_: profile_in(items.get(profile_key(id_))) for id_ in seating.seats}) if table else None
 
 
@@ -83,8 +83,8 @@ def _only_looks_on(system: System, roster: Roster, player_id: str) -> bool:
 
 def _remembered(system: System, season: int, items: Mapping[Key, Item]) -> Finals:
     roster, weekend = (
-        _parsed(Roster, items.get(roster_key(season))),
-        _parsed(Weekend, items.get(weekend_key(season))),
+        parse_if_found(Roster, items.get(roster_key(season))),
+        parse_if_found(Weekend, items.get(weekend_key(season))),
     )
     finals = system.recent_reads()["finals", season] = Finals(roster, weekend)
     if roster and roster.locked and weekend and weekend.settled:
@@ -94,7 +94,3 @@ def _remembered(system: System, season: int, items: Mapping[Key, Item]) -> Final
 
 def _in_view(finals: Finals, *, latest: bool) -> bool:
     return finals.roster is not None if latest else finals.weekend is not None and not finals.weekend.ending
-
-
-def _parsed(model: type[V], item: Item | None) -> V | None:
-    return parse(model, item) if item else None
