@@ -35,7 +35,7 @@ def postpone(system: System, season: int, saturday: date) -> None:
         system,
         season,
         lambda weekend, now: amendments.postponed(weekend, saturday, calendar, now),
-        lambda: roster.amendment(system, season, saturday=saturday),
+        lambda: roster.writes_after_lock(system, season, saturday=saturday),
     )
 
 
@@ -44,7 +44,7 @@ def cancel(system: System, season: int) -> None:
     if _current(system, season) is None:
         return roster.cancel(system, season)
     return _amend(
-        system, season, amendments.cancelled, lambda: roster.amendment(system, season, cancelled=True)
+        system, season, amendments.cancelled, lambda: roster.writes_after_lock(system, season, cancelled=True)
     )
 
 

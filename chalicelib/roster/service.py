@@ -84,7 +84,7 @@ def cancel(system: System, season: int) -> None:
     change_roster(system, season, amendments.cancel)
 
 
-def amendment(
+def writes_after_lock(
     system: System, season: int, *, saturday: date | None = None, cancelled: bool = False
 ) -> list[Write]:
     """For the transaction that moves or cancels a weekend after the lock: the roster follows, and tells."""

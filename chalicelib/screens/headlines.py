@@ -24,7 +24,7 @@ def headline(situation: Situation, words: Words) -> Headline:
             _("While a fair-play flag stands, you cannot take a seat or vote."),
         )
     if state == "reserve":
-        return Headline(_("You are a reserve"), _place_in_line(situation.claim.reserves_ahead, words))
+        return Headline(_("You are a reserve"), _place_in_line(situation.seat.reserves_ahead, words))
     voting = phase == "voting"
     return {
         "invited": Headline(

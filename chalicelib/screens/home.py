@@ -56,6 +56,6 @@ def banner(situation: Situation, reader: Reader) -> Banner | None:
 def medallion(situation: Situation | None, words: Words, *, live: bool) -> Medallion:
     if live:
         return Medallion(code="live", label=words.gettext("Live"))
-    if situation and situation.state in ("invited", "offered") and "confirm" in situation.claim.actions:
+    if situation and situation.state in ("invited", "offered") and "confirm" in situation.seat.actions:
         return Medallion(code="invitation", label=words.gettext("Invitation!"))
     return Medallion(code=None, label=None)

@@ -65,7 +65,7 @@ class SeatPanel(Value):
 
 
 def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reader) -> SeatPanel:
-    claim, placing, starts_at = situation.claim, situation.placing, situation.round_start(1)
+    seat, placing, starts_at = situation.seat, situation.placing, situation.round_start(1)
     title, text = headline(situation, reader.words)
     return SeatPanel(
         season=situation.season,
@@ -73,13 +73,13 @@ def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reade
         state=situation.state,
         title=title,
         text=text,
-        deadline=claim.deadline and claim.deadline.astimezone(BUCHAREST),
+        deadline=seat.deadline and seat.deadline.astimezone(BUCHAREST),
         next=next_milestone(situation, reader),
-        vote=claim.vote,
+        vote=seat.vote,
         options=_options(situation, reader),
         starts=reader.moment(starts_at) if starts_at else None,
-        reserves_ahead=claim.reserves_ahead,
-        actions=list(claim.actions),
+        reserves_ahead=seat.reserves_ahead,
+        actions=list(seat.actions),
         choices=_choices(situation, reader),
         your_table=your_table,
         place=placing.place if placing and situation.state != "playing" else None,
@@ -111,7 +111,7 @@ def _options(situation: Situation, reader: Reader) -> list[VoteOption]:
             hour=hour,
             starts=reader.moment(bucharest(roster.saturday, hour)),
             votes=votes,
-            yours=hour == situation.claim.vote,
+            yours=hour == situation.seat.vote,
             leading=hour == (roster.hour or roster.leading_hour),
         )
         for hour, votes in roster.votes.items()
@@ -119,7 +119,7 @@ def _options(situation: Situation, reader: Reader) -> list[VoteOption]:
 
 
 def _choices(situation: Situation, reader: Reader) -> list[Choice]:
-    _, actions = reader.words.gettext, situation.claim.actions
+    _, actions = reader.words.gettext, situation.seat.actions
 
     def button(action: Action, label: str, body: dict[str, int] | None, warning: str | None = None) -> Choice:
         return Choice(

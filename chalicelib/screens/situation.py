@@ -34,7 +34,7 @@ class Situation:
     """Looked up only for someone who may be a reserve."""
 
     @cached_property
-    def claim(self) -> Seat:
+    def seat(self) -> Seat:
         if self.roster is None:
             return Seat(season=self.season, state="none")
         return seat_of(self.roster, self.player_id, self.now, place=self.season_place, flagged=self.flagged)
@@ -63,7 +63,7 @@ class Situation:
     def state(self) -> SeatState:
         if self.placing:
             return "finished" if self.phase == "over" else "out" if self.placing.out_after else "playing"
-        return self.claim.state
+        return self.seat.state
 
     @property
     def may_be_reserve(self) -> bool:
@@ -91,7 +91,7 @@ class Situation:
         if self.roster is None or self.phase in ("over", "cancelled"):
             return "invitations", self.invitations_at
         if self.state == "offered":
-            return "offer_ends", self.claim.deadline
+            return "offer_ends", self.seat.deadline
         if self.roster.voting:
             return "vote_closes", None if self.roster.waiting else self.roster.vote_deadline(self.now)
         if not self.roster.locked:
