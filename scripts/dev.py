@@ -20,29 +20,32 @@ LOCK = "requirements.lock"
 
 
 def run(program: str, *arguments: str, cwd: Path | None = ROOT) -> None:
-    environment = os.environ | {"VIRTUAL_ENV": str(VENV), "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    environment = os.environ | {
+        "VIRTUAL_ENV": str(VENV),
+        "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONDONTWRITEBYTECODE": "",  # Without bytecode, each process compiles the emulators anew.
+    }
     if status := subprocess.call([str(BIN / program), *arguments], cwd=cwd, env=environment):
         sys.exit(status)
 
 
-def set_up() -> None:
+def set_up(extra: str) -> None:
     wanted = hashlib.sha256((ROOT / LOCK).read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    stamp = VENV / "installed"
+    stamp = VENV / f"installed-{extra}"
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print("Installing into .venv; this happens once.", file=sys.stderr, flush=True)
-    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    run(
-        "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--constraint", LOCK, "uv"
-    )
-    run("uv", "pip", "install", "--quiet", "--compile-bytecode", "--requirement", LOCK, "--editable", ".")
+    if not (BIN / "uv").exists():
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+        run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-c", LOCK, "uv")
+    run("uv", "pip", "install", "--quiet", "--constraint", LOCK, "--editable", f".[{extra}]")
     stamp.write_text(wanted)
 
 
 def main(command: str = "--help", *arguments: str) -> None:
     if command in ("-h", "--help"):
         sys.exit(__doc__)
-    set_up()
+    set_up("dev" if command in ("test", "lint", "lock") else "local")
     if command == "test":
         run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *arguments)
     elif command == "lint":

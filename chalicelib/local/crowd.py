@@ -27,9 +27,15 @@ class Crowd:
     """An actor for every invited player but those whom a person has taken over."""
 
     def __init__(
-        self, runtime: Runtime, seed: int, tell: Callable[[str, str], None] = lambda *_: None
+        self,
+        runtime: Runtime,
+        seed: int,
+        tell: Callable[[str, str], None] = lambda *_: None,
+        *,
+        pace: float = 1,
     ) -> None:
-        """`tell` is given a player's id and what they have just done."""
+        """`tell` is given a player's id and what they have just done. `pace` scales their time at tables."""
+        self._pace = pace
         self._real: set[str] = set()
         self._seated: set[str] = set()
         self._runtime = runtime
@@ -103,7 +109,7 @@ class Crowd:
     def _watch(self, table: Table) -> None:
         if dice := self._notice(f"table/{table.id}"):
             for player in (seat.player_id for seat in table.seats if not seat.bot):
-                self._plan(player, dice.uniform(2, 15), partial(self._sit, table.id, player))
+                self._plan(player, self._pace * dice.uniform(2, 15), partial(self._sit, table.id, player))
         if not table.playing or not table.presence[table.game.turn].connection:
             return
         player = table.seats[table.game.turn].player_id
@@ -113,7 +119,7 @@ class Crowd:
         if drops and self._notice(f"drop/{table.opening.season}"):
             self._plan(player, 1, partial(self._drop, table.id, player))
         else:
-            self._plan(player, dice.uniform(1, 5), partial(self._move, table, player))
+            self._plan(player, self._pace * dice.uniform(1, 5), partial(self._move, table, player))
 
     def _sit(self, table_id: str, player: str) -> None:
         self._runtime.engine.join(table_id, player)

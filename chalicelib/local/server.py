@@ -23,6 +23,8 @@ from chalicelib.system import log
 
 SAMPLE_SEED = 1
 TICK_SECONDS = 0.2
+BRISK = 0.3
+"""A visitor should not wait long for the sample players."""
 LAST_EVENING = timedelta(hours=3)
 
 
@@ -57,7 +59,7 @@ def serving(
         runtime.strict, crowd = False, None
         if not empty:
             ledger = chain.from_iterable(made_up_season(calendar, n, SAMPLE_SEED) for n in count(season))
-            crowd = Crowd(runtime, SAMPLE_SEED)
+            crowd = Crowd(runtime, SAMPLE_SEED, pace=BRISK)
             runtime.actors += [GameServers(runtime, ledger), crowd]
         runtime.run_until(now)
         stack.enter_context(closing(ServerThread(runtime.engine, sock=sockets)))

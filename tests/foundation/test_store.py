@@ -87,7 +87,7 @@ def test_a_query_follows_short_pages(account, system):
 
 
 def test_a_batch_read_takes_over_100_keys_and_asks_again_for_unprocessed_ones(account, system):
-    keys = [Key("P", f"{n}") for n in range(0, 150)]
+    keys = [Key("P", f"{n}") for n in range(150)]
     system.store.write(*(Put(key, {}) for key in keys[95:105]))
 
     def forty_at_a_time(call, perform):
