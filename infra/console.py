@@ -5,9 +5,9 @@ import json
 from aws_cdk import aws_eventschemas as schemas
 from aws_cdk import aws_iam as iam
 from aws_cdk import custom_resources as custom
-from chalicelib.ops.actions import EXAMPLES
 from constructs import Construct
 
+from chalicelib.ops.actions import EXAMPLES
 from infra.common import arn, log_group
 from infra.stage import Stage
 

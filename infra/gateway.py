@@ -3,13 +3,13 @@
 import json
 from typing import Any
 
-from app import app
 from aws_cdk import aws_apigateway as apigateway
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_lambda as lambda_
 from chalice.deploy.swagger import SwaggerGenerator
 from constructs import Construct
 
+from app import app
 from infra.common import accept, arn
 from infra.stage import Stage
 
