@@ -16,7 +16,6 @@ from tests.simulation.faults import TRANSIENT
 
 
 def violations(world, seasons):
-    yield from world.violations
     for season in seasons:
         reply = world.runtime.calm_request("GET", f"/v1/seasons/{season}/record")
         if reply.status != 200:

@@ -52,7 +52,7 @@ def simulate(seed, seasons=2, without=None):
             for _ in played:
                 runtime.run_until(account.clock.now() + timedelta(minutes=10))
             world.collect_rewards()
-            found = list(violations(world, played))
+            found = world.violations or list(violations(world, played))
         except Exception as failure:
             found = [*world.violations, f"the run broke down: {failure!r}"]
         return Outcome(seed, +runtime.faults.counts, found)

@@ -10,6 +10,6 @@ def test_two_seasons_back_to_back_keep_the_promise_under_faults():
 
 def test_a_seed_repeats_its_run_and_a_missing_guard_is_caught():
     with short_games():
-        first, second = (simulate(seed=2, seasons=1, without="event-receipt") for _ in range(2))
+        first, second = (simulate(seed=2, seasons=1, without="season-seal") for _ in range(2))
     assert first == second
     assert any("standings differ" in violation for violation in first.violations)

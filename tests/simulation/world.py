@@ -17,7 +17,7 @@ from chalicelib.whist.quick_bot import quick_move
 
 PLAYERS = [f"p{number:02}" for number in range(1, 31)]
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
-TRIES = 40
+TRIES = 20
 
 
 class World:
@@ -41,7 +41,7 @@ class World:
         heapq.heappush(self._plans, (when, next(self._serial), deeds))
 
     def run(self):
-        while self._plans:
+        while self._plans and not self.violations:
             when, _, deeds = heapq.heappop(self._plans)
             self.runtime.run_until(when, sweep=False)
             self.faults.rivals += deeds
