@@ -17,6 +17,8 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 LOCK = "requirements.lock"
+# Files with few tests are the slow ones here, and xdist would otherwise leave them to the end.
+SPREAD = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder")
 
 
 def run(program: str, *arguments: str, cwd: Path | None = ROOT) -> None:
@@ -47,7 +49,7 @@ def main(command: str = "--help", *arguments: str) -> None:
         sys.exit(__doc__)
     set_up("dev" if command in ("test", "lint", "lock") else "local")
     if command == "test":
-        run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *arguments)
+        run("pytest", *SPREAD, *arguments)
     elif command == "lint":
         run("ruff", "check")
         run("ruff", "format", "--check")
