@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Literal
 
 import boto3
@@ -34,6 +34,8 @@ DUMMY_ENVIRONMENT = {
     "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
 }
 _MODELS = create_loader()  # Shared, because each session would read the service models again.
+# ministack checks an expression's grammar anew for each item that a query meets.
+ministack_dynamodb._condition_syntax_error = lru_cache(1024)(ministack_dynamodb._condition_syntax_error)
 
 acting_as: ContextVar[str | None] = ContextVar("acting_as", default=None)
 """The deployed role whose code is running: a handler's name in app.py, or `engine`."""
