@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from chalicelib.whist.cards import Card, Dealt, Hand
-from chalicelib.whist.deal import Deal, IllegalMove, Move, Played, replaced
+from chalicelib.whist.deal import Deal, Move, Played, replaced
 from chalicelib.whist.scoring import deal_score, streak_after
 
 
