@@ -28,7 +28,6 @@ def advance(system: System) -> None:
     jobs: list[Callable[[], object]] = [partial(rules_of, system, running_season(system))]
     jobs += [partial(stage.advance, system, season) for season in seasons for stage in STAGES]
     jobs += [partial(scale_engine, system), partial(deliver, system)]
-    jobs += [partial(_retire, system, season) for season in seasons[:-1][:1]]
     failures = []
     for job in jobs:
         try:
@@ -38,6 +37,8 @@ def advance(system: System) -> None:
             failures.append(failure)
     if failures:
         raise ExceptionGroup("advance left work undone", failures)
+    if len(seasons) > 1:
+        _retire(system, seasons[0])
 
 
 def open_seasons(system: System) -> range:

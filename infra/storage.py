@@ -7,7 +7,7 @@ from aws_cdk import aws_dynamodb as dynamodb
 from aws_cdk import aws_s3 as s3
 from constructs import Construct
 
-from chalicelib.aws.store import TABLE_SHAPE, TTL_ATTRIBUTE
+from chalicelib.aws.store import TABLE_SHAPE
 from infra.common import accept
 from infra.stage import Stage
 
@@ -44,9 +44,6 @@ class Storage(Construct):
             deletion_protection_enabled=True,
             point_in_time_recovery_specification=dynamodb.CfnTable.PointInTimeRecoverySpecificationProperty(
                 point_in_time_recovery_enabled=True
-            ),
-            time_to_live_specification=dynamodb.CfnTable.TimeToLiveSpecificationProperty(
-                attribute_name=TTL_ATTRIBUTE, enabled=True
             ),
         )
         # CreateTable and CloudFormation spell these alike, so the shape that local runs use goes in whole.

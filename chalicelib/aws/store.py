@@ -19,7 +19,6 @@ V = TypeVar("V", bound=Value)
 INDEX = "changes"
 CHANGED = "change_second"
 """An item that has this attribute, in epoch seconds, is in the index."""
-TTL_ATTRIBUTE = "expires"
 TABLE_SHAPE: dict[str, Any] = {
     "BillingMode": "PAY_PER_REQUEST",
     "AttributeDefinitions": [

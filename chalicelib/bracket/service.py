@@ -20,8 +20,9 @@ PATIENCE = timedelta(minutes=3)
 
 def advance(system: System, season: int) -> None:
     weekend = _weekend(system, season)
-    if weekend is None or weekend.settled:
+    if weekend is None:
         return
+    # Also once it is settled: the last wake-up may have died before it cleared up.
     for table in open_tables(system) if weekend.given_up else ():
         if table.id in weekend.given_up:
             close_table(system, table.id)

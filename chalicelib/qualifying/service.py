@@ -52,7 +52,7 @@ def final_place(system: System, season: int, player_id: str) -> int | None:
 
 
 def all_rows(system: System, season: int) -> list[StandingsRow]:
-    """The newest standings, without names, so that an export never needs erasing."""
+    """The newest standings, without names."""
     rows = snapshots.newest(system, season, head_of(system, season))[:]
     return standings_rows(rows, range(len(rows)), {})
 

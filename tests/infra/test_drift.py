@@ -9,7 +9,6 @@ from typing import NamedTuple
 import pytest
 
 from app import app
-from chalicelib.aws.store import TTL_ATTRIBUTE
 from chalicelib.files.reading import read_events
 from chalicelib.finals.weekend import load_weekend
 from chalicelib.local.account import NAME, ROLE_ARN, Account, function_arn
@@ -138,7 +137,6 @@ def test_the_table_and_its_index_are_those_of_local_runs(stack, system):
         {part: index[part] for part in ("IndexName", "KeySchema", "Projection")}
         for index in local["GlobalSecondaryIndexes"]
     ]
-    assert table["TimeToLiveSpecification"] == {"AttributeName": TTL_ATTRIBUTE, "Enabled": True}
 
 
 def test_the_schedules_are_those_of_local_runs(stack, system):

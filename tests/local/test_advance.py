@@ -6,6 +6,7 @@ from unittest.mock import patch
 import pytest
 
 from chalicelib.advance import advance, agenda, open_seasons
+from chalicelib.bracket.operator import restart_table
 from tests.bracket.weekends import deployment, short_games
 
 
@@ -48,3 +49,16 @@ def test_a_finished_season_is_not_visited_again(masters):
     assert list(open_seasons(masters.system)) == [3, 4]
     masters.run_to(0, 13)
     assert list(open_seasons(masters.system)) == [4]
+
+
+def test_a_replaced_execution_is_stopped_even_if_the_weekend_is_settled_first(masters):
+    masters.lock(2)
+    del masters.runtime.invoke  # The whole of `advance` again.
+    table = masters.run_to(0, 18, 1).under_way.tables[0].id
+    masters.runtime.strict = False
+    with patch("chalicelib.bracket.executions.stop_earlier", side_effect=OSError):
+        restart_table(masters.system, 3, table)
+        assert masters.run_to(2).settled
+    assert masters.executions() == ["RUNNING", "SUCCEEDED"]
+    masters.run_to(2, 1)
+    assert masters.executions() == ["ABORTED", "SUCCEEDED"]

@@ -62,7 +62,13 @@ def told_in_time(world, season, record):
         ended_at = roster.deadline_of(claim, roster.locks_at)
         if call in world.faults.refused_for_good or ended_at == roster.locks_at:
             continue  # A bad address holds nobody up, and the lock cuts an offer short.
-        if call not in first_mail or first_mail[call] + timedelta(hours=12) > ended_at:
+        # An offer shows in the game at once, and its mail may follow with the next sweep.
+        notice = timedelta(hours=12) - timedelta(minutes=0 if claim.invitee else 2)
+        if (
+            call not in first_mail
+            or first_mail[call] + notice > ended_at
+            or claim.since + timedelta(hours=12) > ended_at
+        ):
             yield f"{player} lost a seat to a deadline that they were not told of in time"
 
 
@@ -125,7 +131,9 @@ def nothing_left_running(world, seasons):
     engine = system.client("ecs").describe_services(
         cluster=settings.engine_cluster, services=[settings.engine_service]
     )
-    if running["executions"] or open_tables(system) or engine["services"][0]["desiredCount"]:
-        yield "an execution, a table or the engine is still running"
+    yield from (f"execution {each['name']} is still running" for each in running["executions"])
+    yield from (f"table {table.id} is still open" for table in open_tables(system))
+    if engine["services"][0]["desiredCount"]:
+        yield "the engine is still running"
     if seasons[-1] in open_seasons(system):
         yield "a finished season is still open"
