@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any, Literal, NamedTuple
 
+from chalicelib.calendar import WEEKS
 from chalicelib.events import Event, order
+from chalicelib.finals.stages import GRAND_FINAL
 from chalicelib.finals.weekend import load_weekend
 from chalicelib.local.crowd import Crowd
 from chalicelib.local.game_servers import GameServers
 from chalicelib.local.runtime import Runtime
 from chalicelib.roster.model import OFFER_TIME
 from chalicelib.roster.store import load_roster
-from chalicelib.seasons import calendar_of, rules_of
+from chalicelib.seasons import calendar_of, invitations_at
 
 LOOK_AT_TABLES_EVERY = timedelta(minutes=15)
 
@@ -24,10 +26,10 @@ class Milestone(NamedTuple):
 def milestones(runtime: Runtime, season: int) -> Iterator[Milestone]:
     """Run a season whose actors are in place, stopping wherever there is something to see."""
     system, calendar = runtime.system, calendar_of(runtime.system)
-    for week in (1, 2, 3, 4):
+    for week in WEEKS:
         runtime.run_until(calendar.week_end(season, week))
         yield Milestone("week", week)
-    runtime.run_until(calendar.invitations_at(season, rules_of(system, season).invitation_hour))
+    runtime.run_until(invitations_at(system, season))
     yield Milestone("invitations")
     runtime.run_until(calendar.vote_closes_at(season))
     yield Milestone("vote")
@@ -44,7 +46,8 @@ def milestones(runtime: Runtime, season: int) -> Iterator[Milestone]:
             yield Milestone("round", told)
             continue
         runtime.run_until(
-            max(weekend.starts_at(min(told + 1, 5)), system.now()) + LOOK_AT_TABLES_EVERY, sweep=False
+            max(weekend.starts_at(min(told + 1, GRAND_FINAL)), system.now()) + LOOK_AT_TABLES_EVERY,
+            sweep=False,
         )
         yield Milestone("play")
 

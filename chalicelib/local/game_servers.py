@@ -4,20 +4,19 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from itertools import count, groupby
 from random import Random
-from typing import Any
+from typing import Any, get_args
 
 from chalicelib.calendar import SEASON_DAYS, Calendar, bucharest
-from chalicelib.events import Event, as_json, order, parse_event
+from chalicelib.events import Event, Weekday, as_json, order, parse_event
+from chalicelib.intake import MAX_BATCH
 from chalicelib.local.runtime import Runtime
 
-BATCH = 100
 HOMES = (
     ("ro", "Europe/Bucharest", ("AsDeCupă", "Atuul", "DamaDePică", "Valetul", "Levata", "PasCuPas")),
     ("en", "America/New_York", ("NoTrump", "LastTrick", "Finesse", "ZeroBid", "Ruffian", "HighCard")),
     ("ru", "Europe/Chisinau", ("Козырь", "ТузПик", "Взятка", "Валет", "Мизер", "Масть")),
     ("bn", "Asia/Dhaka", ("টেক্কা", "তুরুপ", "রুইতন", "হরতন", "ইস্কাপন", "চিড়িতন")),
 )
-WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
 
 def made_up_season(calendar: Calendar, season: int, seed: int, players: int = 48) -> list[Event]:
@@ -33,7 +32,7 @@ def made_up_season(calendar: Calendar, season: int, seed: int, players: int = 48
         player, keenness = f"p{number:03}", dice.uniform(0.1, 0.6)
         locale, zone, handles = HOMES[number % len(HOMES)]
         profile = {"name": f"{handles[number // 4 % 6]}{number}", "email": f"{player}@example.com"}
-        vip = Random(player).sample(WEEKDAYS, 2)
+        vip = Random(player).sample(get_args(Weekday), 2)
         tell(
             "player",
             calendar.season_start(season),
@@ -75,8 +74,8 @@ class GameServers:
         while self._waiting and self._waiting[-1].at <= now:
             due += self._waiting
             self._waiting = next(self._hours, [])
-        for start in range(0, len(due), BATCH):
-            self._send(due[start : start + BATCH])
+        for start in range(0, len(due), MAX_BATCH):
+            self._send(due[start : start + MAX_BATCH])
         return self._waiting[-1].at if self._waiting else None
 
     def _send(self, events: list[Event]) -> None:

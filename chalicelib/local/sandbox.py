@@ -22,7 +22,7 @@ from chalicelib.local.loopback import HttpReply, HttpRequest
 from chalicelib.local.runtime import Runtime
 from chalicelib.roster.model import USUAL_HOUR
 from chalicelib.roster.store import load_roster
-from chalicelib.seasons import calendar_of, first_season, rules_of, running_season
+from chalicelib.seasons import calendar_of, first_season, invitations_at, running_season
 from chalicelib.values import Value, explain
 
 WEB = Path(__file__).parent.parent / "web"
@@ -117,7 +117,7 @@ class Sandbox:
         roster, weekend = load_roster(system, season), load_weekend(system, season)
         if (roster and roster.cancelled) or (weekend and weekend.ending):
             return
-        yield "invitations", calendar.invitations_at(season, rules_of(system, season).invitation_hour)
+        yield "invitations", invitations_at(system, season)
         yield "vote_closes", roster.vote_closes_at if roster else calendar.vote_closes_at(season)
         yield "lock", roster.locks_at if roster else calendar.lock_at(season)
         saturday = roster.saturday if roster else calendar.saturday(season)

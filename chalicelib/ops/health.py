@@ -6,12 +6,10 @@ from datetime import datetime, timedelta
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
 from chalicelib.advance import agenda, open_seasons
-from chalicelib.aws.store import parse
 from chalicelib.calendar import BUCHAREST
-from chalicelib.finals.weekend import Weekend, weekend_key
+from chalicelib.finals.weekend import recent_weekends
 from chalicelib.outbox import mail, rewards
 from chalicelib.prizes.awards import awards_of
-from chalicelib.seasons import running_season
 from chalicelib.system import System, log
 from chalicelib.tables.service import load_table, open_tables
 
@@ -35,7 +33,7 @@ def overdue_steps(system: System) -> Iterator[str]:
 
 
 def missing_engine(system: System) -> Iterator[str]:
-    for weekend in _recent_weekends(system):
+    for weekend in recent_weekends(system):
         number = weekend.next_number
         if weekend.under_way or (number and weekend.starts_at(number) <= system.now() + ENGINE_NEEDED_AHEAD):
             described = system.client("ecs").describe_services(
@@ -46,7 +44,7 @@ def missing_engine(system: System) -> Iterator[str]:
 
 
 def rounds_without_humans(system: System) -> Iterator[str]:
-    for weekend in _recent_weekends(system):
+    for weekend in recent_weekends(system):
         if current := weekend.under_way:
             tables = [table for seating in current.tables if (table := load_table(system, seating.id))]
             expecting = [table for table in tables if not all(seat.bot for seat in table.seats)]
@@ -76,7 +74,7 @@ def failed_mail(system: System) -> Iterator[str]:
 def unpaid_rewards(system: System) -> Iterator[str]:
     for reward in rewards.unpaid_for(system, UNPAID_AFTER):
         yield f"The game has not acknowledged reward {reward.id}, owed since {said(reward.owed_at)}."
-    for weekend in _recent_weekends(system):
+    for weekend in recent_weekends(system):
         for award in awards_of(system, weekend.season, weekend.humans if weekend.ending else ()).values():
             if award.state == "held":
                 yield f"Season {award.season}: the prize of player {award.player_id} is held."
@@ -113,9 +111,3 @@ def publish_metrics(system: System) -> None:
             log.warning("Players may be hurt", metric=metric, troubles=found[:20])
     # CloudWatch reads metrics from any log line that has their fields at its top level.
     log.info("Health", extra=metrics.serialize_metric_set())
-
-
-def _recent_weekends(system: System) -> list[Weekend]:
-    running = running_season(system)
-    items = system.store.get_many([weekend_key(running - 1), weekend_key(running - 2)])
-    return [parse(Weekend, item) for item in items.values()]

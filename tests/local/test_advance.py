@@ -52,8 +52,8 @@ def test_a_finished_season_is_not_visited_again(masters):
 
 
 def test_a_replaced_execution_is_stopped_even_if_the_weekend_is_settled_first(masters):
-    masters.lock(2)
-    del masters.runtime.invoke  # The whole of `advance` again.
+    masters.run_to(-5, 11)
+    masters.runtime.request("PUT", "/v1/seasons/3/seat", {"hour": 18}, player="p01")
     table = masters.run_to(0, 18, 1).under_way.tables[0].id
     masters.runtime.strict = False
     with patch("chalicelib.bracket.executions.stop_earlier", side_effect=OSError):
