@@ -45,10 +45,8 @@ def milestones(runtime: Runtime, season: int) -> Iterator[Milestone]:
             told += 1
             yield Milestone("round", told)
             continue
-        runtime.run_until(
-            max(weekend.starts_at(min(told + 1, GRAND_FINAL)), system.now()) + LOOK_AT_TABLES_EVERY,
-            sweep=False,
-        )
+        under_way_by = max(weekend.starts_at(min(told + 1, GRAND_FINAL)), system.now())
+        runtime.run_until(under_way_by + LOOK_AT_TABLES_EVERY, sweep=False)
         yield Milestone("play")
 
 
