@@ -87,6 +87,8 @@ def right_places(world, season, record):
                 False,
             ):
                 yield f"acknowledged move {turn_number} at {table_id} was lost"
+    for table_id in sorted(world.restarted & tables.keys()):
+        yield f"table {table_id} counted, though an operator was told that it was restarted"
     if len(tables) != 11:
         yield f"{len(tables)} tables were played"
 

@@ -1,13 +1,14 @@
 """The local runtime, with every invocation exposed to faults."""
 
 from datetime import timedelta
+from functools import partial
 
 from chalicelib.engine.core import Engine
 from chalicelib.local import gateway
 from chalicelib.local.runtime import ENGINE_RETRY, Runtime
 from tests.simulation.faults import TRANSIENT, Died, Faults
 
-CHANCE = {"advance": 0.025, "engine": 0.06, "step": 0.06, "intake": 0.05, "ops": 0.04, "api": 0.09}
+CHANCE = {"advance": 0.025, "engine": 0.06, "step": 0.1, "intake": 0.05, "ops": 0.04, "api": 0.09}
 MAIL_RETRY = timedelta(minutes=6)
 EXPECTED = {"StaleAttempt", "NotNow", "NotYours"}
 
@@ -22,6 +23,8 @@ class StormyRuntime(Runtime):
         self.strict = False
         self.faults = Faults(dice, account.clock.now)
         self.violations = []
+        self.against_scoring = None
+        """What races the scoring of a table, given its season and id."""
         self.schedules_lost_until = account.clock.now()
         self.calm_request, self.request = self.request, self._request
         account.emulators.interceptors.append(self.faults)
@@ -47,7 +50,9 @@ class StormyRuntime(Runtime):
                 raise
 
     def invoke(self, handler, event):
-        return self.exposed(handler, lambda: gateway.invoke(handler, event))
+        scoring = handler == "step" and event["step"] == "score"
+        rival = partial(self.against_scoring, event["season"], event["table_id"]) if scoring else None
+        return self.exposed(handler, lambda: gateway.invoke(handler, event), rival)
 
     def _request(self, *request, **who):
         def answered():

@@ -34,6 +34,8 @@ class World:
         self.moves = []
         self.paid = {}
         self.under_suspicion = {}
+        self.restarted = set()
+        runtime.against_scoring = self._restart
         self._plans, self._serial = [], count()
 
     def plan(self, when, *deeds):
@@ -186,7 +188,7 @@ class World:
                 executionArn=execution_arn(self.system, weekend)
             )
         if dice.random() < 0.08 and not weekend.given_up:
-            self._operate("restart-table", season=season, table_id=dice.choice(weekend.under_way.tables).id)
+            self._restart(season, dice.choice(weekend.under_way.tables).id)
         if dice.random() < 0.2 and season not in self.under_suspicion:
             player = self.under_suspicion[season] = dice.choice(weekend.humans)
             now = self.system.now()
@@ -201,8 +203,12 @@ class World:
             self.moves.append((table.id, table.turn_number, seat, move))
             engine.leave(table.id, player)
 
+    def _restart(self, season, table_id):
+        if "error" not in self._operate("restart-table", season=season, table_id=table_id):
+            self.restarted.add(table_id)
+
     def _operate(self, action, **fields):
-        self.insist(
+        return self.insist(
             self.runtime.invoke, "ops", {"action": action, "reason": "simulated", "confirm": True, **fields}
         )
 
