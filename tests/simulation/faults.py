@@ -37,6 +37,7 @@ class Faults:
         self.dice = dice
         self.counts = Counter()
         self.calm = False
+        self.always_unprocessed = False
         self.rivals = []
         """What others are doing at this same moment. A race runs one between two calls of an invocation."""
         self.refused_for_good = set()
@@ -68,6 +69,8 @@ class Faults:
         send = perform
         if call.operation == "SendEmail":
             send = lambda: self._note_mail(call, invocation, perform)  # noqa: E731
+        if self.always_unprocessed and call.operation == "BatchGetItem" and not self.calm:
+            return self._unprocessed_keys(call, send, invocation)
         deciding = call.operation in WRITES or call.service not in ("dynamodb", "ecs")
         if self.calm or self.dice.random() >= invocation.chance * (3 if deciding else 1):
             return send()

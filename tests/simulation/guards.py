@@ -62,6 +62,12 @@ def reading_the_index_at_close(runtime):
     return patch("chalicelib.qualifying.service.read_contenders", from_index)
 
 
+def dropping_unprocessed_keys(runtime):
+    # Few batch reads decide anything, so at the usual rate this takes many seeds to show.
+    runtime.faults.always_unprocessed = True
+    return ignoring("UnprocessedKeys")(runtime)
+
+
 GUARDS = {
     "event-receipt": without_condition("EVENT#"),
     "challenge-day-version": without_condition("PLAYER#", "DAY#"),
@@ -71,7 +77,7 @@ GUARDS = {
     "log-number": without_condition("TABLE#"),
     "mail-in-hand": without_condition("MAIL#"),
     "next-page": ignoring("LastEvaluatedKey"),
-    "unprocessed-keys": ignoring("UnprocessedKeys"),
+    "unprocessed-keys": dropping_unprocessed_keys,
     "conflict-retry": replacing("aws.store.RETRIED_REASONS", set()),
     "consistent-close": reading_the_index_at_close,
     "mail-retry": replacing("outbox.sending._is_free", lambda system, mail: not mail.tries),

@@ -100,6 +100,9 @@ def one_prize_each(world, season, record):
     ]
     if len(paid) != len(won) or dict(paid) != dict(won):
         yield f"{len(paid)} prizes were paid, which are not the {len(won)} of the record"
+    released = {result["player_id"] for result in record["results"] if result.get("released_on")}
+    if released != {world.under_suspicion.get(season)} - {None}:
+        yield "the prizes that were held are not those of the flagged finalists"
     mailed = {sent for sent, *_ in world.faults.mails} | world.faults.refused_for_good
     for player, _ in won:
         if not mailed & {mail_id("result", season, player, occasion) for occasion in ("", "released")}:
