@@ -37,7 +37,8 @@ class Faults:
         self.dice = dice
         self.counts = Counter()
         self.calm = False
-        self.always_unprocessed = False
+        self.constant = None
+        """A kind of fault that strikes every call that it can."""
         self.rivals = []
         """What others are doing at this same moment. A race runs one between two calls of an invocation."""
         self.refused_for_good = set()
@@ -69,12 +70,14 @@ class Faults:
         send = perform
         if call.operation == "SendEmail":
             send = lambda: self._note_mail(call, invocation, perform)  # noqa: E731
-        if self.always_unprocessed and call.operation == "BatchGetItem" and not self.calm:
-            return self._unprocessed_keys(call, send, invocation)
+        if self.constant and not self.calm and self.constant in self._kinds(call):
+            return self._inject(self.constant, call, send, invocation)
         deciding = call.operation in WRITES or call.service not in ("dynamodb", "ecs")
         if self.calm or self.dice.random() >= invocation.chance * (3 if deciding else 1):
             return send()
-        kind = self.dice.choice(self._kinds(call))
+        return self._inject(self.dice.choice(self._kinds(call)), call, send, invocation)
+
+    def _inject(self, kind, call, send, invocation):
         self.counts[kind] += 1
         invocation.suffered.append(kind)
         return getattr(self, f"_{kind.replace(' ', '_').lower()}")(call, send, invocation)

@@ -62,10 +62,14 @@ def reading_the_index_at_close(runtime):
     return patch("chalicelib.qualifying.service.read_contenders", from_index)
 
 
-def dropping_unprocessed_keys(runtime):
-    # Few batch reads decide anything, so at the usual rate this takes many seeds to show.
-    runtime.faults.always_unprocessed = True
-    return ignoring("UnprocessedKeys")(runtime)
+def under_constant(fault, take_out):
+    """Few reads decide anything, so at the usual rate a missing guard on them takes many seeds to show."""
+
+    def turned_up(runtime):
+        runtime.faults.constant = fault
+        return take_out(runtime)
+
+    return turned_up
 
 
 GUARDS = {
@@ -76,10 +80,10 @@ GUARDS = {
     "weekend-version": without_condition("SEASON#", "WEEKEND"),
     "log-number": without_condition("TABLE#"),
     "mail-in-hand": without_condition("MAIL#"),
-    "next-page": ignoring("LastEvaluatedKey"),
-    "unprocessed-keys": dropping_unprocessed_keys,
+    "next-page": under_constant("short page", ignoring("LastEvaluatedKey")),
+    "unprocessed-keys": under_constant("unprocessed keys", ignoring("UnprocessedKeys")),
     "conflict-retry": replacing("aws.store.RETRIED_REASONS", set()),
-    "consistent-close": reading_the_index_at_close,
+    "consistent-close": under_constant("lagging index", reading_the_index_at_close),
     "mail-retry": replacing("outbox.sending._is_free", lambda system, mail: not mail.tries),
     "stuck-execution": replacing("bracket.service._is_stuck", lambda *_: False),
     "stop-earlier-executions": replacing("bracket.executions.stop_earlier", lambda *_: None),
