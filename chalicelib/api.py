@@ -68,6 +68,7 @@ class Operation:
     view: Callable[..., Value]
     refusals: tuple[type[Refusal], ...]
     max_age: int
+    tag: str = "default"
 
     @property
     def route(self) -> str:
@@ -146,8 +147,10 @@ class Operation:
 class Routes(Blueprint):
     """A feature's routes. `operations` is what the OpenAPI document is made from."""
 
-    def __init__(self, import_name: str) -> None:
+    def __init__(self, import_name: str, tag: str = "default") -> None:
+        """Generated clients name their classes after `tag`, so a released one never changes."""
         super().__init__(import_name)
+        self.tag = tag
         self.operations: list[Operation] = []
 
     def add(
@@ -157,7 +160,7 @@ class Routes(Blueprint):
         method, path = route.split()
 
         def declare(view: View) -> View:
-            self.operations.append(Operation(method, path, who, view, refusals, max_age))
+            self.operations.append(Operation(method, path, who, view, refusals, max_age, self.tag))
             return view
 
         return declare

@@ -23,7 +23,7 @@ from chalicelib.qualifying.tallies import challenge_writes, prize_writes, voided
 from chalicelib.system import System, log
 from chalicelib.values import Value
 
-routes = Routes(__name__)
+routes = Routes(__name__, tag="intake")
 
 MAX_BATCH = 100
 MAX_AHEAD = timedelta(minutes=5)

@@ -39,6 +39,7 @@ def _of_routes(document: Json) -> Iterator[str]:
             route = f"{method.upper()} {path}"
             parameters = operation["parameters"]
             yield f"{route} is named {operation['operationId']}"
+            yield f"{route} is tagged {operation['tags']}"
             yield from (f"{route} admits {list(caller)}" for caller in operation["security"] or [{}])
             yield f"{route} needs only {sorted(each['name'] for each in parameters if each['required'])}"
             for each in parameters:
@@ -56,6 +57,9 @@ def _of_routes(document: Json) -> Iterator[str]:
 def _of_schema(root: Json, schema: Json, where: str, *, accepted: bool) -> Iterator[str]:
     """What is `accepted` may gain types and optional fields. What is sent may gain fields and codes."""
     variants = list(_variants(root, schema))
+    for choice in (schema, *schema.get("anyOf", ()), *schema.get("oneOf", ())):
+        if "$ref" in choice:  # A generated client has a class of this name.
+            yield f"{where} is a {choice['$ref'].rpartition('/')[2]}"
     types = sorted({str(variant.get("type", "any")) for variant in variants})
     if not accepted:
         yield f"{where} is {' or '.join(types)}"

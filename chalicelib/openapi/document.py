@@ -88,7 +88,7 @@ def _operation(operation: Operation, refs: dict[Any, Json], shown: Json) -> Json
         }
     described: Json = {
         "operationId": operation.view.__name__,
-        "tags": [operation.view.__module__.split(".")[1]],
+        "tags": [operation.tag],
         "summary": summary,
         "description": description.strip(),
         "security": {"anyone": [], "optional": [{}, {"player": []}]}.get(

@@ -16,7 +16,7 @@ from chalicelib.roster import routes as roster
 from chalicelib.screens import routes as screens
 from chalicelib.values import Value
 
-routes = Routes(__name__)
+routes = Routes(__name__, tag="openapi")
 ALL_ROUTES = [*(each.routes for each in (screens, qualifying, roster, record, intake, outbox)), routes]
 
 EXAMPLES = Path(__file__).with_name("examples.json")

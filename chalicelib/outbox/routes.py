@@ -5,7 +5,7 @@ from chalicelib.errors import NotFound
 from chalicelib.outbox.rewards import Reward, acknowledge, page_of_unpaid
 from chalicelib.values import Value
 
-routes = Routes(__name__)
+routes = Routes(__name__, tag="outbox")
 
 
 class RewardPage(Value):

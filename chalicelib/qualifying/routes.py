@@ -15,7 +15,7 @@ from chalicelib.qualifying.replies import Standings, WeekRanking, ranking_rows, 
 from chalicelib.seasons import calendar_of, named_season
 from chalicelib.system import System
 
-routes = Routes(__name__)
+routes = Routes(__name__, tag="qualifying")
 
 EPOCH = datetime.fromtimestamp(0, UTC)
 CURSOR = re.compile(r"([0-9a-f]{24})-([0-9]{1,16})-([0-9]{1,8})")

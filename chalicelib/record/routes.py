@@ -7,7 +7,7 @@ from chalicelib.record.service import finished_table, record_of
 from chalicelib.record.shape import Record, RecordedTable
 from chalicelib.seasons import named_season
 
-routes = Routes(__name__)
+routes = Routes(__name__, tag="record")
 
 
 @routes.add("GET /v1/seasons/{n}/finals", refusals=(NotFound,), max_age=3)

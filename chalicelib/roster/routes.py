@@ -15,7 +15,7 @@ from chalicelib.seasons import calendar_of, named_season
 from chalicelib.system import System
 from chalicelib.values import Value
 
-routes = Routes(__name__)
+routes = Routes(__name__, tag="roster")
 
 
 class RosterSeat(Value):

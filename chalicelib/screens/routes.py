@@ -24,7 +24,7 @@ from chalicelib.screens.store import load_own_table, load_situation
 from chalicelib.seasons import calendar_of, first_season, named_season, rules_of, running_season
 from chalicelib.tables.service import open_tables
 
-routes = Routes(__name__)
+routes = Routes(__name__, tag="screens")
 
 
 class MastersQuery(ReadingTimes):

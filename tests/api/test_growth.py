@@ -45,6 +45,8 @@ BREAKING = {
     "a route goes": lambda c: c["openapi"]["paths"].pop("/v1/home"),
     "a route needs a token": lambda c: route(c).update(security=[{"player": []}]),
     "an operation is renamed": lambda c: route(c).update(operationId="winners"),
+    "a tag is renamed": lambda c: route(c).update(tags=["api"]),
+    "a schema is renamed": lambda c: c.update(json.loads(json.dumps(c).replace('Sitter"', 'Player2"'))),
     "a header goes": lambda c: route(c)["responses"]["200"]["headers"].pop("ETag"),
     "a parameter goes": lambda c: route(c)["parameters"].pop(),
     "a parameter is required": lambda c: route(c)["parameters"][0].update(required=True),
