@@ -8,8 +8,8 @@ from typing import Any
 
 from chalice.app import Chalice
 
-from chalicelib.openapi.routes import ALL_ROUTES
-from chalicelib.system import System, current, log
+from chalicelib.api.routes.index import ALL_ROUTES
+from chalicelib.core.system import System, current, log
 
 app = Chalice(app_name="whist-masters", configure_logs=False)
 for routes in ALL_ROUTES:
@@ -28,8 +28,8 @@ def function(handler: Callable[[System, Any], Any]) -> Any:
 @function
 def advance(system: System, event: Any) -> None:
     """Every schedule's target."""
-    from chalicelib.advance import advance
     from chalicelib.ops.health import publish_metrics
+    from chalicelib.tournament.advance import advance
 
     try:
         advance(system)
@@ -40,7 +40,7 @@ def advance(system: System, event: Any) -> None:
 @function
 def intake(system: System, event: Any) -> Any:
     """The events queue. Chalice's own SQS handler cannot fail part of a batch."""
-    from chalicelib.intake import from_queue
+    from chalicelib.tournament.intake import from_queue
 
     return from_queue(system, event)
 
@@ -48,7 +48,7 @@ def intake(system: System, event: Any) -> Any:
 @function
 def step(system: System, event: Any) -> Any:
     """Each task of the state machine."""
-    from chalicelib.bracket.steps import run_step
+    from chalicelib.tournament.workflow.steps import run_step
 
     return run_step(system, event)
 
@@ -56,7 +56,7 @@ def step(system: System, event: Any) -> Any:
 @function
 def mail_events(system: System, event: Any) -> None:
     """What SES says became of a mail."""
-    from chalicelib.outbox.mail import from_ses_event
+    from chalicelib.tournament.outbox.mail import from_ses_event
 
     from_ses_event(system, event)
 

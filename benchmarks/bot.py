@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from random import Random
 from statistics import fmean, quantiles, stdev
 
+from chalicelib.whist.bots.good_bot import good_move
+from chalicelib.whist.bots.quick_bot import quick_move
 from chalicelib.whist.cards import TABLE_SIZES, Dealt, shuffle_game
 from chalicelib.whist.deal import Move
 from chalicelib.whist.game import FinishedDeal, Game, View
-from chalicelib.whist.good_bot import good_move
-from chalicelib.whist.quick_bot import quick_move
 
 Player = Callable[[View, Random], Move]
 OTHERS: dict[str, Player] = {

@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from chalicelib.calendar import bucharest
+from chalicelib.core.calendar import bucharest
 
 COLUMNS = ("id", "type", "at", "player_id", "coins", "place", "bars", "name", "email")
 START = bucharest(date(2026, 3, 2))

@@ -10,14 +10,14 @@ from random import Random
 from benchmarks.capacity import metered
 from benchmarks.standings_file import START, Raw
 from benchmarks.traffic import LAST_DAY, SEASON, deployment, send, sweep
-from chalicelib.aws.store import CHANGED, Item, Put
-from chalicelib.calendar import WEEKS
+from chalicelib.core.aws.store import CHANGED, Item, Put
+from chalicelib.core.calendar import WEEKS
+from chalicelib.core.system import System
 from chalicelib.local.account import Account
-from chalicelib.qualifying import service
-from chalicelib.qualifying.snapshots import Snapshot
-from chalicelib.qualifying.standing import standing_of
-from chalicelib.qualifying.tallies import WON, tally_key
-from chalicelib.system import System
+from chalicelib.tournament.qualifying import service
+from chalicelib.tournament.qualifying.own_standing import standing_of
+from chalicelib.tournament.qualifying.snapshots import OPENED
+from chalicelib.tournament.qualifying.tallies import WON, tally_key
 
 
 def fill(system: System, players: int, ranked: int) -> None:
@@ -58,7 +58,7 @@ def main() -> None:
         players = range(0, options.players, max(1, options.players // 1000))
         send(system, [prize | {"id": f"e{player}", "player_id": f"p{player}"} for player in players])
         report(account, f"A minute with {len(players):,} prizes", lambda: sweep(account, 1))
-        system.cache.pop(Snapshot, None)
+        OPENED.of(system).clear()
         report(account, "A function's first read of a snapshot", lambda: standing_of(system, "p1", SEASON))
         report(account, "Its next", lambda: standing_of(system, "newcomer", SEASON))
         report(account, "Making the standings final", lambda: sweep(account, 12 * 60))

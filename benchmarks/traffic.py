@@ -10,14 +10,14 @@ from random import Random
 
 from benchmarks.capacity import Usage, metered
 from benchmarks.standings_file import DAYS, START, Raw, season
-from chalicelib import intake
+from chalicelib.core.seasons import origin_of
+from chalicelib.core.system import System
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.gateway import Gateway
-from chalicelib.qualifying import service
-from chalicelib.qualifying.replies import StandingsRow
-from chalicelib.seasons import origin_of
-from chalicelib.system import System
+from chalicelib.tournament import intake
+from chalicelib.tournament.qualifying import service
+from chalicelib.tournament.qualifying.listings import StandingsRow
 
 SEASON = 3
 SENDERS = 16

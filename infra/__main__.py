@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from chalicelib.errors import BadInput, NotNow, Refusal
+from chalicelib.core.errors import BadInput, NotNow, Refusal
 from infra import package
 from infra.stage import Stage, load_stage
 

@@ -14,7 +14,7 @@ from aws_cdk import aws_s3 as s3
 from aws_cdk import aws_s3_deployment as upload
 from constructs import Construct
 
-from chalicelib.openapi.routes import ALL_ROUTES
+from chalicelib.api.routes.index import ALL_ROUTES
 from infra.common import accept, accept_wildcard, log_group, zone_of
 from infra.package import ROOT
 from infra.sign_in import SignIn

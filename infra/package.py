@@ -11,8 +11,8 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from chalicelib.errors import NotNow
-from chalicelib.words.languages import LANGUAGES
+from chalicelib.core.errors import NotNow
+from chalicelib.core.i18n.languages import LANGUAGES
 
 ROOT = Path(__file__).parent.parent
 PYTHON = "3.13"

@@ -3,7 +3,7 @@
 from aws_cdk import aws_iam as iam
 from constructs import Construct
 
-from chalicelib.aws.store import INDEX
+from chalicelib.core.aws.store import INDEX
 from infra.common import accept_wildcard, arn
 from infra.stage import Stage
 from infra.storage import Storage

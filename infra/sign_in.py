@@ -6,7 +6,7 @@ from aws_cdk import Aws, CfnOutput, RemovalPolicy, Stack
 from aws_cdk import aws_cognito as cognito
 from constructs import Construct
 
-from chalicelib.aws.tokens import HOST_SCOPE
+from chalicelib.core.aws.tokens import HOST_SCOPE
 from infra.common import accept
 from infra.stage import Stage
 

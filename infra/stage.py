@@ -7,9 +7,9 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
-from chalicelib.errors import BadInput
-from chalicelib.settings import Rules, Settings
-from chalicelib.values import Value, explain
+from chalicelib.core.errors import BadInput
+from chalicelib.core.settings import Rules, Settings
+from chalicelib.core.values import Value, explain
 
 STAGES = Path(__file__).parent / "stages"
 

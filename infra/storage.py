@@ -7,7 +7,7 @@ from aws_cdk import aws_dynamodb as dynamodb
 from aws_cdk import aws_s3 as s3
 from constructs import Construct
 
-from chalicelib.aws.store import TABLE_SHAPE
+from chalicelib.core.aws.store import TABLE_SHAPE
 from infra.common import accept
 from infra.stage import Stage
 

@@ -13,8 +13,8 @@ from aws_cdk import aws_sqs as sqs
 from aws_cdk import aws_stepfunctions as sfn
 from constructs import Construct
 
-from chalicelib.aws.schedules import TIME_ZONE, standing_schedules
-from chalicelib.bracket.definition import definition
+from chalicelib.core.aws.schedules import TIME_ZONE, standing_schedules
+from chalicelib.tournament.workflow.state_machine import definition
 from infra.common import accept, arn
 from infra.functions import SIZES
 from infra.stage import Stage

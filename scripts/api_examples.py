@@ -7,16 +7,16 @@ from datetime import date, timedelta
 from typing import Any
 from urllib.parse import quote
 
-from chalicelib.calendar import bucharest
-from chalicelib.events import as_json
+from chalicelib.api.openapi.document import Json
+from chalicelib.api.routes.index import EXAMPLES
+from chalicelib.core.calendar import bucharest
+from chalicelib.core.events import as_json
+from chalicelib.core.seasons import calendar_of
+from chalicelib.core.system import log
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.game_servers import GameServers, made_up_season
 from chalicelib.local.runtime import Runtime
-from chalicelib.openapi.document import Json
-from chalicelib.openapi.routes import EXAMPLES
-from chalicelib.seasons import calendar_of
-from chalicelib.system import log
 
 SEASON = 3
 SUNDAY_NIGHT = bucharest(date(2026, 3, 29), 22)

@@ -9,9 +9,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from chalicelib.api.openapi.document import Json, describe
+from chalicelib.api.routes.index import all_operations
 from chalicelib.engine.protocol import schemas
-from chalicelib.openapi.document import Json, describe
-from chalicelib.openapi.routes import all_operations
 
 BASELINE = Path(__file__).parents[1] / "tests" / "api" / "baseline.json"
 LIMITS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength")

@@ -1,13 +1,18 @@
+import json
+import os
+import shutil
 from contextlib import closing
 from datetime import date
+from functools import wraps
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from chalicelib.calendar import bucharest
+from chalicelib.api.routing import Operation, errors_of
+from chalicelib.core.calendar import bucharest
+from chalicelib.core.seasons import origin_of
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
-from chalicelib.seasons import origin_of
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -55,3 +60,34 @@ def runtime(account):
 
     with closing(Runtime(account)) as runtime:
         yield runtime
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    # Not for the session: Playwright keeps an event loop running, under which `asyncio.run` fails.
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(autouse=True)
+def only_declared_errors(monkeypatch):
+    """Whichever test meets an error that its route does not declare, and so OpenAPI leaves out, fails."""
+    answer, undeclared = Operation.answer, set()
+
+    @wraps(answer)
+    def checked(operation, request):
+        reply = answer(operation, request)
+        if reply.status_code >= 400:
+            code = json.loads(reply.body)["error"]["code"]
+            if code not in [error.code for error in errors_of(operation).get(reply.status_code, ())]:
+                undeclared.add((operation.route, code))
+        return reply
+
+    monkeypatch.setattr(Operation, "answer", checked)
+    yield
+    assert not undeclared, "Add these to their routes' `refusals`."

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from chalicelib.calendar import Calendar
+from chalicelib.cli.files.reading import read_events
 from chalicelib.cli.options import DayFirst, Encoding, FirstMonday
-from chalicelib.errors import BadInput
-from chalicelib.events import order
-from chalicelib.files.reading import read_events
-from chalicelib.qualifying.offline import standings_of
-from chalicelib.settings import Rules, Settings
+from chalicelib.core.calendar import Calendar
+from chalicelib.core.errors import BadInput
+from chalicelib.core.events import order
+from chalicelib.core.settings import Rules, Settings
+from chalicelib.tournament.qualifying.offline import standings_of
 
 
 def demo(

@@ -6,9 +6,9 @@ import urllib3
 from pydantic import ValidationError
 from urllib3.exceptions import HTTPError, LocationParseError, MaxRetryError
 
-from chalicelib.errors import BadInput, NotNow, NoValidToken
-from chalicelib.events import Event, as_json
-from chalicelib.values import Value
+from chalicelib.core.errors import BadInput, NotNow, NoValidToken
+from chalicelib.core.events import Event, as_json
+from chalicelib.core.values import Value
 
 # Every event counts once however often it is sent, so even a POST that timed out may be repeated.
 RETRY = urllib3.Retry(

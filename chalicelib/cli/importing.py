@@ -11,13 +11,13 @@ from pydantic import Field, ValidationError
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from chalicelib.cli.files.reading import read_events
 from chalicelib.cli.host_client import HostClient, Result
 from chalicelib.cli.options import DayFirst, Encoding, EventFile
 from chalicelib.cli.text import printable
-from chalicelib.errors import BadInput, NotNow, Refusal
-from chalicelib.events import Event, order
-from chalicelib.files.reading import read_events
-from chalicelib.values import Value
+from chalicelib.core.errors import BadInput, NotNow, Refusal
+from chalicelib.core.events import Event, order
+from chalicelib.core.values import Value
 
 BATCH = 100
 REJECTIONS_SHOWN = 20

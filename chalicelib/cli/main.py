@@ -4,7 +4,7 @@ import io
 import os
 import sys
 
-from chalicelib.errors import Refusal
+from chalicelib.core.errors import Refusal
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ import typer
 import urllib3
 
 from chalicelib.cli.text import printable
-from chalicelib.errors import BadInput, NotNow, Refusal
+from chalicelib.core.errors import BadInput, NotNow, Refusal
 
 HELP = "Operator actions. A change is only previewed until --confirm."
 Url = Annotated[str | None, typer.Option(help="The address of `masters serve`.")]

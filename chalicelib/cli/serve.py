@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from chalicelib.calendar import BUCHAREST
 from chalicelib.cli.options import FirstMonday
-from chalicelib.events import YEARS
-from chalicelib.settings import Settings
+from chalicelib.core.calendar import BUCHAREST
+from chalicelib.core.events import YEARS
+from chalicelib.core.settings import Settings
 
 
 def _time(text: str) -> datetime:

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import typer
 from rich.cells import cell_len
 
-from chalicelib.calendar import Calendar
+from chalicelib.cli.files.reading import read_events
 from chalicelib.cli.options import DayFirst, Encoding, EventFile, FirstMonday
 from chalicelib.cli.text import printable
-from chalicelib.files.reading import read_events
-from chalicelib.qualifying.offline import standings_of
-from chalicelib.settings import Rules, Settings
+from chalicelib.core.calendar import Calendar
+from chalicelib.core.settings import Rules, Settings
+from chalicelib.tournament.qualifying.offline import standings_of
 
 COLUMNS = {
     "place": "Place",

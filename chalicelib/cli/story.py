@@ -9,20 +9,20 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Column, Table
 from rich.text import Text
 
-from chalicelib.calendar import BUCHAREST
 from chalicelib.cli.text import printable
-from chalicelib.events import Event
-from chalicelib.finals.order import classify
-from chalicelib.finals.stages import GRAND_FINAL, STAGES
-from chalicelib.finals.weekend import load_weekend
+from chalicelib.core.calendar import BUCHAREST
+from chalicelib.core.events import Event
+from chalicelib.core.seasons import origin_of
 from chalicelib.local.crowd import Crowd
 from chalicelib.local.demo import milestones
 from chalicelib.local.game_servers import GameServers
 from chalicelib.local.runtime import Runtime
-from chalicelib.players.profiles import profiles_of
-from chalicelib.roster.model import SEATS
-from chalicelib.roster.store import load_roster
-from chalicelib.seasons import origin_of
+from chalicelib.tournament.finals.order_and_cut import classify
+from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES
+from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.players.profiles import profiles_of
+from chalicelib.tournament.roster.model import SEATS
+from chalicelib.tournament.roster.store import load_roster
 
 # The bar's steps: a week, the roster's three milestones, and each quarter of an hour at the tables.
 STEPS = 4 + 3 + 24

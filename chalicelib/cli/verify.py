@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from chalicelib.record.reading import read_record
-from chalicelib.record.verify import verify as check
+from chalicelib.tournament.record.reading import read_record
+from chalicelib.tournament.record.verify import verify as check
 
 
 def verify(record: Annotated[Path, typer.Argument(help="A weekend's record, as JSON.")]) -> None:

@@ -6,11 +6,11 @@ import resource
 import signal
 import socket
 
+from chalicelib.core.system import current, log
 from chalicelib.engine.core import Engine
 from chalicelib.engine.pool import thinking_process
 from chalicelib.engine.server import Server
-from chalicelib.system import current, log
-from chalicelib.whist.good_bot import good_move
+from chalicelib.whist.bots.good_bot import good_move
 
 
 def main() -> None:

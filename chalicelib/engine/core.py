@@ -8,11 +8,11 @@ from datetime import datetime, timedelta
 
 from botocore.exceptions import ClientError
 
-from chalicelib.aws.store import ConditionFailed
+from chalicelib.core.aws.store import ConditionFailed
+from chalicelib.core.errors import NotNow
+from chalicelib.core.system import System, log
 from chalicelib.engine.dealer import Dealer
 from chalicelib.engine.thinker import Bot, Thinker, quick_bot
-from chalicelib.errors import NotNow
-from chalicelib.system import System, log
 from chalicelib.tables import store
 from chalicelib.tables.service import open_tables
 from chalicelib.tables.store import OpenTable

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from itertools import count, islice
 
-from chalicelib.aws.store import RACES, ConditionFailed
+from chalicelib.core.aws.store import RACES, ConditionFailed
+from chalicelib.core.errors import NotFound, NotNow, NotYours, Refusal
+from chalicelib.core.system import System, log
 from chalicelib.engine.thinker import Thinker
-from chalicelib.errors import NotFound, NotNow, NotYours, Refusal
-from chalicelib.system import System, log
 from chalicelib.tables import store
 from chalicelib.tables.clocks import OUTAGE, ServerMove, next_due
 from chalicelib.tables.entries import Called, Connection, Entry, Joined, Left, Moved, Seat

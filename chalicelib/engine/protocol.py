@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StrictInt, StrictStr, TypeAdapter
 
+from chalicelib.core.values import Value
 from chalicelib.tables.views import SeatView, TableView
-from chalicelib.values import Value
 from chalicelib.whist.deal import Move
 
 

@@ -18,13 +18,13 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
+from chalicelib.core.errors import BadInput, Refusal
+from chalicelib.core.system import log
+from chalicelib.core.values import explain
 from chalicelib.engine.client import Allowance, Client
 from chalicelib.engine.core import Engine
 from chalicelib.engine.protocol import FROM_CLIENT, Ack, ClientMessage, Hello, MakeMove, Refused, Sit
 from chalicelib.engine.room import Player, Room
-from chalicelib.errors import BadInput, Refusal
-from chalicelib.system import log
-from chalicelib.values import explain
 
 T = TypeVar("T")
 

@@ -5,11 +5,11 @@ from concurrent.futures import Executor, Future
 from contextlib import suppress
 from random import Random
 
-from chalicelib.system import System, log
+from chalicelib.core.system import System, log
 from chalicelib.tables.table import Table
+from chalicelib.whist.bots.quick_bot import quick_move
 from chalicelib.whist.deal import Move
 from chalicelib.whist.game import View
-from chalicelib.whist.quick_bot import quick_move
 
 Bot = Callable[[View, Random], Move]
 

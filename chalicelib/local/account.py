@@ -5,13 +5,13 @@ from typing import Any, Literal
 
 from moto.ses.models import ses_backends
 
-from chalicelib.aws.schedules import TIME_ZONE, standing_schedules
-from chalicelib.aws.store import TABLE_SHAPE
+from chalicelib.core.aws.schedules import TIME_ZONE, standing_schedules
+from chalicelib.core.aws.store import TABLE_SHAPE
+from chalicelib.core.settings import Settings
+from chalicelib.core.system import System, install
 from chalicelib.local.clock import Clock
 from chalicelib.local.emulators import ACCOUNT, REGION, Emulators
 from chalicelib.local.issuer import AUDIENCE, Issuer
-from chalicelib.settings import Settings
-from chalicelib.system import System, install
 
 NAME = "masters-local"
 ROLE_ARN = f"arn:aws:iam::{ACCOUNT}:role/{NAME}"

@@ -6,14 +6,14 @@ from datetime import datetime, timedelta
 from functools import partial
 from random import Random
 
-from chalicelib.errors import Refusal
+from chalicelib.core.errors import Refusal
+from chalicelib.core.seasons import running_season
 from chalicelib.local.gateway import role
 from chalicelib.local.runtime import Runtime
-from chalicelib.roster.model import HOURS, Claim
-from chalicelib.roster.store import load_roster
-from chalicelib.seasons import running_season
 from chalicelib.tables.table import Table
-from chalicelib.whist.quick_bot import quick_move
+from chalicelib.tournament.roster.model import HOURS, Claim
+from chalicelib.tournament.roster.store import load_roster
+from chalicelib.whist.bots.quick_bot import quick_move
 
 # By season place, so that every seed's story has each of these in it.
 SILENT_INVITEES = (6, 13)

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any, Literal, NamedTuple
 
-from chalicelib.calendar import WEEKS
-from chalicelib.events import Event, order
-from chalicelib.finals.stages import GRAND_FINAL
-from chalicelib.finals.weekend import load_weekend
+from chalicelib.core.calendar import WEEKS
+from chalicelib.core.events import Event, order
+from chalicelib.core.seasons import calendar_of, invitations_at
 from chalicelib.local.crowd import Crowd
 from chalicelib.local.game_servers import GameServers
 from chalicelib.local.runtime import Runtime
-from chalicelib.roster.model import OFFER_TIME
-from chalicelib.roster.store import load_roster
-from chalicelib.seasons import calendar_of, invitations_at
+from chalicelib.tournament.finals.rounds import GRAND_FINAL
+from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.roster.model import OFFER_TIME
+from chalicelib.tournament.roster.store import load_roster
 
 LOOK_AT_TABLES_EVERY = timedelta(minutes=15)
 

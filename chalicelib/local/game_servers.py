@@ -6,10 +6,10 @@ from itertools import count, groupby
 from random import Random
 from typing import Any, get_args
 
-from chalicelib.calendar import SEASON_DAYS, Calendar, bucharest
-from chalicelib.events import Event, Weekday, as_json, order, parse_event
-from chalicelib.intake import MAX_BATCH
+from chalicelib.core.calendar import SEASON_DAYS, Calendar, bucharest
+from chalicelib.core.events import Event, Weekday, as_json, order, parse_event
 from chalicelib.local.runtime import Runtime
+from chalicelib.tournament.intake import MAX_BATCH
 
 HOMES = (
     ("ro", "Europe/Bucharest", ("AsDeCupă", "Atuul", "DamaDePică", "Valetul", "Levata", "PasCuPas")),

@@ -9,7 +9,7 @@ from chalice.config import Config
 from chalice.local import ForbiddenError, LambdaContext, LocalChalice, LocalGateway
 
 import app
-from chalicelib.api import error_response
+from chalicelib.api.routing import error_response
 from chalicelib.local.emulators import acting_as
 from chalicelib.local.issuer import Issuer
 from chalicelib.local.loopback import HttpReply, HttpRequest

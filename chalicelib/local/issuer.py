@@ -8,7 +8,7 @@ import jwt
 from cryptography.hazmat.primitives.asymmetric import ec
 from jwt.algorithms import ECAlgorithm
 
-from chalicelib.aws.tokens import HOST_SCOPE
+from chalicelib.core.aws.tokens import HOST_SCOPE
 from chalicelib.local.loopback import HttpReply, Loopback
 
 AUDIENCE = "masters-local"

@@ -7,12 +7,12 @@ from contextlib import ExitStack, suppress
 from datetime import datetime, timedelta
 from typing import Any
 
-from chalicelib.bracket.definition import STALE, definition
 from chalicelib.engine.core import Engine
 from chalicelib.local import gateway, step_functions
 from chalicelib.local.account import NAME, ROLE_ARN, Account, function_arn
 from chalicelib.local.scheduler import Scheduler
 from chalicelib.local.strands import Strands
+from chalicelib.tournament.workflow.state_machine import STALE, definition
 
 ENGINE_RETRY = timedelta(seconds=1)
 

@@ -12,18 +12,18 @@ from urllib.parse import urlsplit
 
 from pydantic import AwareDatetime, TypeAdapter, ValidationError
 
-from chalicelib.api import error_response
-from chalicelib.errors import BadInput, NotFound, NotNow, NotYours, Refusal
-from chalicelib.events import Id
-from chalicelib.finals.stages import GRAND_FINAL, STAGES, earliest_start
-from chalicelib.finals.weekend import load_weekend
+from chalicelib.api.routing import error_response
+from chalicelib.core.errors import BadInput, NotFound, NotNow, NotYours, Refusal
+from chalicelib.core.events import Id
+from chalicelib.core.seasons import calendar_of, first_season, invitations_at, running_season
+from chalicelib.core.values import Value, explain
 from chalicelib.local.crowd import Crowd
 from chalicelib.local.loopback import HttpReply, HttpRequest
 from chalicelib.local.runtime import Runtime
-from chalicelib.roster.model import USUAL_HOUR
-from chalicelib.roster.store import load_roster
-from chalicelib.seasons import calendar_of, first_season, invitations_at, running_season
-from chalicelib.values import Value, explain
+from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES, earliest_start
+from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.roster.model import USUAL_HOUR
+from chalicelib.tournament.roster.store import load_roster
 
 WEB = Path(__file__).parent.parent / "web"
 LONGEST_JUMP = timedelta(days=3 * 366)

@@ -8,9 +8,11 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import chain, count
 from typing import Any
 
-from chalicelib.calendar import Calendar
+from chalicelib.core.calendar import Calendar
+from chalicelib.core.errors import NotNow
+from chalicelib.core.seasons import origin_of
+from chalicelib.core.system import log
 from chalicelib.engine.server import ServerThread
-from chalicelib.errors import NotNow
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.crowd import Crowd
@@ -18,8 +20,6 @@ from chalicelib.local.game_servers import GameServers, made_up_season
 from chalicelib.local.loopback import Loopback
 from chalicelib.local.runtime import Runtime
 from chalicelib.local.sandbox import Sandbox
-from chalicelib.seasons import origin_of
-from chalicelib.system import log
 
 SAMPLE_SEED = 1
 TICK_SECONDS = 0.2

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from chalicelib.aws.store import Key, Put, Store, Write, document, parse
-from chalicelib.system import System
-from chalicelib.values import Value
+from chalicelib.core.aws.store import Key, Put, Store, Write, document, parse
+from chalicelib.core.system import System
+from chalicelib.core.values import Document
 
 AUDIT = "AUDIT"
 
 
-class AuditEntry(Value):
+class AuditEntry(Document):
     at: datetime
     request: dict[str, Any]
     """The action, with its reason."""

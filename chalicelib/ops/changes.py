@@ -8,20 +8,20 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
-from chalicelib import intake
-from chalicelib.advance import advance, agenda, open_seasons
-from chalicelib.bracket import operator as weekend
-from chalicelib.calendar import BUCHAREST
-from chalicelib.errors import BadInput, NotFound, NotNow
-from chalicelib.events import YEARS, Id
+from chalicelib.core.calendar import BUCHAREST
+from chalicelib.core.errors import BadInput, NotFound, NotNow
+from chalicelib.core.events import YEARS, Id
+from chalicelib.core.system import System
+from chalicelib.core.values import Value
 from chalicelib.ops.health import said
-from chalicelib.outbox import mail
-from chalicelib.players.flags import flags_of
-from chalicelib.prizes import service as prizes
-from chalicelib.roster import service as roster
-from chalicelib.system import System
 from chalicelib.tables import service as tables
-from chalicelib.values import Value
+from chalicelib.tournament import intake
+from chalicelib.tournament.advance import advance, agenda, open_seasons
+from chalicelib.tournament.outbox import mail
+from chalicelib.tournament.players.flags import flags_of
+from chalicelib.tournament.prizes import service as prizes
+from chalicelib.tournament.roster import service as roster
+from chalicelib.tournament.workflow import operator as weekend
 
 
 def _in_utc(instant: datetime) -> datetime:

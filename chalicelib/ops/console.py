@@ -5,14 +5,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from chalicelib.errors import BadInput, Refusal
+from chalicelib.core.errors import BadInput, Refusal
+from chalicelib.core.seasons import rules_of, running_season
+from chalicelib.core.system import System, log
+from chalicelib.core.values import explain
 from chalicelib.ops.actions import ACTIONS
 from chalicelib.ops.audit import AuditedStore, AuditEntry, Previewed
 from chalicelib.ops.changes import Change
-from chalicelib.outbox.mail import QUEUE
-from chalicelib.seasons import rules_of, running_season
-from chalicelib.system import System, log
-from chalicelib.values import explain
+from chalicelib.tournament.outbox.mail import QUEUE
 
 UNCHANGED = {"outcome": "nothing to change", "effect": "Things are already as you ask."}
 

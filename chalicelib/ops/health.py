@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
-from chalicelib.advance import agenda, open_seasons
-from chalicelib.calendar import BUCHAREST
-from chalicelib.finals.weekend import recent_weekends
-from chalicelib.outbox import mail, rewards
-from chalicelib.prizes.awards import awards_of
-from chalicelib.system import System, log
+from chalicelib.core.calendar import BUCHAREST
+from chalicelib.core.system import System, log
 from chalicelib.tables.service import load_table, open_tables
+from chalicelib.tournament.advance import agenda, open_seasons
+from chalicelib.tournament.finals.weekend import recent_weekends
+from chalicelib.tournament.outbox import mail, rewards
+from chalicelib.tournament.prizes.awards import awards_of
 
 NAMESPACE = "WhistMasters"
 OVERDUE_AFTER = timedelta(minutes=10)

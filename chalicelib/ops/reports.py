@@ -7,18 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import Any, ClassVar
 
-from chalicelib.advance import agenda, open_seasons
-from chalicelib.errors import NotNow
-from chalicelib.finals.weekend import load_weekend
+from chalicelib.core.errors import NotNow
+from chalicelib.core.seasons import named_season
+from chalicelib.core.system import System
 from chalicelib.ops.audit import audit_since
 from chalicelib.ops.changes import Action, Season
 from chalicelib.ops.health import said, troubles
-from chalicelib.players.profiles import profiles_of
-from chalicelib.prizes.awards import Award, awards_of
-from chalicelib.qualifying.service import all_rows
-from chalicelib.seasons import named_season
-from chalicelib.system import System
 from chalicelib.tables.service import load_table, open_tables
+from chalicelib.tournament.advance import agenda, open_seasons
+from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.players.profiles import profiles_of
+from chalicelib.tournament.prizes.awards import Award, awards_of
+from chalicelib.tournament.qualifying.service import all_rows
 from chalicelib.whist.cards import DEAL_SIZES
 
 AUDIT_SHOWN_FOR = timedelta(days=35)

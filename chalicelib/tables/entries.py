@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from chalicelib.settings import Rules
-from chalicelib.values import Value
+from chalicelib.core.settings import Rules
+from chalicelib.core.values import Document
 from chalicelib.whist.cards import Dealt
 from chalicelib.whist.deal import Move
 
@@ -18,7 +18,7 @@ class Seat:
     bot: bool = False
 
 
-class Opened(Value):
+class Opened(Document):
     """Entry 0. It holds every card of the game, so it never leaves the server."""
 
     kind: Literal["opened"] = "opened"
@@ -33,12 +33,12 @@ class Opened(Value):
     deals: tuple[Dealt, ...] = Field(repr=False)
 
 
-class Connection(Value):
+class Connection(Document):
     engine: str
     serial: int
 
 
-class Joined(Value):
+class Joined(Document):
     """The seat now belongs to this connection, whichever had it before."""
 
     kind: Literal["joined"] = "joined"
@@ -47,13 +47,13 @@ class Joined(Value):
     connection: Connection
 
 
-class Left(Value):
+class Left(Document):
     kind: Literal["left"] = "left"
     at: datetime
     seat: int
 
 
-class Emptied(Value):
+class Emptied(Document):
     """The seat's connection has been gone too long."""
 
     kind: Literal["emptied"] = "emptied"
@@ -64,7 +64,7 @@ class Emptied(Value):
 Cause = Literal["player", "timeout", "last_card", "no_player"]
 
 
-class Moved(Value):
+class Moved(Document):
     kind: Literal["moved"] = "moved"
     at: datetime
     seat: int
@@ -76,7 +76,7 @@ class Moved(Value):
         return self.cause != "player"
 
 
-class Called(Value):
+class Called(Document):
     """What happens to the table as a whole.
 
     `started`: the wait for players ran out. `interrupted`: an outage of ours. The rest are an operator's.

@@ -4,16 +4,18 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Literal
 
-from chalicelib.aws.store import RACES, ConditionFailed, Delete, Write, parse
-from chalicelib.errors import NotFound, NotNow
-from chalicelib.seasons import rules_of
-from chalicelib.settings import Settings
-from chalicelib.system import System
+from chalicelib.core.aws.store import RACES, ConditionFailed, Delete, Write, parse
+from chalicelib.core.errors import NotFound, NotNow
+from chalicelib.core.seasons import rules_of
+from chalicelib.core.settings import Settings
+from chalicelib.core.system import Cache, System
 from chalicelib.tables import store
 from chalicelib.tables.entries import Called, Opened, Seat
 from chalicelib.tables.store import OpenTable
 from chalicelib.tables.table import Table
 from chalicelib.whist.cards import shuffle_game
+
+READ_SO_FAR = Cache[str, Table]()
 
 
 def watch_url(settings: Settings, table_id: str) -> str:
@@ -62,10 +64,11 @@ def open_tables(system: System) -> list[OpenTable]:
 
 def load_table(system: System, table_id: str) -> Table | None:
     """A log only grows, so a process reads each entry once."""
-    table: Table | None = system.cache.get(("table", table_id))
+    known = READ_SO_FAR.of(system)
+    table = known.get(table_id)
     if not (table and table.done):
         for later in store.follow(system.store, table_id, table):
-            table = system.cache["table", table_id] = later
+            table = known[table_id] = later
     return table
 
 

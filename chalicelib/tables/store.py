@@ -8,10 +8,10 @@ from collections.abc import Generator, Iterator, Sequence
 
 from pydantic import Field
 
-from chalicelib.aws.store import ABSENT, Delete, Item, Key, Put, Store, document, parse
+from chalicelib.core.aws.store import ABSENT, Delete, Item, Key, Put, Store, document, parse
+from chalicelib.core.values import Document
 from chalicelib.tables.entries import Entry, Opened, Seat
 from chalicelib.tables.table import Table
-from chalicelib.values import Value
 
 OPEN_TABLES = "TABLES"
 PEEKS = 4
@@ -19,11 +19,11 @@ LONGEST_RUN = 500
 """Entries in one item: about 50 KB of the 400 allowed."""
 
 
-class Run(Value):
+class Run(Document):
     entries: tuple[Entry, ...]
 
 
-class OpenTable(Value):
+class OpenTable(Document):
     id: str
     season: int
     round: int

@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import Literal
 
+from chalicelib.core.values import Value
 from chalicelib.tables.clocks import server_move
 from chalicelib.tables.entries import Seat
 from chalicelib.tables.table import Presence, Table
-from chalicelib.values import Value
 from chalicelib.whist.cards import Card, winning
 from chalicelib.whist.deal import Move, Played
 from chalicelib.whist.game import View

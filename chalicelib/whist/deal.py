@@ -5,7 +5,7 @@ States are named tuples, the cheapest frozen values to build: a weekend is 14,00
 
 from typing import NamedTuple, TypeVar
 
-from chalicelib.errors import BadInput
+from chalicelib.core.errors import BadInput
 from chalicelib.whist.cards import Card, Dealt, Hand, playable, winning
 
 Move = int | Card

@@ -10,14 +10,9 @@ from jsonschema import Draft202012Validator
 
 import app
 import chalicelib
-from chalicelib import errors
-from chalicelib.openapi.errors import ERRORS, errors_of
-from chalicelib.openapi.routes import ALL_ROUTES, all_operations, get_openapi
+from chalicelib.api.routes.index import ALL_ROUTES, ERRORS, get_openapi
 
 SOURCE = Path(chalicelib.__file__).parent
-# Besides each routes.py: the modules whose refusals reach a caller of the API.
-REFUSING = ("api", "seasons", "aws/tokens", "outbox/rewards", "qualifying/snapshots", "record/service")
-REFUSING_SEATS = ("roster/replies", "roster/store")
 
 
 @pytest.fixture(scope="module")
@@ -74,19 +69,8 @@ def test_every_operation_has_a_summary_and_examples_that_fit_their_schemas(docum
                     assert [error.message for error in validator.iter_errors(example["value"])] == [], route
 
 
-def test_each_refusal_that_a_route_declares_has_a_documented_code():
-    for operation in all_operations():
-        declared, documented = {refusal.status for refusal in operation.refusals}, errors_of(operation).keys()
-        assert declared <= documented, operation.route
-        assert documented & {404, 409} <= declared, operation.route
-
-
-def test_the_documented_codes_are_those_that_the_code_raises():
-    files = [*SOURCE.glob("*/routes.py"), *(SOURCE / f"{name}.py" for name in REFUSING + REFUSING_SEATS)]
-    raised = {
-        (getattr(errors, kind).status, code)
-        for file in files
-        for kind, code in re.findall(r'raise (Bad\w+|No\w+|Too\w+)\(\s*"(\w+)"', file.read_text("utf-8"))
-    }
-    elsewhere = {(413, "too_many_events"), (503, "unavailable")}
-    assert raised | elsewhere == {(error.status, error.code) for error in ERRORS}
+def test_each_documented_error_is_declared_once_and_raised():
+    source = "".join(file.read_text("utf-8") for file in SOURCE.rglob("*.py"))
+    declared = re.findall(r'^(\w+) = Error\(\s*\w+,\s*"(\w+)"', source, re.MULTILINE)
+    assert sorted(code for _, code in declared) == sorted(error.code for error in ERRORS)
+    assert [name for name, _ in declared if f"raise {name}(" not in source] == ["UNAVAILABLE"]

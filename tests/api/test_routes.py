@@ -8,11 +8,12 @@ from chalice.config import Config
 from chalice.local import LocalGateway
 from chalice.test import Client
 
-from chalicelib.api import MAX_BODY_BYTES, MAX_PATH_PARAMETER, Call, Paging, Routes
-from chalicelib.errors import NotNow
-from chalicelib.values import Value
+from chalicelib.api.routing import MAX_BODY_BYTES, MAX_PATH_PARAMETER, Call, Paging, Routes
+from chalicelib.core.errors import Error, NotNow
+from chalicelib.core.values import Value
 
 routes = Routes(__name__)
+CLOSED = Error(NotNow, "closed", "The shop is closed.")
 
 
 class Echo(Value):
@@ -34,9 +35,9 @@ def player(call: Call, body: Echo) -> Echo:
     return body
 
 
-@routes.add("POST /host", who="host", refusals=(NotNow,))
+@routes.add("POST /host", who="host", refusals=(CLOSED,))
 def host(call: Call) -> Echo:
-    raise NotNow("closed", "Not today.")
+    raise CLOSED("Not today.")
 
 
 @routes.add("GET /broken")

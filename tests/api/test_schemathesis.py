@@ -18,8 +18,8 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from chalicelib.calendar import Calendar
-from chalicelib.events import as_json
+from chalicelib.core.calendar import Calendar
+from chalicelib.core.events import as_json
 from chalicelib.local.game_servers import made_up_season
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "3"))

@@ -7,10 +7,10 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from jwt.algorithms import RSAAlgorithm
 
-from chalicelib.aws.tokens import HOST_SCOPE, Identity, Verifier
-from chalicelib.errors import NoValidToken
+from chalicelib.core.aws.tokens import HOST_SCOPE, Identity, Verifier
+from chalicelib.core.errors import NoValidToken
+from chalicelib.core.settings import Settings
 from chalicelib.local.loopback import HttpReply, Loopback
-from chalicelib.settings import Settings
 
 KEY = rsa.generate_private_key(65537, 2048)  # Cognito signs with RS256.
 PUBLIC = RSAAlgorithm.to_jwk(KEY.public_key(), as_dict=True) | {"kid": "one", "alg": "RS256", "use": "sig"}

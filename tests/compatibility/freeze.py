@@ -10,17 +10,17 @@ from contextlib import closing
 from datetime import date, timedelta
 from pathlib import Path
 
-from chalicelib.calendar import Calendar
-from chalicelib.events import as_json
-from chalicelib.files.reading import read_events
+from chalicelib.cli.files.reading import read_events
+from chalicelib.core.calendar import Calendar
+from chalicelib.core.events import as_json
+from chalicelib.core.values import FORMAT
 from chalicelib.local.account import NAME, Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.game_servers import made_up_season
 from chalicelib.local.runtime import Runtime
-from chalicelib.roster.store import load_roster
 from chalicelib.tables.service import open_tables
-from chalicelib.values import FORMAT
-from tests.bracket.weekends import Masters
+from chalicelib.tournament.roster.store import load_roster
+from tests.support.weekends import Masters
 
 HERE = Path(__file__).parent
 CALENDAR = Calendar(date(2026, 1, 5))

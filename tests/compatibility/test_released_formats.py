@@ -8,15 +8,15 @@ from datetime import datetime
 
 import pytest
 
+from chalicelib.core.values import FORMAT
 from chalicelib.local.account import NAME, Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.runtime import Runtime
-from chalicelib.record.reading import parse_record
-from chalicelib.record.verify import verify
 from chalicelib.tables.service import load_table
-from chalicelib.values import FORMAT
-from tests.bracket.weekends import Masters
+from chalicelib.tournament.record.reading import parse_record
+from chalicelib.tournament.record.verify import verify
 from tests.compatibility.freeze import HERE, ask
+from tests.support.weekends import Masters
 
 pytestmark = pytest.mark.parametrize("version", range(1, FORMAT + 1))
 

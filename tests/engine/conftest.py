@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.rig import Rig, shorten_games
+from tests.support.engine_rig import Rig, shorten_games
 
 
 @pytest.fixture

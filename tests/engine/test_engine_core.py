@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from botocore.exceptions import ClientError
 
+from chalicelib.core.errors import Refusal
 from chalicelib.engine.core import Engine
-from chalicelib.errors import Refusal
 from chalicelib.tables.service import close_table, open_tables, pause_table, resume_table
 from chalicelib.tables.views import table_view
 

@@ -1,6 +1,6 @@
 from benchmarks.engines import running_engines
 from benchmarks.failover import run_trial
-from tests.engine.rig import shorten_games
+from tests.support.engine_rig import shorten_games
 
 
 def test_killing_one_of_two_fighting_engines_loses_no_move_and_forks_nothing(monkeypatch):

@@ -9,7 +9,7 @@ import pytest
 from chalicelib.engine.feed import Feed
 from chalicelib.engine.protocol import schemas
 from chalicelib.whist.cards import shuffle_deal
-from tests.tables.scene import Scene
+from tests.support.table_scene import Scene
 
 ROOT = Path(__file__).parents[2]
 

@@ -9,7 +9,7 @@ from chalicelib.engine.feed import Feed
 from chalicelib.tables.clocks import next_due
 from chalicelib.whist.cards import Dealt, deck, shuffle_deal
 from chalicelib.whist.deal import IllegalMove
-from tests.tables.scene import Scene
+from tests.support.table_scene import Scene
 
 
 def play_at_random(kinds, deals, moves, rng):

@@ -16,7 +16,7 @@ from chalicelib.engine.feed import Feed
 from chalicelib.tables.service import close_table, pause_table, resume_table
 from chalicelib.tables.views import table_view
 from examples.play_seat import Player
-from tests.engine.rig import aws_error
+from tests.support.engine_rig import aws_error
 
 
 class Peer:
@@ -121,7 +121,7 @@ def test_a_token_that_expires_in_mid_game_does_not_cost_the_seat(venue, rig, mon
     player = venue.hello(token)
     player.next("snapshot")
     venue.sit("p1")
-    monkeypatch.setattr("chalicelib.aws.tokens.CLOCK_SKEW_SECONDS", 0)
+    monkeypatch.setattr("chalicelib.core.aws.tokens.CLOCK_SKEW_SECONDS", 0)
     assert venue.hello(token).next("refused")["code"] == "token_expired"
     player.send(type="move", turn=1, move=0)
     assert player.next("ack", "refused")["type"] == "ack"

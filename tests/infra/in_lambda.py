@@ -41,7 +41,7 @@ call("GET", "/openapi.json")
 for module in pkgutil.walk_packages([f"{folder}/chalicelib"], "chalicelib."):
     importlib.import_module(module.name)
 importlib.import_module("jinja2")
-system = importlib.import_module("chalicelib.system").current()
+system = importlib.import_module("chalicelib.core.system").current()
 for service in Path(folder, "botocore/data").glob("*/"):
     system.client(service.name)
 print(json.dumps(seen))

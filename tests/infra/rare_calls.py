@@ -3,13 +3,13 @@
 import json
 from datetime import timedelta
 
-from chalicelib.calendar import bucharest
-from chalicelib.finals.weekend import Weekend, load_weekend, weekend_key
-from chalicelib.openapi.routes import ALL_ROUTES
-from chalicelib.outbox.mail import TAG, mail_id
-from chalicelib.roster.store import load_roster
-from chalicelib.seasons import calendar_of
+from chalicelib.api.routes.index import ALL_ROUTES
+from chalicelib.core.calendar import bucharest
+from chalicelib.core.seasons import calendar_of
 from chalicelib.tables.service import open_tables
+from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
+from chalicelib.tournament.outbox.mail import TAG, mail_id
+from chalicelib.tournament.roster.store import load_roster
 
 MINUTE = timedelta(minutes=1)
 

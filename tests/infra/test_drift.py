@@ -9,15 +9,15 @@ from typing import NamedTuple
 import pytest
 
 from app import app
-from chalicelib.files.reading import read_events
-from chalicelib.finals.weekend import load_weekend
+from chalicelib.cli.files.reading import read_events
+from chalicelib.core.settings import Settings
+from chalicelib.core.system import current, log
 from chalicelib.local.account import NAME, ROLE_ARN, Account, function_arn
 from chalicelib.local.clock import Clock
 from chalicelib.local.demo import play_season
 from chalicelib.local.emulators import ACCOUNT, REGION
 from chalicelib.local.runtime import Runtime
-from chalicelib.settings import Settings
-from chalicelib.system import current, log
+from chalicelib.tournament.finals.weekend import load_weekend
 from infra.package import ROOT
 from tests.conftest import SEASON_3_START
 from tests.infra.iam import Ask, asks_of, grants_of
@@ -186,7 +186,7 @@ def test_every_function_and_the_engine_are_given_exactly_the_settings(stack, sys
     assert engine == environment | {"AWS_DEFAULT_REGION": stack.region}
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr("chalicelib.system._current", None)
+    monkeypatch.setattr("chalicelib.core.system._current", None)
     deployed = current().settings
     assert (deployed.rules, deployed.first_monday) == (system.settings.rules, system.settings.first_monday)
     assert len(json.dumps(environment)) < 3000, "Lambda allows 4 KB, and real names are longer than these"

@@ -6,7 +6,7 @@ import pytest
 from cfnlint.api import ManualArgs, lint
 from statelint.linter import Linter
 
-from chalicelib.openapi.routes import ALL_ROUTES
+from chalicelib.api.routes.index import ALL_ROUTES
 from chalicelib.ops.actions import EXAMPLES
 from infra.package import ROOT
 

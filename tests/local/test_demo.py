@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from chalicelib.cli.demo import demo
-from chalicelib.errors import BadInput
+from chalicelib.core.errors import BadInput
 from chalicelib.local.demo import play_season
 from chalicelib.local.game_servers import made_up_season
-from tests.bracket.weekends import deployment, short_games
+from tests.support.weekends import deployment, short_games
 
 ROOT = Path(__file__).parent.parent.parent
 SAMPLE = ROOT / "tests/samples/season-3.csv"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.bracket.weekends import deployment, short_games
+from tests.support.weekends import deployment, short_games
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 from botocore.exceptions import ReadTimeoutError
 
 from chalicelib.ops.actions import ACTIONS, EXAMPLES
-from chalicelib.outbox.mail import TAG, mail_id
-from chalicelib.players.flags import flags_of
-from chalicelib.roster.store import load_roster
+from chalicelib.tournament.outbox.mail import TAG, mail_id
+from chalicelib.tournament.players.flags import flags_of
+from chalicelib.tournament.roster.store import load_roster
 
 CHANGING = ("Put", "Update", "Delete", "Transact", "Start", "Stop", "Create", "Send")
 

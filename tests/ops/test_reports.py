@@ -5,9 +5,9 @@ import logging
 
 import pytest
 
+from chalicelib.core.system import log
 from chalicelib.local.loopback import HttpReply
 from chalicelib.ops.health import CHECKS, publish_metrics, troubles
-from chalicelib.system import log
 
 
 @pytest.fixture

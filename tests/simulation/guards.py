@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from chalicelib.local.loopback import HttpReply
-from chalicelib.qualifying.contenders import read_contenders
+from chalicelib.tournament.qualifying.contenders import read_contenders
 from tests.simulation.faults import WRITES
 
 
@@ -59,7 +59,7 @@ def reading_the_index_at_close(runtime):
     def from_index(system, season, floors, since=0):
         return read_contenders(system, season, floors, since)
 
-    return patch("chalicelib.qualifying.service.read_contenders", from_index)
+    return patch("chalicelib.tournament.qualifying.service.read_contenders", from_index)
 
 
 def under_constant(fault, take_out):
@@ -82,9 +82,9 @@ GUARDS = {
     "mail-in-hand": without_condition("MAIL#"),
     "next-page": under_constant("short page", ignoring("LastEvaluatedKey")),
     "unprocessed-keys": under_constant("unprocessed keys", ignoring("UnprocessedKeys")),
-    "conflict-retry": replacing("aws.store.RETRIED_REASONS", set()),
+    "conflict-retry": replacing("core.aws.store.RETRIED_REASONS", set()),
     "consistent-close": under_constant("lagging index", reading_the_index_at_close),
-    "mail-retry": replacing("outbox.sending._is_free", lambda system, mail: not mail.tries),
-    "stuck-execution": replacing("bracket.service._is_stuck", lambda *_: False),
-    "stop-earlier-executions": replacing("bracket.executions.stop_earlier", lambda *_: None),
+    "mail-retry": replacing("tournament.outbox.sending._is_free", lambda system, mail: not mail.tries),
+    "stuck-execution": replacing("tournament.workflow.service._is_stuck", lambda *_: False),
+    "stop-earlier-executions": replacing("tournament.workflow.executions.stop_earlier", lambda *_: None),
 }

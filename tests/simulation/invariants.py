@@ -3,14 +3,14 @@
 from collections import Counter
 from datetime import timedelta
 
-from chalicelib.advance import open_seasons
-from chalicelib.errors import Refusal
-from chalicelib.outbox.mail import mail_id
-from chalicelib.record.shape import Record
-from chalicelib.record.verify import verify
-from chalicelib.roster.news import call_to_answer
-from chalicelib.roster.store import load_roster
+from chalicelib.core.errors import Refusal
 from chalicelib.tables.service import open_tables
+from chalicelib.tournament.advance import open_seasons
+from chalicelib.tournament.outbox.mail import mail_id
+from chalicelib.tournament.record.models import Record
+from chalicelib.tournament.record.verify import verify
+from chalicelib.tournament.roster.mail_due import call_to_answer
+from chalicelib.tournament.roster.store import load_roster
 from tests.simulation import model
 from tests.simulation.faults import TRANSIENT
 

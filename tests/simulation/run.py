@@ -12,7 +12,7 @@ from random import Random
 from typing import NamedTuple
 from unittest.mock import patch
 
-from chalicelib.calendar import Calendar
+from chalicelib.core.calendar import Calendar
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from tests.simulation.guards import GUARDS

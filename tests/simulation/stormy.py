@@ -98,7 +98,4 @@ class StormyRuntime(Runtime):
             self.faults.counts["engine death"] += 1
             self.faults.counts["death"] -= 1
             self.engine = Engine(self.system)
-        for key in list(self.system.cache):
-            # Clients hold no state, and are slow to make.
-            if key != "ses" and key[0] != "client":
-                del self.system.cache[key]
+        self.system.cache.clear()

@@ -1,5 +1,5 @@
-from tests.bracket.weekends import short_games
 from tests.simulation.run import simulate
+from tests.support.weekends import short_games
 
 
 def test_two_seasons_back_to_back_keep_the_promise_under_faults():

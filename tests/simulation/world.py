@@ -8,12 +8,12 @@ from datetime import datetime, timedelta
 from functools import partial
 from itertools import count
 
-from chalicelib.bracket.executions import execution_arn, status_of
-from chalicelib.calendar import bucharest
-from chalicelib.finals.weekend import load_weekend
-from chalicelib.roster.store import load_roster
-from chalicelib.seasons import calendar_of
-from chalicelib.whist.quick_bot import quick_move
+from chalicelib.core.calendar import bucharest
+from chalicelib.core.seasons import calendar_of
+from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.workflow.executions import execution_arn, status_of
+from chalicelib.whist.bots.quick_bot import quick_move
 
 PLAYERS = [f"p{number:02}" for number in range(1, 31)]
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)

@@ -6,7 +6,7 @@ import pytest
 from chalicelib.tables.table import WAITS_FOR_DROPS
 from chalicelib.tables.views import seat_view
 from chalicelib.whist.cards import Dealt
-from tests.tables.scene import START, Scene
+from tests.support.table_scene import START, Scene
 
 ALL = range(4)
 # Seat 0 leads a spade and takes every trick. Seat 1 has one spade, then one heart: no choice for two tricks.

@@ -3,10 +3,10 @@ from random import SystemRandom
 
 import pytest
 
-from chalicelib.aws.store import Check, ConditionFailed, Key
+from chalicelib.core.aws.store import Check, ConditionFailed, Key
+from chalicelib.core.errors import NotFound, NotNow
+from chalicelib.core.system import System
 from chalicelib.engine.core import Engine
-from chalicelib.errors import NotFound, NotNow
-from chalicelib.system import System
 from chalicelib.tables import store
 from chalicelib.tables.entries import Called
 from chalicelib.tables.service import (
@@ -17,7 +17,7 @@ from chalicelib.tables.service import (
     pause_table,
     resume_table,
 )
-from tests.tables.scene import seats
+from tests.support.table_scene import seats
 
 
 @pytest.fixture(params=["ministack", "moto"])

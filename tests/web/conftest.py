@@ -1,21 +1,7 @@
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
-from tests.web.served import serving_a_season
-from tests.web.visitors import Visitor
-
-
-@pytest.fixture(scope="module")
-def browser():
-    # Not for the session: Playwright keeps an event loop running, under which `asyncio.run` fails.
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+from tests.support.served import serving_a_season
+from tests.support.visitors import Visitor
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from babel import Locale
 
 import chalicelib
-from chalicelib.words.languages import LANGUAGES
+from chalicelib.core.i18n.languages import LANGUAGES
 
 WEB = Path(chalicelib.__file__).parent / "web"
 SCRIPTS = "\n".join(path.read_text(encoding="utf-8") for path in WEB.rglob("*.js"))

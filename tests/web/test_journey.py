@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.web.visitors import DESKTOP, Line, until
+from tests.support.visitors import DESKTOP, Line, until
 
 CARD = re.compile(r'"([2-9TJQKA][SHDC])"')
 

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.served import MARKUP, PLAYERS, serving_a_season
-from tests.web.visitors import DESKTOP
+from tests.support.served import MARKUP, PLAYERS, serving_a_season
+from tests.support.visitors import DESKTOP
 
 SCREENS = {
     "": ".medallions",

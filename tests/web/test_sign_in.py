@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.mock_issuer import MockIssuer
-from tests.web.served import serving_a_season
+from tests.support.mock_issuer import MockIssuer
+from tests.support.served import serving_a_season
 
 
 @pytest.fixture(scope="module")

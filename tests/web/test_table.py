@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.served import serving_a_season
-from tests.web.visitors import DESKTOP, Line, until
+from tests.support.served import serving_a_season
+from tests.support.visitors import DESKTOP, Line, until
 
 
 @pytest.fixture(scope="module")

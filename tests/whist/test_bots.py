@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chalicelib.whist import good_bot
+from chalicelib.whist.bots import good_bot
+from chalicelib.whist.bots.good_bot import good_move
+from chalicelib.whist.bots.guessing import card_worths, guessed_hands
+from chalicelib.whist.bots.masks import masks_for
+from chalicelib.whist.bots.playout import Playout
+from chalicelib.whist.bots.quick_bot import quick_move
 from chalicelib.whist.cards import shuffle_deal, shuffle_game
 from chalicelib.whist.game import Game
-from chalicelib.whist.good_bot import good_move
-from chalicelib.whist.guessing import card_worths, guessed_hands
-from chalicelib.whist.masks import masks_for
-from chalicelib.whist.playout import Playout
-from chalicelib.whist.quick_bot import quick_move
-from tests.whist.playing import after, dealt, positions, seats, seeds
+from tests.support.games import after, dealt, positions, seats, seeds
 
 sizes = st.integers(2, 8)
 

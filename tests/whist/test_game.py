@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from chalicelib.whist.cards import DEAL_SIZES, deck, shuffle_deal, shuffle_game
 from chalicelib.whist.deal import IllegalMove
 from chalicelib.whist.game import Game
-from tests.whist.playing import after, dealt, positions, seats, seeds
+from tests.support.games import after, dealt, positions, seats, seeds
 
 HEARTS = dealt("AS 7C", "KS 8C", "7H 9C", "AD KD", turn_up="9H")
 # Seat 0 takes both tricks, and seat 1 never has a choice.

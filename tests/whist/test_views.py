@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from chalicelib.whist.cards import Dealt, deck, shuffle_deal, shuffle_game
 from chalicelib.whist.deal import IllegalMove
 from chalicelib.whist.game import Game
-from tests.whist.playing import positions, seats, seeds
+from tests.support.games import positions, seats, seeds
 
 
 def with_two_swapped(dealt, one, other):

@@ -1,0 +1,1 @@
+"""Every route. index.py lists them for app.py and for the OpenAPI document."""

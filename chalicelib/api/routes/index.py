@@ -1,0 +1,44 @@
+"""The one list of routes: app.py serves it, and `/openapi.json` describes it."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+from pydantic import ConfigDict
+
+from chalicelib.api.openapi.document import describe
+from chalicelib.api.routes import events, finals, rewards, roster, screens, standings
+from chalicelib.api.routing import Call, Operation, Routes, errors_of
+from chalicelib.core.values import Value
+
+routes = Routes(__name__, tag="openapi")
+ALL_ROUTES = [*(each.routes for each in (screens, standings, roster, finals, events, rewards)), routes]
+
+EXAMPLES = Path(__file__).parents[1] / "openapi" / "examples.json"
+"""Real requests and replies by route, written by `python -m scripts.api_examples`."""
+
+
+class OpenApi(Value):
+    """An OpenAPI 3.1 document."""
+
+    model_config = ConfigDict(extra="allow")
+
+    openapi: str
+
+
+@routes.add("GET /openapi.json", max_age=300)
+def get_openapi(call: Call) -> OpenApi:
+    """This document."""
+    return _published()
+
+
+def all_operations() -> list[Operation]:
+    return [operation for feature in ALL_ROUTES for operation in feature.operations]
+
+
+ERRORS = {error for each in all_operations() for alike in errors_of(each).values() for error in alike}
+
+
+@cache
+def _published() -> OpenApi:
+    return OpenApi.model_validate(describe(all_operations(), json.loads(EXAMPLES.read_bytes())))

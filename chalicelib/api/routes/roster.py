@@ -1,0 +1,100 @@
+"""The public roster, and a player's own seat."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from chalicelib.api.routing import Call, Routes
+from chalicelib.core.seasons import SEASON_ERRORS, calendar_of, named_season
+from chalicelib.core.system import System
+from chalicelib.core.values import Value
+from chalicelib.tournament.players.profiles import profiles_of
+from chalicelib.tournament.roster import service
+from chalicelib.tournament.roster.answers import CONFIRM_ERRORS, DECLINE_ERRORS, Seat
+from chalicelib.tournament.roster.deadlines import as_of
+from chalicelib.tournament.roster.model import HOURS, SEATS, Roster
+from chalicelib.tournament.roster.store import load_roster
+
+routes = Routes(__name__, tag="roster")
+
+
+class RosterSeat(Value):
+    player_id: str | None = None
+    name: str | None = None
+    season_place: int | None = None
+    bot: bool = False
+    state: Literal["invited", "offered", "confirmed", "empty"] = "empty"
+    """A bot's seat is `confirmed`."""
+
+
+class PublicRoster(Value):
+    season: int
+    saturday: date
+    locks_at: datetime
+    hour: int | None = None
+    """The start on both days, in Bucharest. Null until the vote closes."""
+    votes: dict[int, int] = dict.fromkeys(HOURS, 0)
+    """How many have voted for each hour."""
+    locked: bool = False
+    cancelled: bool = False
+    on_hold: bool = False
+    """The invitations were too late for this weekend, which awaits a new date."""
+    seats: list[RosterSeat] = [RosterSeat()] * SEATS
+    """Always 18: players in season order, then bots or empty seats."""
+
+
+class Confirmation(Value):
+    hour: Literal[17, 18, 19] | None = None
+    """An invitee's vote for the start, in Bucharest. A reserve leaves it out."""
+
+
+@routes.add("GET /v1/seasons/{n}/roster", refusals=SEASON_ERRORS, max_age=5)
+def get_roster(call: Call, n: str) -> PublicRoster:
+    """Who holds each of the 18 seats. All are empty until the invitations go out."""
+    system = call.system
+    season = named_season(system, n, ended=True)
+    stored = load_roster(system, season)
+    if stored is None:
+        calendar = calendar_of(system)
+        return PublicRoster(
+            season=season, saturday=calendar.saturday(season), locks_at=calendar.lock_at(season)
+        )
+    roster = as_of(stored, system.now())
+    return PublicRoster(
+        season=season,
+        saturday=roster.saturday,
+        locks_at=roster.locks_at,
+        hour=roster.hour,
+        votes=roster.votes,
+        locked=roster.locked,
+        cancelled=roster.cancelled,
+        on_hold=roster.waiting,
+        seats=_seats(system, roster),
+    )
+
+
+@routes.add("PUT /v1/seasons/{n}/seat", who="player", refusals=(*SEASON_ERRORS, *CONFIRM_ERRORS))
+def take_seat(call: Call, n: str, body: Confirmation) -> Seat:
+    """Confirm an invitation and vote, change the vote, or take an offered seat. Safe to repeat."""
+    return service.confirm(call.system, named_season(call.system, n, ended=True), call.player, body.hour)
+
+
+@routes.add("DELETE /v1/seasons/{n}/seat", who="player", refusals=(*SEASON_ERRORS, *DECLINE_ERRORS))
+def decline_seat(call: Call, n: str) -> Seat:
+    """Decline. An invitee may confirm again until the vote closes; after that it is for good."""
+    return service.decline(call.system, named_season(call.system, n, ended=True), call.player)
+
+
+def _seats(system: System, roster: Roster) -> list[RosterSeat]:
+    holders = [claim for claim in roster.holders if not (roster.locked and claim.unanswered)]
+    profiles = profiles_of(system, [claim.player_id for claim in holders])
+    seats = [
+        RosterSeat(
+            player_id=c.player_id, name=profiles[c.player_id].name, season_place=c.place, state=c.state
+        )
+        for c in holders
+    ]
+    if roster.locked and not roster.cancelled:
+        seats += [
+            RosterSeat(player_id=e.player_id, bot=True, state="confirmed") for e in roster.entrants if e.bot
+        ]
+    return seats + [RosterSeat()] * (SEATS - len(seats))

@@ -1,0 +1,83 @@
+"""The standings and the weekly rankings, a page at a time."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+from chalicelib.api.routing import Call, Paging, Routes
+from chalicelib.core.calendar import WEEKS
+from chalicelib.core.errors import BAD_CURSOR, Error, NotFound
+from chalicelib.core.seasons import SEASON_ERRORS, calendar_of, named_season
+from chalicelib.core.system import System
+from chalicelib.tournament.players.profiles import Profile, recent_profiles_of
+from chalicelib.tournament.qualifying import snapshots
+from chalicelib.tournament.qualifying.listings import Standings, WeekRanking, ranking_rows, standings_rows
+from chalicelib.tournament.qualifying.ranking import Row, WeekRow
+
+routes = Routes(__name__, tag="qualifying")
+
+EPOCH = datetime.fromtimestamp(0, UTC)
+CURSOR = re.compile(r"([0-9a-f]{24})-([0-9]{1,16})-([0-9]{1,8})")
+NO_SUCH_WEEK = Error(NotFound, "no_such_week", "A season has weeks 1 to 4.")
+LISTING_ERRORS = (*SEASON_ERRORS, BAD_CURSOR, snapshots.CURSOR_EXPIRED)
+
+
+@routes.add("GET /v1/seasons/{n}/standings", refusals=LISTING_ERRORS, max_age=10)
+def get_standings(call: Call, n: str, query: Paging) -> Standings:
+    """The season's standings: everyone with a point, as of about a minute ago until they are final."""
+    page = _Page.at(call.system, named_season(call.system, n, ended=False), query)
+    span, profiles, listing = page.of(call.system, page.snapshot)
+    return Standings(**listing, standings=standings_rows(page.snapshot, span, profiles))
+
+
+@routes.add("GET /v1/seasons/{n}/weeks/{week}", refusals=(*LISTING_ERRORS, NO_SUCH_WEEK), max_age=10)
+def get_week(call: Call, n: str, week: str, query: Paging) -> WeekRanking:
+    """A week's first 100 by league prize coins. `week` is 1 to 4; places 1 to 20 earn points."""
+    season = named_season(call.system, n, ended=False)
+    if week not in map(str, WEEKS):
+        raise NO_SUCH_WEEK()
+    page = _Page.at(call.system, season, query)
+    rows = page.snapshot.weeks[int(week)]
+    span, profiles, listing = page.of(call.system, rows)
+    closed = page.as_of >= calendar_of(call.system).week_end(season, int(week))
+    return WeekRanking(**listing, week=int(week), closed=closed, ranking=ranking_rows(rows, span, profiles))
+
+
+class _Page(NamedTuple):
+    """A cursor names its snapshot, so that a listing stays whole while the standings move on."""
+
+    season: int
+    snapshot: snapshots.Snapshot
+    as_of: datetime
+    final: bool
+    start: int
+    limit: int
+
+    @classmethod
+    def at(cls, system: System, season: int, query: Paging) -> "_Page":
+        head = snapshots.head_of(system, season, may_lag=True)
+        if not query.cursor:
+            return cls(season, snapshots.newest(system, season, head), head.as_of, head.final, 0, query.limit)
+        if not (cursor := CURSOR.fullmatch(query.cursor)):
+            raise BAD_CURSOR()
+        as_of = EPOCH + timedelta(microseconds=int(cursor[2]))
+        if as_of > head.as_of:  # The page before came from a process with a newer head than ours.
+            head = snapshots.head_of(system, season)
+        snapshot = snapshots.newest(system, season, head)
+        if snapshot.id != cursor[1]:
+            snapshot = snapshots.earlier(system, season, cursor[1])
+        return cls(season, snapshot, as_of, head.final and as_of == head.as_of, int(cursor[3]), query.limit)
+
+    def of(
+        self, system: System, rows: Sequence[Row | WeekRow]
+    ) -> tuple[range, dict[str, Profile], dict[str, Any]]:
+        span = range(self.start, min(self.start + self.limit, len(rows)))
+        cursor = f"{self.snapshot.id}-{(self.as_of - EPOCH) // timedelta.resolution}-{span.stop}"
+        listing = {
+            "season": self.season,
+            "as_of": self.as_of,
+            "final": self.final,
+            "next": cursor if span.stop < len(rows) else None,
+        }
+        return span, recent_profiles_of(system, [rows[index].player_id for index in span]), listing

@@ -1,0 +1,54 @@
+"""The tables being played, as the home screen lists them."""
+
+import re
+from collections.abc import Mapping
+
+from chalicelib.core.i18n.wording import Words
+from chalicelib.core.settings import Settings
+from chalicelib.core.values import Value
+from chalicelib.tables.service import watch_url
+from chalicelib.tables.store import OpenTable
+from chalicelib.tournament.finals.rounds import GRAND_FINAL
+from chalicelib.tournament.players.profiles import Profile
+
+
+class Sitter(Value):
+    player_id: str
+    name: str | None
+    bot: bool
+
+
+class LiveTable(Value):
+    id: str
+    season: int
+    round: int
+    """The Grand final is 5."""
+    label: str
+    watch_url: str
+    """The table's WebSocket, for its players and for spectators without an account."""
+    seats: list[Sitter]
+    """In order of play."""
+
+
+def live_table(
+    table: OpenTable, profiles: Mapping[str, Profile], words: Words, settings: Settings
+) -> LiveTable:
+    label = round_name(table.round, words)
+    position = re.search(r"-t(\d+)", table.id)
+    if position and table.round != GRAND_FINAL:
+        label = words.gettext("%(round)s, table %(number)s", round=label, number=position[1])
+    return LiveTable(
+        id=table.id,
+        season=table.season,
+        round=table.round,
+        label=label,
+        watch_url=watch_url(settings, table.id),
+        seats=[
+            Sitter(player_id=s.player_id, name=profiles[s.player_id].name, bot=s.bot) for s in table.seats
+        ],
+    )
+
+
+def round_name(number: int, words: Words) -> str:
+    _ = words.gettext
+    return _("Grand final") if number == GRAND_FINAL else _("Round %(number)s", number=number)

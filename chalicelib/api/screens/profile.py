@@ -1,0 +1,83 @@
+"""What stays of a Masters: the profile card, and the past winners."""
+
+from collections.abc import Mapping
+
+from chalicelib.api.screens.prizes import keepsake_name
+from chalicelib.api.screens.reader import Screen
+from chalicelib.core.i18n.wording import Words
+from chalicelib.core.values import Value
+from chalicelib.tournament.players.profiles import Profile
+from chalicelib.tournament.prizes.awards import Award
+from chalicelib.tournament.prizes.podiums import PastMasters
+from chalicelib.tournament.prizes.tiers import METALS, Keepsake, Metal
+
+
+class KeptPlace(Value):
+    season: int
+    place: int
+    kind: Keepsake
+    """What to draw."""
+    metal: Metal | None
+    """An anchor's."""
+    label: str
+
+
+class ProfileCard(Screen):
+    player_id: str
+    name: str | None
+    """Null until the game has given one, and after erasure."""
+    anchor: Metal | None
+    """Worn on the badge until the next Masters is played to its end."""
+    anchor_label: str | None
+    keepsakes: list[KeptPlace]
+    """The latest first."""
+
+
+class Medallist(Value):
+    place: int
+    player_id: str
+    name: str | None
+    anchor: Metal
+
+
+class Podium(Value):
+    season: int
+    label: str
+    podium: list[Medallist]
+    """Best first. A bot, or a player whose prize is held or voided, leaves a gap."""
+
+
+class Winners(Screen):
+    winners: list[Podium]
+    """The latest first."""
+    next: str | None
+    """The cursor of the next page."""
+
+
+def kept_place(award: Award, words: Words) -> KeptPlace:
+    name = keepsake_name(award.metal or award.prize.keepsake, words)
+    label = words.gettext(
+        "%(keepsake)s: place %(place)s in season %(season)s",
+        keepsake=name,
+        place=award.place,
+        season=award.season,
+    )
+    return KeptPlace(
+        season=award.season, place=award.place, kind=award.prize.keepsake, metal=award.metal, label=label
+    )
+
+
+def podium(past: PastMasters, profiles: Mapping[str, Profile], words: Words) -> Podium:
+    return Podium(
+        season=past.season,
+        label=words.gettext("Season %(season)s", season=past.season),
+        podium=[
+            Medallist(
+                place=award.place,
+                player_id=award.player_id,
+                name=profiles[award.player_id].name,
+                anchor=METALS[award.place],
+            )
+            for award in past.medallists
+        ],
+    )

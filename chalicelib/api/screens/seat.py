@@ -1,0 +1,147 @@
+"""The seat panel of the Masters screen: its words, its vote and its buttons."""
+
+from datetime import datetime
+from typing import Literal
+
+from chalicelib.api.screens.headlines import headline
+from chalicelib.api.screens.live_tables import LiveTable, round_name
+from chalicelib.api.screens.prizes import PrizeWon, prize_won
+from chalicelib.api.screens.reader import Milestone, Moment, Reader
+from chalicelib.api.screens.situation import Phase, SeatState, Situation
+from chalicelib.core.calendar import BUCHAREST, bucharest
+from chalicelib.core.values import Value
+from chalicelib.tournament.roster.answers import Action
+from chalicelib.tournament.roster.model import HOURS
+
+
+class Choice(Value):
+    """A button: show `label`, and on a press send `body` by `method` to `path`."""
+
+    action: Action
+    label: str
+    method: Literal["PUT", "DELETE"]
+    path: str
+    body: dict[str, int] | None
+    warning: str | None
+    """If given, ask this first: the press cannot be undone."""
+
+
+class VoteOption(Value):
+    hour: int
+    """In Bucharest."""
+    starts: Moment
+    votes: int
+    yours: bool
+    leading: bool
+    """It would win now, or has won. Any tie for the most gives 18:00."""
+
+
+class SeatPanel(Value):
+    season: int
+    """The season being decided. During finals week it is the one before `standing.season`."""
+    phase: Phase
+    """Where that season's finals stand, for everyone."""
+    state: SeatState
+    """Where you stand in them."""
+    title: str
+    text: str
+    deadline: datetime | None
+    """When `actions` end. It is exclusive: at that second you are late."""
+    next: Milestone | None
+    vote: int | None
+    options: list[VoteOption]
+    """The vote so far, or its result."""
+    starts: Moment | None
+    """Round 1, once the vote has closed."""
+    reserves_ahead: int | None
+    """For a reserve: how many come first."""
+    actions: list[Action]
+    choices: list[Choice]
+    """`actions` as buttons: one for each hour while you may vote."""
+    your_table: LiveTable | None
+    place: int | None
+    """Your final place, once you are out or the finals are over."""
+    result: PrizeWon | None
+
+
+def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reader) -> SeatPanel:
+    seat, placing, starts_at = situation.seat, situation.placing, situation.round_start(1)
+    title, text = headline(situation, reader.words)
+    return SeatPanel(
+        season=situation.season,
+        phase=situation.phase,
+        state=situation.state,
+        title=title,
+        text=text,
+        deadline=seat.deadline and seat.deadline.astimezone(BUCHAREST),
+        next=next_milestone(situation, reader),
+        vote=seat.vote,
+        options=_options(situation, reader),
+        starts=reader.moment(starts_at) if starts_at else None,
+        reserves_ahead=seat.reserves_ahead,
+        actions=list(seat.actions),
+        choices=_choices(situation, reader),
+        your_table=your_table,
+        place=placing.place if placing and situation.state != "playing" else None,
+        result=prize_won(situation.award, reader.words) if situation.award else None,
+    )
+
+
+def next_milestone(situation: Situation, reader: Reader) -> Milestone | None:
+    if situation.upcoming is None:
+        return None
+    _ = reader.words.gettext
+    code, at = situation.upcoming
+    titles = {
+        "invitations": _("Invitations go out"),
+        "vote_closes": _("Confirmations and the vote close"),
+        "offer_ends": _("Your offer ends"),
+        "lock": _("The roster locks"),
+        "round": round_name(situation.next_round or 1, reader.words),
+    }
+    return reader.milestone(code, at, titles[code])
+
+
+def _options(situation: Situation, reader: Reader) -> list[VoteOption]:
+    roster = situation.roster
+    if roster is None or situation.phase not in ("voting", "offers", "locked"):
+        return []
+    return [
+        VoteOption(
+            hour=hour,
+            starts=reader.moment(bucharest(roster.saturday, hour)),
+            votes=votes,
+            yours=hour == situation.seat.vote,
+            leading=hour == (roster.hour or roster.leading_hour),
+        )
+        for hour, votes in roster.votes.items()
+    ]
+
+
+def _choices(situation: Situation, reader: Reader) -> list[Choice]:
+    _, actions = reader.words.gettext, situation.seat.actions
+
+    def button(action: Action, label: str, body: dict[str, int] | None, warning: str | None = None) -> Choice:
+        return Choice(
+            action=action,
+            label=label,
+            method="DELETE" if action == "decline" else "PUT",
+            path=f"/v1/seasons/{situation.season}/seat",
+            body=body,
+            warning=warning,
+        )
+
+    choices = []
+    for hour in HOURS if "vote" in actions else ():
+        if "confirm" in actions:
+            choices.append(
+                button("confirm", _("Confirm and vote for %(hour)s:00", hour=hour), {"hour": hour})
+            )
+        else:
+            choices.append(button("vote", _("Vote for %(hour)s:00", hour=hour), {"hour": hour}))
+    if "confirm" in actions and "vote" not in actions:
+        choices.append(button("confirm", _("Take the seat"), {}))
+    if "decline" in actions:
+        warning = None if situation.phase == "voting" else _("Give up your seat? You cannot get it back.")
+        choices.append(button("decline", _("Decline"), None, warning))
+    return choices

@@ -1,0 +1,99 @@
+"""The screens' reads. They store nothing, and gather other features' items into as few calls as they can."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from chalicelib.api.screens.situation import Situation
+from chalicelib.core.aws.store import Item, Key, parse_if_found
+from chalicelib.core.seasons import first_season, invitations_at, running_season
+from chalicelib.core.system import Cache, RecentCache, System
+from chalicelib.tables.store import OpenTable, listing_key
+from chalicelib.tournament.finals.weekend import Weekend, weekend_key
+from chalicelib.tournament.players.flags import flags_in, flags_key
+from chalicelib.tournament.players.profiles import Profile, profile_in, profile_key
+from chalicelib.tournament.prizes.awards import Award, award_key
+from chalicelib.tournament.qualifying.service import final_place
+from chalicelib.tournament.roster.deadlines import as_of
+from chalicelib.tournament.roster.model import SEATS, Roster
+from chalicelib.tournament.roster.store import roster_key
+
+
+class Finals(NamedTuple):
+    roster: Roster | None
+    weekend: Weekend | None
+
+
+_SETTLED = Cache[int, Finals]()
+_RECENT = RecentCache[int, Finals]()
+
+
+def load_situation(system: System, player_id: str) -> tuple[Situation, Profile]:
+    """One batch holds all that is needed."""
+    running = running_season(system)
+    # Postponed finals can overrun into the night after the next season's end.
+    ended = [season for season in (running - 1, running - 2) if season >= first_season(system)]
+    known = {season: _known(system, season, player_id) for season in ended}
+    shared = [key(season) for season in ended if not known[season] for key in (roster_key, weekend_key)]
+    own = [
+        profile_key(player_id),
+        flags_key(player_id),
+        *(award_key(season, player_id) for season in ended[:1]),
+    ]
+    items = system.store.get_many([*own, *shared])
+    finals = {season: known[season] or _remembered(system, season, items) for season in ended}
+    in_view = (season for season in ended if _in_view(finals[season], latest=season == ended[0]))
+    season = next(in_view, ended[0] if ended else first_season(system))
+    roster, weekend = finals.get(season, (None, None))
+    invited_next, now = season + (roster is not None), system.now()
+    situation = Situation(
+        player_id,
+        now,
+        season,
+        invitations_at(system, invited_next),
+        roster and as_of(roster, now),
+        weekend,
+        parse_if_found(Award, items.get(award_key(season, player_id))),
+        flags_in(items.get(flags_key(player_id))).at(now),
+    )
+    return situation, profile_in(items.get(profile_key(player_id)))
+
+
+def load_own_table(system: System, situation: Situation) -> tuple[OpenTable, dict[str, Profile]] | None:
+    """The player's table while it is open, with its players' profiles: one request, or none."""
+    under_way = situation.weekend and situation.weekend.under_way
+    if not under_way or not (seating := under_way.table_of(situation.player_id)):
+        return None
+    items = system.store.get_many([listing_key(seating.id), *map(profile_key, seating.seats)])
+    table = parse_if_found(OpenTable, items.get(listing_key(seating.id)))
+    return (table, {id_: profile_in(items.get(profile_key(id_))) for id_ in seating.seats}) if table else None
+
+
+def _known(system: System, season: int, player_id: str) -> Finals | None:
+    """So that a crowd makes no hot key: settled finals for good, and others for a few seconds."""
+    settled, lately = _SETTLED.of(system).get(season), _RECENT.of(system).get(season)
+    if not settled and lately and lately.roster and _only_looks_on(system, lately.roster, player_id):
+        return lately
+    return settled
+
+
+def _only_looks_on(system: System, roster: Roster, player_id: str) -> bool:
+    """Whoever is on the roster, or may be offered a seat next, must see a change at once."""
+    if roster.claim_of(player_id):
+        return False
+    place = None if roster.locked else final_place(system, roster.season, player_id)
+    return place is None or place > roster.reached + SEATS
+
+
+def _remembered(system: System, season: int, items: Mapping[Key, Item]) -> Finals:
+    roster, weekend = (
+        parse_if_found(Roster, items.get(roster_key(season))),
+        parse_if_found(Weekend, items.get(weekend_key(season))),
+    )
+    finals = _RECENT.of(system)[season] = Finals(roster, weekend)
+    if roster and roster.locked and weekend and weekend.settled:
+        _SETTLED.of(system)[season] = finals
+    return finals
+
+
+def _in_view(finals: Finals, *, latest: bool) -> bool:
+    return finals.roster is not None if latest else finals.weekend is not None and not finals.weekend.ending

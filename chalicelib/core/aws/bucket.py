@@ -1,0 +1,23 @@
+"""The one S3 bucket: standings snapshots, records and exports."""
+
+from typing import Any
+
+from chalicelib.core.values import FORMAT
+
+
+class Bucket:
+    def __init__(self, client: Any, name: str) -> None:
+        self.client = client
+        self.name = name
+
+    def put(self, key: str, body: bytes, content_type: str = "application/json") -> None:
+        self.client.put_object(
+            Bucket=self.name, Key=key, Body=body, ContentType=content_type, Metadata={"format": str(FORMAT)}
+        )
+
+    def get(self, key: str) -> bytes | None:
+        try:
+            body: bytes = self.client.get_object(Bucket=self.name, Key=key)["Body"].read()
+        except self.client.exceptions.NoSuchKey:
+            return None
+        return body

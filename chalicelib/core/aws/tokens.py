@@ -1,0 +1,67 @@
+"""Bearer tokens, verified against an OIDC issuer's JWKS. They expire on real time."""
+
+import re
+from dataclasses import dataclass
+
+import jwt
+
+from chalicelib.core.errors import TOKEN_EXPIRED, TOKEN_INVALID
+from chalicelib.core.settings import Settings
+
+HOST_SCOPE = "masters/host"
+ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "EdDSA"]
+CLOCK_SKEW_SECONDS = 30
+PLAYER_ID = re.compile(r"[^\x00-\x1f\x7f\ud800-\udfff]{1,128}")  # What an event may name.
+
+
+@dataclass(frozen=True)
+class Identity:
+    player_id: str | None
+    """None for the game's own servers."""
+    host: bool
+
+
+class _Keys(jwt.PyJWKClient):
+    def get_signing_keys(self, refresh: bool = False) -> list[jwt.PyJWK]:
+        try:
+            return super().get_signing_keys(refresh)
+        except (jwt.PyJWTError, ValueError) as error:
+            # Our outage, not a bad token: a 401 would sign the player out.
+            raise ConnectionError("The issuer's keys could not be read.") from error
+
+
+class Verifier:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        url = settings.jwks_url or f"{settings.issuer.rstrip('/')}/.well-known/jwks.json"
+        self._keys = _Keys(url, timeout=3)
+
+    def verify(self, token: str) -> Identity:
+        try:
+            claims = jwt.decode(
+                token,
+                self._keys.get_signing_key_from_jwt(token),
+                algorithms=ALGORITHMS,
+                issuer=self._settings.issuer,
+                leeway=CLOCK_SKEW_SECONDS,
+                options={"require": ["exp", "iss"], "verify_aud": False, "verify_sub": False},
+            )
+        except jwt.ExpiredSignatureError:
+            raise TOKEN_EXPIRED() from None
+        except (jwt.PyJWTError, UnicodeError):
+            raise TOKEN_INVALID("The token is not one that our issuer signed.") from None
+        # A Cognito access token has `client_id` where other tokens have `aud`.
+        named = claims.get("aud") or claims.get("client_id")
+        audiences = named if isinstance(named, list) else [named]
+        if not any(audience in self._settings.audiences for audience in audiences):
+            raise TOKEN_INVALID("The token is meant for another application.")
+        if HOST_SCOPE in _words(claims.get("scope") or claims.get("scp")):
+            return Identity(player_id=None, host=True)
+        player_id = claims.get(self._settings.player_claim)
+        if type(player_id) not in (str, int) or not PLAYER_ID.fullmatch(str(player_id)):
+            raise TOKEN_INVALID(f"`{self._settings.player_claim}` holds no player id.")
+        return Identity(player_id=str(player_id), host=False)
+
+
+def _words(claim: object) -> list[object]:
+    return list(claim.split()) if isinstance(claim, str) else claim if isinstance(claim, list) else []

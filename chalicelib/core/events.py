@@ -1,0 +1,231 @@
+"""All that the game tells the Masters. Slotted dataclasses, so that a million fit in memory."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from functools import cache
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
+
+from chalicelib.core.calendar import day_of
+from chalicelib.core.errors import BadInput
+
+BOT_PREFIX = "bot:"
+MAX_COINS = 10**12
+MAX_ID_LENGTH = 128
+YEARS = range(1970, 3000)
+
+
+def _as_text(value: object) -> object:
+    return str(value) if type(value) is int and abs(value) < 10**40 else value
+
+
+def _as_whole(value: object) -> object:
+    # Not pydantic's own coercion, which reads true as 1, and the Romanian thousand "1.000" as 1 too.
+    if type(value) is str and value.isascii() and value.removeprefix("-").isdigit() and len(value) < 40:
+        return int(value)
+    return int(value) if type(value) is float and value.is_integer() else value
+
+
+def _as_instant(value: object) -> datetime:
+    try:
+        instant = value if isinstance(value, datetime) else datetime.fromisoformat(str(value).upper())
+    except ValueError:
+        instant = None
+    if instant is None or instant.tzinfo is None:
+        raise ValueError("should be a time with an offset, such as 2026-03-02T19:30:00+02:00")
+    if instant.year not in YEARS or instant.astimezone(UTC).year not in YEARS:
+        raise ValueError(f"should be in the years {YEARS[0]} to {YEARS[-1]}")
+    return instant.astimezone(UTC)
+
+
+def _as_day(value: object) -> date:
+    try:
+        day = date.fromisoformat(str(value))
+    except ValueError:
+        day = None
+    if day is None or day.year not in YEARS:
+        raise ValueError("should be a date, such as 2026-03-02")
+    return day
+
+
+def _known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError("should be an IANA time zone, such as Europe/Bucharest") from None
+    return name
+
+
+def _two_days(days: tuple[str, ...]) -> tuple[str, ...]:
+    if len(days) != 2 or days[0] == days[1]:
+        raise ValueError("should be two different days of mon, tue, wed, thu, fri, sat, sun")
+    return days
+
+
+Id = Annotated[
+    str,
+    Field(strict=True, min_length=1, max_length=MAX_ID_LENGTH, pattern=r"^[^\x00-\x1f\x7f]*$"),
+    BeforeValidator(_as_text),
+]
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+_whole = BeforeValidator(_as_whole)
+Coins = Annotated[int, Field(strict=True, gt=0, le=MAX_COINS), _whole]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BaseEvent:
+    id: Id
+    at: Annotated[datetime, BeforeValidator(_as_instant)]
+    player_id: Id
+
+    def __post_init__(self) -> None:
+        if self.player_id.startswith(BOT_PREFIX):
+            raise ValueError(f"player_id: ids that start with `{BOT_PREFIX}` are kept for bots")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Player(BaseEvent):
+    """Facts about a player. Each may be left out; for each, the latest `at` wins."""
+
+    type: Literal["player"] = "player"
+    name: Annotated[str, Field(max_length=200)] | None = None
+    email: Annotated[str, Field(max_length=320)] | None = None
+    locale: Annotated[str, Field(max_length=35)] | None = None
+    time_zone: Annotated[str, Field(max_length=64), AfterValidator(_known_zone)] | None = None
+    vip_weekdays: Annotated[tuple[Weekday, ...], AfterValidator(_two_days)] | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LeaguePrize(BaseEvent):
+    """Coins won in a league game."""
+
+    type: Literal["league_prize"] = "league_prize"
+    coins: Coins
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MastersPayout(BaseEvent):
+    """The coins of a Masters prize. They count for nothing."""
+
+    type: Literal["masters_prize"] = "masters_prize"
+    coins: Coins
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LeagueEntry(BaseEvent):
+    """An entry fee, with either sign. It counts for nothing."""
+
+    type: Literal["league_entry"] = "league_entry"
+    coins: Annotated[int, Field(strict=True, ge=-MAX_COINS, le=MAX_COINS), _whole]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChallengeEvent(BaseEvent):
+    day: Annotated[date, BeforeValidator(_as_day)] | None = None
+
+    def __post_init__(self) -> None:
+        BaseEvent.__post_init__(self)
+        if self.day and (self.day - day_of(self.at)).days > 1:
+            raise ValueError("day: should be no later than the day after `at`")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChallengeEntry(ChallengeEvent):
+    """The day's entry, paid in gold bars."""
+
+    type: Literal["challenge_entry"] = "challenge_entry"
+    bars: Annotated[int, Field(strict=True, ge=0, le=MAX_COINS), _whole]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChallengeGame(ChallengeEvent):
+    """A Challenge game that has ended."""
+
+    type: Literal["challenge_game"] = "challenge_game"
+    place: Annotated[int, Field(strict=True, ge=1, le=6), _whole]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChallengeWin(ChallengeEvent):
+    """A day won, from a game that scores its own Challenge."""
+
+    type: Literal["challenge_win"] = "challenge_win"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Flagging(BaseEvent):
+    """A fair-play flag, raised or lifted."""
+
+    type: Literal["flag", "unflag"] = "flag"
+    reason: Annotated[str, Field(max_length=1000)] | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Void(BaseEvent):
+    """Cancels an event of this player, even one that has yet to arrive."""
+
+    type: Literal["void"] = "void"
+    target_id: Id
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Erase(BaseEvent):
+    """Removes every name and address given up to `at`, for good."""
+
+    type: Literal["erase"] = "erase"
+
+
+Event = (
+    Player
+    | LeaguePrize
+    | MastersPayout
+    | LeagueEntry
+    | ChallengeEntry
+    | ChallengeGame
+    | ChallengeWin
+    | Flagging
+    | Void
+    | Erase
+)
+
+
+@cache
+def adapter() -> TypeAdapter[Event]:
+    return TypeAdapter(Annotated[Event, Field(discriminator="type")])
+
+
+def parse_event(raw: object) -> Event:
+    """Check an event's JSON object. Unknown fields, and those of other types, are ignored."""
+    if not isinstance(raw, dict):
+        raise BadInput("bad_event", "an event should be a JSON object")
+    try:
+        return adapter().validator.validate_python(raw)  # type: ignore[no-any-return]
+    except ValidationError as error:
+        raise BadInput("bad_event", _cause(error)) from None
+
+
+def as_json(event: Event) -> dict[str, Any]:
+    """The JSON object that `parse_event` reads back, the same for every spelling of one event."""
+    raw: dict[str, Any] = adapter().dump_python(event, mode="json", exclude_none=True)
+    return raw
+
+
+def order(event: BaseEvent) -> tuple[datetime, str]:
+    return event.at, event.id
+
+
+def day_it_counts(event: BaseEvent) -> date:
+    return event.day if isinstance(event, ChallengeEvent) and event.day else day_of(event.at)
+
+
+def _cause(error: ValidationError) -> str:
+    # Never the input itself, which may be private.
+    first = error.errors(include_input=False, include_url=False)[0]
+    if first["type"].startswith("union_tag"):
+        return f"type: should be one of {', '.join(adapter().json_schema()['discriminator']['mapping'])}"
+    fault = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    if first["type"] == "string_pattern_mismatch":
+        fault = "should hold no control character"
+    return f"{first['loc'][1]}: {fault}" if len(first["loc"]) > 1 else fault

@@ -1,0 +1,61 @@
+"""The tournament's adjustable numbers, and the deployment's environment."""
+
+from datetime import date
+
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from chalicelib.core.values import Document
+
+
+class Rules(Document):
+    """A season keeps the rules it began with: read them through `seasons.rules_of`."""
+
+    week_points: tuple[PositiveInt, ...] = Field(
+        (100, 85, 72, 62, 54, 48, 43, 38, 34, 30, 26, 23, 20, 17, 14, 11, 8, 6, 4, 2),
+        min_length=20,
+        max_length=20,
+    )
+    challenge_place_points: tuple[PositiveInt, ...] = (3, 2, 1)
+    challenge_winning_sum: PositiveInt = 7
+    invitation_hour: int = Field(10, ge=1, le=23)
+    late_invitation_hours: PositiveInt = 12
+    table_wait_seconds: PositiveFloat = 180
+    move_seconds: PositiveFloat = 20
+    timeouts_until_empty: PositiveInt = 2
+    absence_seconds: PositiveFloat = 20
+    last_card_seconds: PositiveFloat = 2
+    streak_bonuses: bool = False
+
+
+class Settings(BaseSettings):
+    """Read from `MASTERS_*` environment variables; the stack sets them all."""
+
+    model_config = SettingsConfigDict(env_prefix="MASTERS_", frozen=True)
+
+    table: str
+    bucket: str
+    state_machine_arn: str
+    schedule_group: str
+    schedule_role_arn: str
+    advance_function_arn: str
+    event_bus: str
+    engine_cluster: str
+    engine_service: str
+    engine_url: str
+    web_url: str
+    mail_from: str
+    mail_configuration_set: str
+    issuer: str
+    audiences: tuple[str, ...]
+    jwks_url: str = ""
+    player_claim: str = "sub"
+    first_monday: date = date(2026, 1, 5)
+    rules: Rules = Rules()
+
+    @field_validator("first_monday")
+    @classmethod
+    def _is_monday(cls, day: date) -> date:
+        if day.weekday() != 0:
+            raise ValueError(f"{day} is a {day:%A}, not a Monday")
+        return day

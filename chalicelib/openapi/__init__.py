@@ -1,1 +1,0 @@
-"""Every route of the API, and the OpenAPI 3.1 document that is made from their own declarations."""

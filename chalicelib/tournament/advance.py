@@ -1,0 +1,62 @@
+"""Do whatever is due. Every schedule calls this, so a firing may be late, doubled or lost."""
+
+from collections.abc import Callable
+from functools import partial
+
+from chalicelib.core.agenda import Step
+from chalicelib.core.aws.store import Key
+from chalicelib.core.seasons import first_season, rules_of, running_season
+from chalicelib.core.system import System, log
+from chalicelib.core.values import Document
+from chalicelib.tournament.emails.service import deliver
+from chalicelib.tournament.qualifying import service as qualifying
+from chalicelib.tournament.roster import service as roster
+from chalicelib.tournament.workflow import service as bracket
+from chalicelib.tournament.workflow.engine_scaling import scale_engine
+
+PROGRESS = Key("SYSTEM", "PROGRESS")
+STAGES = (qualifying, roster, bracket)
+
+
+class Progress(Document):
+    oldest_open_season: int
+
+
+def advance(system: System) -> None:
+    """One job's failure holds up no other; all failures are raised at the end."""
+    seasons = open_seasons(system)
+    jobs: list[Callable[[], object]] = [partial(rules_of, system, running_season(system))]
+    jobs += [partial(stage.advance, system, season) for season in seasons for stage in STAGES]
+    jobs += [partial(scale_engine, system), partial(deliver, system)]
+    failures = []
+    for job in jobs:
+        try:
+            job()
+        except Exception as failure:
+            log.exception("A job failed, and the next wake-up will try it again")
+            failures.append(failure)
+    if failures:
+        raise ExceptionGroup("advance left work undone", failures)
+    if len(seasons) > 1:
+        _retire(system, seasons[0])
+
+
+def open_seasons(system: System) -> range:
+    """From the oldest with anything left to do, up to the running one."""
+    progress = system.store.load(PROGRESS, Progress)
+    return range(
+        progress.oldest_open_season if progress else first_season(system), running_season(system) + 1
+    )
+
+
+def agenda(system: System, season: int) -> list[Step]:
+    return [step for stage in STAGES for step in stage.agenda(system, season)]
+
+
+def _retire(system: System, season: int) -> None:
+    def past_it(progress: Progress | None) -> tuple[Progress, tuple[()]]:
+        progress = progress or Progress(oldest_open_season=season)
+        return progress.but(oldest_open_season=max(season + 1, progress.oldest_open_season)), ()
+
+    if all(step.done for step in agenda(system, season)):
+        system.store.change(PROGRESS, Progress, past_it)

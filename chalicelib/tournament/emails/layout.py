@@ -1,0 +1,71 @@
+"""What an email says, and how that is set as text and as HTML."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from chalicelib.core.calendar import BUCHAREST
+from chalicelib.core.i18n.languages import zone_named
+from chalicelib.core.i18n.wording import Words
+from chalicelib.tournament.outbox.sending import Message
+from chalicelib.tournament.players.profiles import Profile
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+# Line breaks, control characters, and the marks that turn the following text around.
+_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+
+
+class Fact(NamedTuple):
+    label: str
+    lines: tuple[str | datetime, ...]
+    """A moment is shown in Bucharest's time and in the reader's."""
+
+
+@dataclass(frozen=True)
+class Letter:
+    subject: str
+    heading: str
+    opening: tuple[str, ...]
+    facts: tuple[Fact, ...] = ()
+    closing: tuple[str, ...] = ()
+    button: str | None = None
+    calendar: str | None = None
+
+
+def masters_screen(web_url: str) -> str:
+    return f"{web_url.rstrip('/')}/#/masters"
+
+
+def typeset(letter: Letter, season: int, reader: Profile, words: Words, web_url: str) -> Message:
+    name = _UNPRINTABLE.sub(" ", reader.name or "").strip()
+    zones = {str(zone): zone for zone in (BUCHAREST, zone_named(reader.time_zone))}.values()
+    page = {
+        "letter": letter,
+        "language": words.language,
+        "season": words.gettext("Season %(season)s", season=season),
+        "greeting": words.gettext("Hello, %(name)s!", name=name) if name else words.gettext("Hello!"),
+        "in_each_zone": lambda at: [(words.moment(at, zone), words.city(zone)) for zone in zones],
+        "button": letter.button or words.gettext("Open the Masters"),
+        "link": masters_screen(web_url),
+        "footer": words.gettext("The link only opens the Masters screen. It changes nothing by itself."),
+    }
+    text, html = (_templates().get_template(f"letter.{form}").render(page) for form in ("txt", "html"))
+    return Message(reader.email, letter.subject, text, html, letter.calendar)
+
+
+@cache
+def _templates() -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
+    return Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=select_autoescape(["html"]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )

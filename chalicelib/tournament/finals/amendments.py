@@ -1,0 +1,102 @@
+"""What an operator may do to a weekend. Each names its target outright, so a repeat changes nothing."""
+
+from datetime import date, datetime, timedelta
+
+from chalicelib.core.calendar import Calendar
+from chalicelib.core.errors import BadInput, NotFound, NotNow
+from chalicelib.tournament.finals.rounds import STAGES, earliest_start
+from chalicelib.tournament.finals.weekend import Ending, Round, Seating, Weekend
+
+REPLAY_NOTICE = timedelta(minutes=10)
+"""Time for the players to come back, for an engine to start, and for the operator to postpone instead."""
+
+
+def replayed(weekend: Weekend, number: int, replay: int, now: datetime) -> Weekend:
+    """The round's `replay`-th replay: the same tables, new cards. The next round is seated again after it."""
+    if number not in STAGES or replay < 1:
+        raise BadInput("bad_replay", "A round is 1 to 5, and its replays are counted from 1.")
+    name, current, following = STAGES[number].name, weekend.round(number), weekend.round(number + 1)
+    if current and replay <= current.replays:
+        return weekend
+    _refuse_if_over(weekend)
+    if current is None or current.started_at is None:
+        raise NotNow("not_started", f"There is nothing to replay: {name} has not started.")
+    if following and (following.started_at or following.replays):
+        raise NotNow("next_started", f"It is too late to replay {name}: the next round has started.")
+    if replay > current.replays + 1:
+        raise NotNow("bad_replay", f"The next replay of {name} is number {current.replays + 1}.")
+    again = Round(
+        number=number,
+        tables=tuple(_dealt_again(table) for table in current.tables),
+        not_before=now.replace(microsecond=0) + REPLAY_NOTICE,
+        replays=replay,
+    )
+    return _giving_up(weekend, current).with_round(again)
+
+
+def restarted(weekend: Weekend, table_id: str) -> Weekend:
+    """One table of the round under way starts again at once, with new cards. The others play on."""
+    if table_id in weekend.given_up:
+        return weekend
+    if not (found := weekend.table(table_id)):
+        raise NotFound("no_such_table", f"Season {weekend.season} has no such table.")
+    _refuse_if_over(weekend)
+    current, table = found
+    if current.started_at is None:
+        raise NotNow("not_started", "There is nothing to restart: that table has not opened.")
+    if not current.unscored:
+        raise NotNow("round_over", "That table's round is over. Replay the round instead.")
+    again = current.with_table(table_id, _dealt_again(table))
+    return weekend.but(given_up=(*weekend.given_up, table_id)).with_round(again)
+
+
+def postponed(weekend: Weekend, saturday: date, calendar: Calendar, now: datetime) -> Weekend:
+    """The rounds not yet started keep their day and hour, on a later weekend. One under way plays on."""
+    if saturday == weekend.saturday:
+        return weekend
+    _refuse_if_over(weekend)
+    if weekend.next_number is None:
+        raise NotNow("nothing_unplayed", "The Grand final has started. Replay it first, then postpone.")
+    limit = calendar.saturday(weekend.season + 1)
+    if saturday.weekday() != 5 or not weekend.saturday < saturday < limit:
+        raise BadInput("bad_saturday", f"Name a Saturday after {weekend.saturday} and before {limit}.")
+    if earliest_start(weekend.next_number, saturday, weekend.hour) <= now:
+        raise NotNow("already_past", "The next round's time on that weekend has passed.")
+    return weekend.but(saturday=saturday)
+
+
+def cancelled(weekend: Weekend, now: datetime) -> Weekend:
+    if weekend.ending is None and weekend.played:
+        raise NotNow("round_played", "Round 1 has been played, so prizes are owed. Abandon the weekend.")
+    return _ended(weekend, "cancelled", now)
+
+
+def abandoned(weekend: Weekend, now: datetime) -> Weekend:
+    if weekend.ending is None and not weekend.played:
+        raise NotNow("no_round_played", "No round has been played, so there is no order. Cancel the weekend.")
+    return _ended(weekend, "abandoned", now)
+
+
+def _ended(weekend: Weekend, ending: Ending, now: datetime) -> Weekend:
+    """Only whole rounds count: one under way is given up, with its finished tables."""
+    if weekend.ending == ending:
+        return weekend
+    _refuse_if_over(weekend)
+    if weekend.under_way:
+        weekend = _giving_up(weekend, weekend.under_way)
+    return weekend.but(rounds=tuple(weekend.played), ending=ending, ended_at=now)
+
+
+def _giving_up(weekend: Weekend, current: Round) -> Weekend:
+    return weekend.but(given_up=(*weekend.given_up, *(table.id for table in current.tables)))
+
+
+def _dealt_again(table: Seating) -> Seating:
+    """`s3-r1-t2` becomes `s3-r1-t2-d2`, and that `s3-r1-t2-d3`."""
+    first_id, _, dealing = table.id.partition("-d")
+    return Seating(id=f"{first_id}-d{int(dealing or 1) + 1}", seats=table.seats)
+
+
+def _refuse_if_over(weekend: Weekend) -> None:
+    if weekend.ending:
+        raise NotNow("weekend_over", f"Season {weekend.season}'s weekend is over: it was {weekend.ending}.")

@@ -1,0 +1,70 @@
+"""A weekend's usual course: seat a round, start it, score its tables. A repeat changes nothing."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from random import Random
+
+from chalicelib.tournament.finals.order_and_cut import table_places
+from chalicelib.tournament.finals.rounds import GRAND_FINAL
+from chalicelib.tournament.finals.seating import seat_round
+from chalicelib.tournament.finals.weekend import Outcome, Round, Seating, Weekend
+from chalicelib.tournament.roster.model import Roster
+
+
+class OutOfTurn(Exception):
+    """A step came before its time, as when two clocks differ a little. Trying again is safe."""
+
+
+def begun(roster: Roster | None, now: datetime) -> Weekend | None:
+    """None until the roster is locked. A cancelled roster gives a weekend that is over at once."""
+    if roster is None or roster.locked_at is None or roster.hour is None:
+        return None
+    weekend = Weekend(
+        season=roster.season,
+        hour=roster.hour,
+        saturday=roster.saturday,
+        locked_at=roster.locked_at,
+        entrants=roster.entrants,
+        attempt_since=now,
+    )
+    return weekend.but(ending="cancelled", ended_at=roster.locked_at) if roster.cancelled else weekend
+
+
+def seated(weekend: Weekend, number: int, rng: Random) -> Weekend:
+    if weekend.round(number):
+        return weekend
+    if len(weekend.played) != number - 1:
+        raise OutOfTurn(f"round {number - 1} is not over")
+    tables = (
+        Seating(id=f"s{weekend.season}-r{number}-t{position}", seats=seats)
+        for position, seats in enumerate(seat_round(weekend.entrants, weekend.history, rng), 1)
+    )
+    return weekend.with_round(Round(number=number, tables=tuple(tables)))
+
+
+def started(weekend: Weekend, number: int, now: datetime) -> Weekend:
+    """From here on the round before cannot be replayed, and a postponement leaves this one alone."""
+    current = weekend.round(number)
+    if current and current.started_at:
+        return weekend
+    if current is None or now < weekend.starts_at(number):
+        raise OutOfTurn(f"round {number} is not due")
+    return weekend.with_round(current.but(started_at=now, saturday=weekend.saturday))
+
+
+def scored(
+    weekend: Weekend, table_id: str, scores: Sequence[int], contracts_made: Sequence[int], ended_at: datetime
+) -> Weekend:
+    """The Grand final's score completes the weekend in the same write, so no replay can come between."""
+    current = weekend.under_way
+    if current is None or table_id not in current.unscored:
+        return weekend
+    table = next(table for table in current.tables if table.id == table_id)
+    outcome = Outcome(
+        ended_at=ended_at,
+        scores=tuple(scores),
+        contracts_made=tuple(contracts_made),
+        places=table_places(weekend.entrants, table.seats, scores, contracts_made),
+    )
+    weekend = weekend.with_round(current.with_table(table_id, table.but(outcome=outcome)))
+    return weekend.but(ending="completed", ended_at=ended_at) if current.number == GRAND_FINAL else weekend

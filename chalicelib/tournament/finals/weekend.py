@@ -1,0 +1,159 @@
+"""A season's weekend: one stored document, and the only truth about where it stands."""
+
+from datetime import date, datetime, timedelta
+from typing import Literal, Self
+
+from chalicelib.core.aws.store import Key, parse
+from chalicelib.core.seasons import running_season
+from chalicelib.core.system import System
+from chalicelib.core.values import Document
+from chalicelib.tournament.finals.order_and_cut import History, Placing, Players, classify
+from chalicelib.tournament.finals.rounds import GRAND_FINAL, earliest_start
+from chalicelib.tournament.roster.model import Entrant
+
+Ending = Literal["completed", "abandoned", "cancelled"]
+State = Literal["scheduled", "running", Ending]
+
+
+class Outcome(Document):
+    ended_at: datetime
+    scores: tuple[int, ...]
+    """By seat, as is `contracts_made`."""
+    contracts_made: tuple[int, ...]
+    places: Players
+
+
+class Seating(Document):
+    id: str
+    """The table's id. Each new dealing has a new one, so the same id always means the same cards."""
+    seats: Players
+    outcome: Outcome | None = None
+
+
+class Round(Document):
+    number: int
+    tables: tuple[Seating, ...]
+    saturday: date | None = None
+    """Of the weekend on which it started. A later postponement does not move it."""
+    started_at: datetime | None = None
+    not_before: datetime | None = None
+    """A replay's notice to its players."""
+    replays: int = 0
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [table.outcome for table in self.tables if table.outcome]
+
+    @property
+    def unscored(self) -> list[str]:
+        return [table.id for table in self.tables if not table.outcome]
+
+    @property
+    def ended_at(self) -> datetime | None:
+        return None if self.unscored else max(outcome.ended_at for outcome in self.outcomes)
+
+    def table_of(self, player_id: str) -> Seating | None:
+        return next((table for table in self.tables if player_id in table.seats), None)
+
+    def with_table(self, table_id: str, changed: Seating) -> Self:
+        return self.but(tables=tuple(changed if table.id == table_id else table for table in self.tables))
+
+
+class Weekend(Document):
+    season: int
+    hour: int
+    saturday: date
+    """Of the weekend on which the rounds not yet started will be played."""
+    locked_at: datetime
+    entrants: tuple[Entrant, ...]
+    rounds: tuple[Round, ...] = ()
+    """Those seated so far. All but the last are scored."""
+    given_up: tuple[str, ...] = ()
+    """The ids of tables that an operator had dealt again or stopped. None of them counts."""
+    attempt: int = 1
+    """The one execution that may drive the weekend. Raising it makes every other stale."""
+    attempt_since: datetime
+    ending: Ending | None = None
+    ended_at: datetime | None = None
+    settled: bool = False
+    """The prizes are awarded and the record is published: nothing is left to do."""
+
+    @property
+    def state(self) -> State:
+        return self.ending or ("running" if self.played or self.under_way else "scheduled")
+
+    @property
+    def humans(self) -> list[str]:
+        return [entrant.player_id for entrant in self.entrants if not entrant.bot]
+
+    @property
+    def played(self) -> list[Round]:
+        return [each for each in self.rounds if not each.unscored]
+
+    @property
+    def history(self) -> History:
+        return [[outcome.places for outcome in each.outcomes] for each in self.played]
+
+    @property
+    def under_way(self) -> Round | None:
+        """The round that has started and is not yet scored."""
+        return next((each for each in self.rounds if each.started_at and each.unscored), None)
+
+    @property
+    def next_number(self) -> int | None:
+        """The first round that has yet to start, if one will."""
+        number = 1 + sum(each.started_at is not None for each in self.rounds)
+        return None if self.ending or number > GRAND_FINAL else number
+
+    @property
+    def final_day(self) -> date:
+        return self.saturday + timedelta(days=1)
+
+    @property
+    def placings(self) -> list[Placing]:
+        return classify(self.entrants, self.history)
+
+    def placing_of(self, player_id: str) -> Placing | None:
+        return next((row for row in self.placings if row.contender.player_id == player_id), None)
+
+    def round(self, number: int) -> Round | None:
+        return self.rounds[number - 1] if 1 <= number <= len(self.rounds) else None
+
+    def table(self, table_id: str) -> tuple[Round, Seating] | None:
+        tables = ((each, table) for each in self.rounds for table in each.tables if table.id == table_id)
+        return next(tables, None)
+
+    def scheduled_at(self, number: int) -> datetime:
+        seated = self.round(number)
+        return earliest_start(number, (seated and seated.saturday) or self.saturday, self.hour)
+
+    def starts_at(self, number: int) -> datetime:
+        """When the round started, or the earliest that it can by what is known now."""
+        seated, before = self.round(number), self.round(number - 1)
+        if seated and seated.started_at:
+            return seated.started_at
+        bounds = (self.scheduled_at(number), seated and seated.not_before, before and before.ended_at)
+        return max(bound for bound in bounds if bound)
+
+    def with_round(self, changed: Round) -> Self:
+        """The weekend with this as its latest round."""
+        return self.but(rounds=(*self.rounds[: changed.number - 1], changed))
+
+    def with_next_attempt(self, now: datetime) -> Self:
+        return self.but(attempt=self.attempt + 1, attempt_since=now)
+
+
+def weekend_key(season: int) -> Key:
+    return Key(f"SEASON#{season}", "WEEKEND")
+
+
+def load_weekend(system: System, season: int) -> Weekend | None:
+    """None until the season's roster is locked or cancelled."""
+    return system.store.load(weekend_key(season), Weekend)
+
+
+def recent_weekends(system: System) -> list[Weekend]:
+    """Of the last two seasons, since a postponed weekend can overrun into the season after next."""
+    running = running_season(system)
+    items = system.store.get_many([weekend_key(running - 1), weekend_key(running - 2)])
+    return [parse(Weekend, item) for item in items.values()]

@@ -1,0 +1,180 @@
+"""Takes the game's events, from the route or the queue, and hands each to its feature exactly once.
+
+An event's receipt and all that the event changes are one transaction, on condition that the receipt is new.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any, Literal
+
+from chalicelib.core.aws.store import RACES, ConditionFailed, Item, Key, Write, parse, save
+from chalicelib.core.errors import BadInput, Error, Refusal, TooLarge
+from chalicelib.core.events import Erase, Event, Flagging, LeaguePrize, Player, Void, as_json, parse_event
+from chalicelib.core.system import System, log
+from chalicelib.core.values import Document, Value
+from chalicelib.tournament.players.flags import flag_writes
+from chalicelib.tournament.players.profiles import PERSONAL_FIELDS, profile_writes
+from chalicelib.tournament.qualifying.challenge import DayEvent
+from chalicelib.tournament.qualifying.seal import TooLate, in_time
+from chalicelib.tournament.qualifying.tallies import challenge_writes, prize_writes, voided_prize_writes
+
+MAX_BATCH = 100
+MAX_AHEAD = timedelta(minutes=5)
+MAX_EARLY_VOIDS = 100
+TOO_LATE = "its season's standings are final, so it is kept but does not count"
+
+TOO_MANY_EVENTS = Error(TooLarge, "too_many_events", f"A batch holds up to {MAX_BATCH} events.")
+
+Seen = Mapping[Key, Item | None]
+
+
+class EventResult(Value):
+    id: str | None
+    """Null if the event had no usable id."""
+    status: Literal["accepted", "duplicate", "late", "rejected"]
+    reason: str | None = None
+
+
+class Receipt(Document):
+    event: dict[str, Any] | None = None
+    """None while only voids of it have arrived."""
+    late: bool = False
+    voided_by: tuple[str, ...] = ()
+    """Players whose void names this id. Only the void of the event's own player cancels it."""
+
+
+def from_queue(system: System, sqs_event: Mapping[str, Any]) -> dict[str, Any]:
+    """A message is one event, or a batch as the route takes it.
+
+    The queue has nobody to answer, so a message with a rejected event fails, and ends as a dead letter.
+    """
+    failed = [record for record in sqs_event["Records"] if not _take_message(system, record)]
+    return {"batchItemFailures": [{"itemIdentifier": record["messageId"]} for record in failed]}
+
+
+def take(system: System, raws: Sequence[object]) -> list[EventResult]:
+    if len(raws) > MAX_BATCH:
+        raise TOO_MANY_EVENTS()
+    return [_take_one(system, raw) for raw in raws]
+
+
+def receipt_of(system: System, event_id: str) -> Receipt:
+    return _receipt_in(system.store.get(_receipt_key(event_id)))
+
+
+def _take_message(system: System, record: Mapping[str, Any]) -> bool:
+    try:
+        body = json.loads(record["body"])
+        is_batch = isinstance(body, dict) and isinstance(body.get("events"), list)
+        results = take(system, body["events"] if is_batch else [body])
+    except json.JSONDecodeError as error:
+        results = [EventResult(id=None, status="rejected", reason=f"the message is not JSON: {error}")]
+    except Refusal as refusal:
+        results = [EventResult(id=None, status="rejected", reason=refusal.message)]
+    except Exception:
+        log.exception("A message could not be taken", message_id=record["messageId"])
+        return False
+    rejected = [result.model_dump() for result in results if result.status == "rejected"]
+    if rejected:
+        log.warning("Events were rejected", message_id=record["messageId"], rejected=rejected)
+    return not rejected
+
+
+def _take_one(system: System, raw: object) -> EventResult:
+    try:
+        event = parse_event(raw)
+        if event.at > system.now() + MAX_AHEAD:
+            raise BadInput("in_the_future", "at: is more than five minutes in the future")
+        return _record(system, event)
+    except BadInput as refusal:
+        return EventResult(id=_id_of(raw), status="rejected", reason=refusal.message)
+
+
+def _record(system: System, event: Event) -> EventResult:
+    """Try as if nothing stood in the way; each failed condition shows what does."""
+    key, content = _receipt_key(event.id), _content(event)
+    seen: dict[Key, Item | None] = {}
+    for _ in system.store.tries(RACES):
+        receipt = _receipt_in(seen.get(key))
+        if receipt.event == content:
+            return EventResult(id=event.id, status="duplicate", reason=TOO_LATE if receipt.late else None)
+        if receipt.event:
+            raise BadInput("id_reused", "id: an event with other content already has it")
+        try:
+            writes, late = _consequences(system, event, receipt, seen), False
+        except TooLate:
+            writes, late = [], True
+        try:
+            system.store.write(save(key, receipt.but(event=content, late=late), seen.get(key)), *writes)
+        except ConditionFailed as failure:
+            seen |= failure.found
+            continue
+        return EventResult(
+            id=event.id, status="late" if late else "accepted", reason=TOO_LATE if late else None
+        )
+    raise AssertionError("tries() raises when it runs out")
+
+
+def _consequences(system: System, event: Event, receipt: Receipt, seen: Seen) -> list[Write]:
+    if isinstance(event, Void):
+        return _void_writes(system, event, seen)
+    guard = in_time(system, event, event.at, seen)
+    if event.player_id in receipt.voided_by and not isinstance(event, Erase):
+        return guard
+    return guard + _effects(system, event, seen, voiding=False)
+
+
+def _void_writes(system: System, void: Void, seen: Seen) -> list[Write]:
+    key = _receipt_key(void.target_id)
+    item = system.store.get(key)
+    receipt = _receipt_in(item)
+    if void.target_id == void.id or void.player_id in receipt.voided_by:
+        return []
+    mark = save(key, receipt.but(voided_by=(*receipt.voided_by, void.player_id)), item)
+    if receipt.event is None:
+        if len(receipt.voided_by) >= MAX_EARLY_VOIDS:
+            raise BadInput("too_many", f"target_id: {MAX_EARLY_VOIDS} other players' voids already name it")
+        return [mark]
+    target = parse_event(receipt.event)
+    if target.player_id != void.player_id or isinstance(target, Void | Erase):
+        return []
+    if receipt.late:
+        raise TooLate
+    return [mark, *in_time(system, target, void.at, seen), *_effects(system, target, seen, voiding=True)]
+
+
+def _effects(system: System, event: Event, seen: Seen, *, voiding: bool) -> list[Write]:
+    if isinstance(event, LeaguePrize):
+        return voided_prize_writes(system, event) if voiding else prize_writes(system, event, seen)
+    if isinstance(event, DayEvent):
+        return challenge_writes(system, event, voiding=voiding)
+    if isinstance(event, Flagging):
+        return flag_writes(system, event, voiding=voiding)
+    if isinstance(event, Player | Erase):
+        return profile_writes(system, event, voiding=voiding)
+    return []
+
+
+def _content(event: Event) -> dict[str, Any]:
+    """The event without its name and address, so that a receipt never needs erasing."""
+    content = as_json(event)
+    personal = [content.pop(field, None) for field in PERSONAL_FIELDS]
+    if personal != [None] * len(personal):
+        # Sixteen bits: enough to notice other content, and far too few to tell whose it was.
+        content["checksum"] = hashlib.sha256(json.dumps([event.id, personal]).encode()).hexdigest()[:4]
+    return content
+
+
+def _receipt_key(event_id: str) -> Key:
+    return Key(f"EVENT#{event_id}", "RECEIPT")
+
+
+def _receipt_in(item: Item | None) -> Receipt:
+    return parse(Receipt, item) if item else Receipt()
+
+
+def _id_of(raw: object) -> str | None:
+    given = raw.get("id") if isinstance(raw, dict) else None
+    return str(given) if type(given) in (str, int) and str(given).isprintable() else None

@@ -1,0 +1,138 @@
+"""What mail is owed, and what became of it. A mail holds no words: they are written when it is sent.
+
+Owing a mail puts it in a queue. From its first try it also has a record, kept for good, and that record
+alone says where it stands. So a mail that is owed twice is still sent once.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from chalicelib.core.aws.store import Delete, Key, Put, Write, document, parse
+from chalicelib.core.errors import NotFound
+from chalicelib.core.system import System, log
+from chalicelib.core.values import Document
+from chalicelib.tournament.outbox.ids import id_of
+
+QUEUE = "OUTBOX#MAIL"
+TAG = "mail_id"
+LATE_AFTER = timedelta(minutes=15)
+FAILURE_SHOWN_FOR = timedelta(days=3)
+
+State = Literal["owed", "sent", "untrue", "failed", "bounced"]
+_SES_OUTCOMES: dict[str, State] = {
+    "Send": "sent",
+    "Delivery": "sent",
+    "Bounce": "bounced",
+    "Complaint": "bounced",
+    "Reject": "failed",
+}
+
+
+class Mail(Document):
+    kind: str
+    season: int
+    player_id: str
+    occasion: str = ""
+    """Tells apart mails of one kind to one player, such as those of two postponements."""
+    owed_at: datetime
+    state: State = "owed"
+    problem: str | None = None
+    """A code of ours or of SES. Never SES's own words, which quote the address."""
+    tries: int = 0
+    tried_at: datetime | None = None
+    retry_at: datetime | None = None
+    sender: str | None = None
+    """Marks the try that holds the lease until `retry_at`."""
+
+    @property
+    def id(self) -> str:
+        return mail_id(self.kind, self.season, self.player_id, self.occasion)
+
+    @property
+    def undelivered(self) -> bool:
+        return self.state in ("failed", "bounced")
+
+
+def mail_id(kind: str, season: int, player_id: str, occasion: str = "") -> str:
+    return id_of(kind, season, player_id, occasion)
+
+
+def owe_mail(kind: str, season: int, player_id: str, now: datetime, occasion: str = "") -> Write:
+    """One write with no condition."""
+    return _enqueue(Mail(kind=kind, season=season, player_id=player_id, occasion=occasion, owed_at=now))
+
+
+def records_of(system: System, ids: Iterable[str]) -> dict[str, Mail]:
+    """Those of these mails that have been tried."""
+    mails = (parse(Mail, item) for item in system.store.get_many(map(_record_key, ids)).values())
+    return {mail.id: mail for mail in mails}
+
+
+def queued(system: System) -> list[Mail]:
+    """Mail still to send and mail that lately failed, oldest first."""
+    mails = [parse(Mail, item) for item in system.store.query(QUEUE)]
+    records = records_of(system, (mail.id for mail in mails))
+    return sorted((records.get(mail.id, mail) for mail in mails), key=lambda mail: mail.owed_at)
+
+
+def troubled(system: System) -> list[Mail]:
+    """What an operator should see: mail that failed, bounced, or is still unsent long after it was owed."""
+    late = system.now() - LATE_AFTER
+    return [m for m in queued(system) if m.undelivered or (m.state == "owed" and m.owed_at <= late)]
+
+
+def update(system: System, mail: Mail, change: Callable[[Mail], Mail]) -> Mail:
+    """Change a mail's record, and with it whether the mail is in the queue."""
+
+    def decide(stored: Mail | None) -> tuple[Mail, list[Write]]:
+        before = stored or mail
+        after = change(before)
+        if not belongs_in_queue(after, system.now()):
+            return after, [Delete(Key(QUEUE, mail.id))]
+        return after, [] if after.state == before.state else [_enqueue(after)]
+
+    return system.store.change(_record_key(mail.id), Mail, decide)
+
+
+def belongs_in_queue(mail: Mail, now: datetime) -> bool:
+    recent = now < (mail.tried_at or mail.owed_at) + FAILURE_SHOWN_FOR
+    return mail.state == "owed" or (mail.undelivered and recent)
+
+
+def resend(system: System, mail_id: str) -> Mail:
+    """Owe a mail again. It is written afresh, to today's address, and only if it is still true."""
+    mail = system.store.load(_record_key(mail_id), Mail) or system.store.load(Key(QUEUE, mail_id), Mail)
+    if mail is None:
+        raise NotFound("no_such_mail", "There is no mail with that id.")
+    if mail.state == "owed":
+        return mail
+    afresh = mail.but(state="owed", owed_at=system.now(), problem=None, tries=0, retry_at=None)
+    return update(system, mail, lambda stored: stored if stored.state == "owed" else afresh)
+
+
+def from_ses_event(system: System, event: Mapping[str, Any]) -> None:
+    """Take in a bounce, or the news that a try whose answer was lost did reach SES."""
+    detail = event.get("detail", {})
+    outcome = _SES_OUTCOMES.get(detail.get("eventType"))
+    tags = detail.get("mail", {}).get("tags", {})
+    if outcome is None:
+        return
+
+    def note(mail: Mail) -> Mail:
+        if outcome == "sent":
+            in_doubt = mail.state == "owed" and mail.tries > 0
+            return mail.but(state="sent", problem=None) if in_doubt else mail
+        return mail.but(state=outcome, problem=detail["eventType"]) if mail.tries else mail
+
+    for mail in records_of(system, tags.get(TAG, ())).values():
+        log.info("SES reported on a mail", mail=mail.id, outcome=outcome)
+        update(system, mail, note)
+
+
+def _enqueue(mail: Mail) -> Put:
+    return Put(Key(QUEUE, mail.id), document(mail))
+
+
+def _record_key(mail_id: str) -> Key:
+    return Key(f"MAIL#{mail_id}", "RECORD")

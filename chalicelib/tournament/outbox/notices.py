@@ -1,0 +1,83 @@
+"""Notices for the game's own push notifications, published to EventBridge at least once."""
+
+import json
+from datetime import datetime
+from typing import ClassVar
+
+from chalicelib.core.aws.store import Delete, Key, Put, Write
+from chalicelib.core.system import System, log
+from chalicelib.core.values import Value
+from chalicelib.tournament.outbox.ids import id_of
+
+SOURCE = "whist.masters"
+QUEUE = "OUTBOX#NOTICES"
+EVENTS_PER_CALL = 10
+
+
+class Notice(Value):
+    kind: ClassVar[str]
+    player_id: str
+    season: int
+
+
+class Invited(Notice):
+    """The player is one of the top 18, and may confirm."""
+
+    kind = "invited"
+    deadline: datetime
+    """They have at least until then."""
+
+
+class Offered(Notice):
+    """A free seat is on offer to this reserve."""
+
+    kind = "offered"
+    deadline: datetime
+    """They have at least until then."""
+
+
+class TableOpens(Notice):
+    """The player's table is open, and waits for them."""
+
+    kind = "table_opens"
+    round: int
+    """1 to 5; the Grand final is 5."""
+    table_id: str
+
+
+class RewardReady(Notice):
+    """The player's Masters prize is in the reward ledger."""
+
+    kind = "reward_ready"
+    reward_id: str
+
+
+def owe_notice(notice: Notice, until: datetime | None = None) -> Write:
+    """One write with no condition. A notice that has not gone out by `until` never does."""
+    fields = notice.model_dump(mode="json")
+    notice_id = id_of(notice.kind, notice.season, fields)
+    detail = json.dumps({"id": notice_id, **fields})
+    return Put(
+        Key(QUEUE, notice_id), {"kind": notice.kind, "detail": detail, "until": until and until.isoformat()}
+    )
+
+
+def publish_notices(system: System) -> None:
+    """Whatever EventBridge does not take stays owed, for the next call."""
+    owed = []
+    for item in system.store.query(QUEUE):
+        if item["until"] and datetime.fromisoformat(item["until"]) <= system.now():
+            system.store.write(Delete(Key(QUEUE, item["sk"])))
+        else:
+            owed.append(item)
+    envelope = {"EventBusName": system.settings.event_bus, "Source": SOURCE}
+    for start in range(0, len(owed), EVENTS_PER_CALL):
+        batch = owed[start : start + EVENTS_PER_CALL]
+        reply = system.client("events").put_events(
+            Entries=[envelope | {"DetailType": item["kind"], "Detail": item["detail"]} for item in batch]
+        )
+        for item, outcome in zip(batch, reply["Entries"], strict=True):
+            if "ErrorCode" in outcome:
+                log.warning("EventBridge refused a notice", notice=item["sk"], code=outcome["ErrorCode"])
+            else:
+                system.store.write(Delete(Key(QUEUE, item["sk"])))

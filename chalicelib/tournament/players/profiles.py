@@ -1,0 +1,101 @@
+"""A player's profile: the one stored item that holds a name or an address."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from chalicelib.core.aws.store import Item, Key, Write, parse, save
+from chalicelib.core.events import MAX_ID_LENGTH, Erase, Player, Weekday
+from chalicelib.core.system import RecentCache, System
+from chalicelib.core.values import Document, Value
+
+PERSONAL_FIELDS = ("name", "email")
+KEPT_PER_FIELD = 10
+"""Older values are forgotten, so that a game may send the profile at every sign-in."""
+
+
+class Profile(Value):
+    name: str | None = None
+    email: str | None = None
+    locale: str | None = None
+    time_zone: str | None = None
+    vip_weekdays: tuple[Weekday, ...] = ()
+
+
+_RECENT_PROFILES = RecentCache[str, Profile]()
+
+
+class Given(NamedTuple):
+    at: datetime
+    event_id: str
+    value: str | tuple[str, ...]
+
+
+class ProfileHistory(Document):
+    """Each field's latest values, oldest first, so that voiding one brings back the one before."""
+
+    given: dict[str, tuple[Given, ...]] = {}  # noqa: RUF012
+    erased_at: datetime | None = None
+
+    @property
+    def profile(self) -> Profile:
+        latest = {field: values[-1].value for field, values in self.given.items() if values}
+        return Profile.model_validate({field: value for field, value in latest.items() if value})
+
+    def including(self, event: Player | Erase) -> "ProfileHistory":
+        given, erased_at = dict(self.given), self.erased_at
+        if isinstance(event, Erase):
+            erased_at = max(event.at, erased_at or event.at)
+        else:
+            for field in Profile.model_fields:
+                if (value := getattr(event, field)) is not None:
+                    values = sorted((*given.get(field, ()), Given(event.at, event.id, value)))
+                    given[field] = tuple(values[-KEPT_PER_FIELD:])
+        if erased_at:
+            for field in PERSONAL_FIELDS:
+                given[field] = tuple(value for value in given.get(field, ()) if value.at > erased_at)
+        return self.but(given=given, erased_at=erased_at)
+
+    def without(self, event_id: str) -> "ProfileHistory":
+        return self.but(
+            given={
+                field: tuple(value for value in values if value.event_id != event_id)
+                for field, values in self.given.items()
+            }
+        )
+
+
+def profile_key(player_id: str) -> Key:
+    return Key(f"PLAYER#{player_id}", "PROFILE")
+
+
+def profile_in(item: Item | None) -> Profile:
+    return _history_in(item).profile
+
+
+def profiles_of(system: System, ids: Iterable[str]) -> dict[str, Profile]:
+    """Every id is in the answer: an unknown player's profile is empty."""
+    keys = {player_id: profile_key(player_id) for player_id in ids}
+    items = system.store.get_many(key for player_id, key in keys.items() if len(player_id) <= MAX_ID_LENGTH)
+    return {player_id: profile_in(items.get(key)) for player_id, key in keys.items()}
+
+
+def recent_profiles_of(system: System, ids: Collection[str]) -> dict[str, Profile]:
+    """For a page that everyone opens: a profile may be a few seconds old."""
+    known = _RECENT_PROFILES.of(system)
+    kept = {player_id: known.get(player_id) for player_id in ids}
+    read = profiles_of(system, (player_id for player_id, profile in kept.items() if profile is None))
+    known.update(read)
+    return {player_id: profile or read[player_id] for player_id, profile in kept.items()}
+
+
+def profile_writes(system: System, event: Player | Erase, *, voiding: bool) -> list[Write]:
+    key = profile_key(event.player_id)
+    _RECENT_PROFILES.of(system).pop(event.player_id, None)
+    item = system.store.get(key)
+    history = _history_in(item)
+    return [save(key, history.without(event.id) if voiding else history.including(event), item)]
+
+
+def _history_in(item: Item | None) -> ProfileHistory:
+    return parse(ProfileHistory, item) if item else ProfileHistory()

@@ -1,0 +1,50 @@
+"""A finalist's award: one item for each season and player, so no place can be paid twice."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Literal
+
+from chalicelib.core.aws.store import Key, parse
+from chalicelib.core.events import Weekday
+from chalicelib.core.system import System
+from chalicelib.core.values import Document
+from chalicelib.tournament.prizes.tiers import METALS, Metal, Prize
+
+PrizeState = Literal["awarded", "held", "voided"]
+
+
+class Award(Document):
+    season: int
+    player_id: str
+    place: int
+    state: PrizeState
+    prize: Prize
+    """While it is held, its VIP dates are those it would have had. A release sets them anew."""
+    vip_weekdays: tuple[Weekday, ...]
+    """The player's own, which the prize's VIP dates avoid."""
+    released_on: date | None = None
+    """Only for a prize that was held."""
+
+    @property
+    def metal(self) -> Metal | None:
+        return METALS.get(self.place)
+
+
+def award_key(season: int, player_id: str) -> Key:
+    return Key(f"AWARDS#{player_id}", f"SEASON#{season:06}")
+
+
+def load_award(system: System, season: int, player_id: str) -> Award | None:
+    return system.store.load(award_key(season, player_id), Award)
+
+
+def awards_of(system: System, season: int, player_ids: Iterable[str]) -> dict[str, Award]:
+    items = system.store.get_many(award_key(season, player_id) for player_id in player_ids)
+    awards = (parse(Award, item) for item in items.values())
+    return {award.player_id: award for award in awards}
+
+
+def keepsakes_of(system: System, player_id: str) -> list[Award]:
+    """Every place on a player's profile card, the latest first. A held or voided prize is not there."""
+    awards = [parse(Award, item) for item in system.store.query(award_key(0, player_id).pk)]
+    return [award for award in reversed(awards) if award.state == "awarded"]

@@ -1,0 +1,130 @@
+"""The record as it is published. It holds ids, and neither names nor addresses."""
+
+from datetime import date
+from typing import Annotated, Literal, Self, TypeVar
+
+from pydantic import AwareDatetime, Field, model_validator
+
+from chalicelib.core.events import Weekday
+from chalicelib.core.settings import Rules
+from chalicelib.core.values import Value
+from chalicelib.tournament.finals.order_and_cut import Players
+from chalicelib.tournament.finals.weekend import Ending
+from chalicelib.tournament.prizes.awards import PrizeState
+from chalicelib.tournament.prizes.tiers import Prize
+from chalicelib.tournament.roster.model import Entrant
+from chalicelib.whist.cards import Card, Hand, winning
+from chalicelib.whist.deal import Move
+from chalicelib.whist.game import FinishedDeal
+
+T = TypeVar("T")
+Omitted = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
+"""Left out of the JSON when there is none."""
+Day = Annotated[date, Field(ge=date(1970, 1, 1), lt=date(9000, 1, 1))]
+
+
+class RecordedMove(Value):
+    """A bid or a card."""
+
+    seat: int
+    bid: Omitted[int] = None
+    card: Omitted[Card] = None
+    by_server: bool
+
+    @model_validator(mode="after")
+    def _is_one_move(self) -> Self:
+        if (self.bid is None) == (self.card is None):
+            raise ValueError("a move has either a `bid` or a `card`")
+        return self
+
+    @property
+    def move(self) -> Move:
+        return str(self.card) if self.bid is None else self.bid
+
+
+class RecordedDeal(Value):
+    hands: tuple[Hand, ...]
+    """By seat."""
+    turn_up: Card | None
+    """Its suit is trump. Null in an eight-card deal."""
+    moves: tuple[RecordedMove, ...]
+    trick_winners: tuple[int, ...]
+    """The seat that took each trick."""
+    server_played: tuple[bool, ...]
+    """By seat."""
+    scores: tuple[int, ...]
+    """By seat, for this deal alone."""
+
+
+class RecordedTable(Value):
+    id: str
+    seats: Players
+    """In order of play. Seat 0 bids first in deal 1."""
+    started_at: AwareDatetime
+    """When the table opened to its players."""
+    ended_at: AwareDatetime
+    deals: tuple[RecordedDeal, ...]
+    places: Players
+    """Best first."""
+
+
+class RecordedRound(Value):
+    number: int
+    """The Grand final is 5."""
+    scheduled_at: AwareDatetime
+    """Its earliest start, after any postponement."""
+    tables: tuple[RecordedTable, ...]
+
+
+class FinalResult(Value):
+    """A bot's has the first three fields alone."""
+
+    place: int
+    player_id: str
+    bot: bool
+    prize: Omitted[Prize] = None
+    prize_state: Omitted[PrizeState] = None
+    vip_weekdays: Omitted[tuple[Weekday, ...]] = None
+    """The player's own VIP days, which the prize's avoid."""
+    released_on: Omitted[Day] = None
+    """Only for a prize that was held, then released."""
+
+
+class Record(Value):
+    format: int = Field(ge=1)
+    season: int = Field(ge=1)
+    state: Ending
+    hour: Literal[17, 18, 19]
+    """In Bucharest."""
+    saturday: Day
+    """Of the weekend for which the Grand final was scheduled."""
+    first_monday: Day
+    """The first day of season 1."""
+    settings: Rules
+    entrants: tuple[Entrant, ...]
+    """In season order, bots last."""
+    rounds: tuple[RecordedRound, ...]
+    results: tuple[FinalResult, ...]
+
+
+def recorded(deal: FinishedDeal) -> RecordedDeal:
+    moves = (
+        RecordedMove(seat=seat, bid=move, by_server=by_server)
+        if isinstance(move, int)
+        else RecordedMove(seat=seat, card=move, by_server=by_server)
+        for seat, move, by_server in deal.moves
+    )
+    return RecordedDeal(
+        hands=deal.hands,
+        turn_up=deal.turn_up,
+        moves=tuple(moves),
+        trick_winners=trick_winners(deal),
+        server_played=deal.server_played,
+        scores=deal.scores,
+    )
+
+
+def trick_winners(deal: FinishedDeal) -> tuple[int, ...]:
+    players, trump = len(deal.hands), deal.turn_up and deal.turn_up[1]
+    tricks = (deal.moves[lead : lead + players] for lead in range(players, len(deal.moves), players))
+    return tuple(trick[winning([str(each.move) for each in trick], trump)].seat for trick in tricks)

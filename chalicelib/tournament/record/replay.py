@@ -1,0 +1,60 @@
+"""Replays one recorded table through the card game itself."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from chalicelib.core.errors import BadInput
+from chalicelib.tournament.finals.order_and_cut import table_places
+from chalicelib.tournament.record.faults import require, same, show, within
+from chalicelib.tournament.record.models import RecordedDeal, RecordedTable, trick_winners
+from chalicelib.tournament.roster.model import Entrant
+from chalicelib.whist.cards import DEAL_SIZES, Dealt, deck
+from chalicelib.whist.deal import IllegalMove
+from chalicelib.whist.game import Game
+
+
+def replay(table: RecordedTable, entrants: Sequence[Entrant], streak_bonuses: bool) -> None:
+    """A table's dealing is checked as a whole before its play, since a game starts from all 30 deals."""
+    same("the number of deals", len(table.deals), len(DEAL_SIZES))
+    for number, deal in enumerate(table.deals, 1):
+        with within(f"deal {number}"):
+            _check_dealing(deal, DEAL_SIZES[number - 1], len(table.seats))
+    bots = {entrant.player_id for entrant in entrants if entrant.bot}
+    game = Game.start(
+        [Dealt(deal.hands, deal.turn_up) for deal in table.deals],
+        streak_bonuses=streak_bonuses,
+        bots=[seat for seat, player in enumerate(table.seats) if player in bots],
+    )
+    for number, deal in enumerate(table.deals, 1):
+        with within(f"deal {number}"):
+            game = _play(game, deal)
+    same("places", table.places, table_places(entrants, table.seats, game.totals, game.contracts_made))
+
+
+def _check_dealing(deal: RecordedDeal, size: int, players: int) -> None:
+    same("the hands' sizes", [len(hand) for hand in deal.hands], [size] * players)
+    cards, whole = [card for hand in deal.hands for card in hand], deck(players)
+    if len(cards) == len(whole):
+        require(deal.turn_up is None, "an eight-card deal leaves no card to turn up.")
+    else:
+        require(deal.turn_up is not None, "a card must be turned up for trump.")
+        cards.append(str(deal.turn_up))
+    for card in Counter(cards) - Counter(whole):
+        fault = "is dealt twice" if card in whole else f"is not in the deck for {players} players"
+        raise BadInput("wrong_record", f"{show(card)} {fault}.")
+
+
+def _play(game: Game, deal: RecordedDeal) -> Game:
+    same("the number of moves", len(deal.moves), len(deal.hands) * (len(deal.hands[0]) + 1))
+    for number, made in enumerate(deal.moves, 1):
+        same(f"move {number}: the seat to move", made.seat, game.turn)
+        try:
+            game = game.play(made.move, made.by_server)
+        except IllegalMove as why:
+            fault = f"move {number}: seat {made.seat} may not play {show(made.move)}. {why.message}"
+            raise BadInput("wrong_record", fault) from None
+    finished = game.finished[-1]
+    same("trick_winners", deal.trick_winners, trick_winners(finished))
+    same("server_played", deal.server_played, finished.server_played)
+    same("scores", deal.scores, finished.scores)
+    return game

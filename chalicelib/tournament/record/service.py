@@ -1,0 +1,105 @@
+"""Publishing and reading a record.
+
+The bucket holds the rounds, which never change. The results are read from the awards each time, so a
+released or voided prize needs no second copy brought up to date.
+"""
+
+from chalicelib.core.errors import Error, NotFound, NotNow
+from chalicelib.core.seasons import calendar_of, rules_of
+from chalicelib.core.system import System
+from chalicelib.core.values import FORMAT, Value
+from chalicelib.tables.service import load_table
+from chalicelib.tournament.finals.weekend import Seating, Weekend, load_weekend
+from chalicelib.tournament.prizes.awards import Award, awards_of
+from chalicelib.tournament.record.models import FinalResult, Record, RecordedRound, RecordedTable, recorded
+
+NO_SUCH_TABLE = Error(NotFound, "no_such_table", "That season's finals have no such table.")
+TABLE_NOT_OVER = Error(NotNow, "table_not_over", "A table's cards are shown once it has ended.")
+WEEKEND_NOT_OVER = Error(
+    NotNow, "weekend_not_over", "A season's record is published once its weekend is over."
+)
+
+
+class Archive(Value):
+    rounds: tuple[RecordedRound, ...]
+
+
+def publish_record(system: System, weekend: Weekend) -> None:
+    rounds = (
+        RecordedRound(
+            number=played.number,
+            scheduled_at=weekend.scheduled_at(played.number),
+            tables=tuple(_recorded_table(system, table) for table in played.tables),
+        )
+        for played in weekend.played
+    )
+    system.bucket.put(_archive_key(weekend.season), Archive(rounds=tuple(rounds)).model_dump_json().encode())
+
+
+def record_of(system: System, season: int) -> Record:
+    weekend = load_weekend(system, season)
+    if not (weekend and weekend.ending and weekend.settled):
+        raise WEEKEND_NOT_OVER(f"Season {season}'s record is published once its weekend is over.")
+    archive = system.bucket.get(_archive_key(season))
+    assert archive is not None, "a weekend is settled only after its record is published"
+    return Record(
+        format=FORMAT,
+        season=season,
+        state=weekend.ending,
+        hour=weekend.hour,
+        saturday=weekend.saturday,
+        first_monday=calendar_of(system).first_monday,
+        settings=rules_of(system, season),
+        entrants=weekend.entrants,
+        rounds=Archive.model_validate_json(archive).rounds,
+        results=results_of(system, weekend),
+    )
+
+
+def finished_table(system: System, season: int, table_id: str) -> RecordedTable:
+    weekend = load_weekend(system, season)
+    if not (found := weekend and weekend.table(table_id)):
+        raise NO_SUCH_TABLE(f"Season {season} has no such table.")
+    return _recorded_table(system, found[1])
+
+
+def results_of(system: System, weekend: Weekend) -> tuple[FinalResult, ...]:
+    """Empty until every prize is awarded, and for a cancelled weekend."""
+    if not (weekend.settled and weekend.played):
+        return ()
+    awards = awards_of(system, weekend.season, weekend.humans)
+    return tuple(
+        FinalResult(place=place, player_id=contender.player_id, bot=True)
+        if contender.bot
+        else _result(awards[contender.player_id])
+        for place, contender, *_ in weekend.placings
+    )
+
+
+def _result(award: Award) -> FinalResult:
+    return FinalResult(
+        place=award.place,
+        player_id=award.player_id,
+        bot=False,
+        prize=award.prize,
+        prize_state=award.state,
+        vip_weekdays=award.vip_weekdays,
+        released_on=award.released_on,
+    )
+
+
+def _recorded_table(system: System, seating: Seating) -> RecordedTable:
+    if not (seating.outcome and (table := load_table(system, seating.id))):
+        raise TABLE_NOT_OVER()
+    return RecordedTable(
+        id=seating.id,
+        seats=seating.seats,
+        started_at=table.opened_at,
+        ended_at=seating.outcome.ended_at,
+        deals=tuple(map(recorded, table.game.finished)),
+        places=seating.outcome.places,
+    )
+
+
+def _archive_key(season: int) -> str:
+    return f"records/season-{season}.json"

@@ -1,0 +1,71 @@
+"""What an operator may do to a roster that is up to date. Doing it again changes nothing."""
+
+from datetime import date, datetime, timedelta
+
+from chalicelib.core.calendar import BUCHAREST, LOCK_HOUR, VOTE_CLOSES_HOUR, Calendar, bucharest
+from chalicelib.core.errors import BadInput, NotFound, NotNow
+from chalicelib.tournament.roster.answers import check_unlocked, give_up
+from chalicelib.tournament.roster.model import Claim, Roster
+
+
+def extend_deadline(roster: Roster, to: datetime, player_id: str | None, now: datetime) -> Roster:
+    """Move the vote's close, or with `player_id` the end of that reserve's offer."""
+    offer = None if player_id is None else roster.claim_of(player_id)
+    if player_id is not None and (offer is None or offer.invitee):
+        raise NotFound("no_such_offer", "That player has no offer. Invitees share the vote's deadline.")
+    if to == (offer.extended_to if offer else roster.vote_closes_at):
+        return roster
+    check_unlocked(roster)
+    if offer and offer.state != "offered":
+        raise NotNow("offer_ended", f"That offer is no longer open: it is {offer.state}.")
+    if not offer and not roster.voting:
+        raise NotNow("vote_closed", "The vote has closed, and free seats have gone to the reserves.")
+    if to > roster.locks_at:
+        raise BadInput("past_the_lock", f"No deadline may pass the lock, {_local(roster.locks_at)}.")
+    deadline = roster.deadline_of(offer, now) if offer else roster.vote_deadline(now)
+    if to < deadline:
+        raise BadInput("not_later", f"The deadline is {_local(deadline)}, and can only move later.")
+    return roster.with_claims(offer.but(extended_to=to)) if offer else roster.but(vote_closes_at=to)
+
+
+def withdraw(roster: Roster, player_id: str, place: int | None, now: datetime) -> Roster:
+    """Take a seat, an invitation, an offer or a place among the reserves, for good."""
+    claim = roster.claim_of(player_id)
+    if claim and claim.state == "removed":
+        return roster
+    check_unlocked(roster)
+    if claim:
+        return give_up(roster, claim, "removed")
+    if place is None or place <= roster.reached:
+        raise NotFound("no_seat", "That player has no seat, invitation or offer, and is not a reserve.")
+    return roster.with_claims(Claim(player_id=player_id, place=place, state="removed", since=now))
+
+
+def postpone(roster: Roster, saturday: date, calendar: Calendar, now: datetime) -> Roster:
+    """Move the lock. An open vote moves to that Wednesday, and whoever has not answered is told anew."""
+    if saturday == roster.saturday and roster.postponed:
+        return roster
+    check_unlocked(roster)
+    limit = calendar.saturday(roster.season + 1)
+    if saturday.weekday() != roster.saturday.weekday() or not roster.saturday < saturday < limit:
+        raise BadInput("bad_saturday", f"Name a Saturday after {roster.saturday} and before {limit}.")
+    if bucharest(saturday, LOCK_HOUR) <= now + roster.least_notice:
+        raise NotNow("too_soon", f"It is too late to invite anyone for {saturday}.")
+    if roster.voting:
+        wednesday = bucharest(saturday - timedelta(days=3), VOTE_CLOSES_HOUR)
+        roster = roster.but(vote_closes_at=max(wednesday, now + roster.least_notice), waiting=False)
+    claims = (
+        c.but(told_at=None) if c.unanswered else c.but(answered_before_move=True) for c in roster.claims
+    )
+    return roster.but(saturday=saturday, postponed=True, claims=tuple(claims))
+
+
+def cancel(roster: Roster, now: datetime) -> Roster:
+    if roster.cancelled:
+        return roster
+    check_unlocked(roster)
+    return roster.but(hour=roster.hour or roster.leading_hour, locked_at=now, cancelled=True, waiting=False)
+
+
+def _local(instant: datetime) -> str:
+    return f"{instant.astimezone(BUCHAREST):%A %Y-%m-%d %H:%M} in Bucharest"

@@ -1,0 +1,48 @@
+"""A weekend's executions in Step Functions: one for each attempt, named for it."""
+
+import json
+from contextlib import suppress
+
+from chalicelib.core.system import System
+from chalicelib.tournament.finals.weekend import Weekend
+
+
+def execution_arn(system: System, weekend: Weekend) -> str:
+    machine = system.settings.state_machine_arn.replace(":stateMachine:", ":execution:")
+    return f"{machine}:{_prefix(weekend)}{weekend.attempt}"
+
+
+def status_of(system: System, weekend: Weekend) -> str | None:
+    """Of the present attempt's execution, or None if there is none."""
+    client = system.client("stepfunctions")
+    try:
+        return str(client.describe_execution(executionArn=execution_arn(system, weekend))["status"])
+    except client.exceptions.ExecutionDoesNotExist:
+        return None
+
+
+def start(system: System, weekend: Weekend) -> None:
+    """The name makes this happen once, however many callers there are."""
+    client = system.client("stepfunctions")
+    with suppress(client.exceptions.ExecutionAlreadyExists):
+        client.start_execution(
+            stateMachineArn=system.settings.state_machine_arn,
+            name=f"{_prefix(weekend)}{weekend.attempt}",
+            input=json.dumps({"season": weekend.season, "attempt": weekend.attempt}),
+        )
+
+
+def stop_earlier(system: System, weekend: Weekend) -> None:
+    """They can change nothing, but one that waits on a given-up table would stay for a year."""
+    client = system.client("stepfunctions")
+    pages = client.get_paginator("list_executions").paginate(
+        stateMachineArn=system.settings.state_machine_arn, statusFilter="RUNNING"
+    )
+    earlier = {f"{_prefix(weekend)}{attempt}" for attempt in range(1, weekend.attempt)}
+    for execution in pages.search("executions[]") if earlier else ():
+        if execution["name"] in earlier:
+            client.stop_execution(executionArn=execution["executionArn"], cause="A newer attempt took over.")
+
+
+def _prefix(weekend: Weekend) -> str:
+    return f"season-{weekend.season}-attempt-"

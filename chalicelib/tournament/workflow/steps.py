@@ -1,0 +1,106 @@
+"""What the state machine's tasks do. Each skips finished work, and refuses a stale attempt."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Literal
+
+from pydantic import Field
+
+from chalicelib.core.aws.store import ConditionFailed, Write, parse_if_found, unchanged
+from chalicelib.core.system import System, log
+from chalicelib.core.values import Value
+from chalicelib.tables.entries import Seat
+from chalicelib.tables.service import load_table, open_table
+from chalicelib.tournament.finals import transitions
+from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
+from chalicelib.tournament.workflow.settlement import settle
+from chalicelib.tournament.workflow.table_notices import calls_to, publish_calls
+
+Reply = dict[str, Any]
+Decision = tuple[Weekend, Sequence[Write]]
+
+
+class StaleAttempt(Exception):
+    """Another execution drives the weekend now. The state machine catches this by its name."""
+
+
+class Task(Value):
+    step: Literal["seat", "start", "open", "score", "award"]
+    season: int
+    attempt: int
+    round: int = 0
+    table_id: str = ""
+    task_token: str = Field("", repr=False)
+
+    def check(self, weekend: Weekend | None) -> Weekend:
+        if weekend is None or weekend.attempt != self.attempt:
+            raise StaleAttempt(f"attempt {self.attempt} does not drive season {self.season}")
+        return weekend
+
+
+def run_step(system: System, event: Mapping[str, Any]) -> Reply:
+    task = Task.model_validate(event)
+    log.info("A step of the weekend", **task.model_dump(exclude={"task_token"}, exclude_defaults=True))
+    steps = {"seat": _seat, "start": _start, "open": _open, "score": _score, "award": _award}
+    return steps[task.step](system, task)
+
+
+def _seat(system: System, task: Task) -> Reply:
+    rng = system.random(f"draw/{task.season}")
+    weekend = _change(system, task, lambda weekend: (transitions.seated(weekend, task.round, rng), ()))
+    return {"starts_at": f"{weekend.starts_at(task.round):%Y-%m-%dT%H:%M:%SZ}"}
+
+
+def _start(system: System, task: Task) -> Reply:
+    def start(before: Weekend) -> Decision:
+        after = transitions.started(before, task.round, system.now())
+        return after, calls_to(before, after, system.now())
+
+    weekend = _change(system, task, start)
+    publish_calls(system)
+    return {"tables": weekend.rounds[task.round - 1].unscored}
+
+
+def _open(system: System, task: Task) -> Reply:
+    """The weekend is checked in the write itself, so a stale attempt opens nothing and leaves no token."""
+    key = weekend_key(task.season)
+    for _ in system.store.tries():
+        item = system.store.get(key)
+        weekend = task.check(parse_if_found(Weekend, item))
+        found = weekend.table(task.table_id)
+        assert found is not None, "an attempt's tables never change"
+        current, table = found
+        with suppress(ConditionFailed):
+            open_table(
+                system,
+                table.id,
+                season=task.season,
+                round=current.number,
+                seats=[Seat(player_id=player, bot=player not in weekend.humans) for player in table.seats],
+                task_token=task.task_token,
+                guards=[unchanged(key, item)],
+            )
+            break
+    return {}
+
+
+def _score(system: System, task: Task) -> Reply:
+    table = load_table(system, task.table_id)
+
+    def score(weekend: Weekend) -> Decision:
+        if table is None or table.ended_at is None:
+            raise transitions.OutOfTurn(f"table {task.table_id} has not ended")
+        game = table.game
+        return transitions.scored(weekend, table.id, game.totals, game.contracts_made, table.ended_at), ()
+
+    _change(system, task, score)
+    return {}
+
+
+def _award(system: System, task: Task) -> Reply:
+    settle(system, task.check(load_weekend(system, task.season)))
+    return {}
+
+
+def _change(system: System, task: Task, decide: Callable[[Weekend], Decision]) -> Weekend:
+    return system.store.change(weekend_key(task.season), Weekend, lambda stored: decide(task.check(stored)))

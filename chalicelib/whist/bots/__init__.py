@@ -1,0 +1,1 @@
+"""The bots. Each chooses a move from one seat's own view."""

@@ -1,0 +1,141 @@
+import json
+
+import pytest
+
+from chalicelib.cli.files import json_rows
+from chalicelib.cli.files.reading import read_events
+from chalicelib.core.errors import BadInput
+from chalicelib.core.events import parse_event
+
+AT = "2026-03-02T19:30:00+02:00"
+RAWS = [
+    {
+        "id": "e1",
+        "type": "player",
+        "at": AT,
+        "player_id": "p1",
+        "name": "Ană",
+        "vip_weekdays": ["sat", "sun"],
+    },
+    {"id": "e2", "type": "league_prize", "at": AT, "player_id": "p1", "coins": 20000},
+]
+EVENTS = [parse_event(raw) for raw in RAWS]
+HEADER = "id,type,at,player_id,coins,name,vip_weekdays\n"
+CSV = f"{HEADER}e1,player,{AT},p1,,Ană,sat sun\ne2,league_prize,{AT},p1,20000,,\n"
+LINES = "".join(json.dumps(raw, ensure_ascii=False) + "\n" for raw in RAWS)
+
+SAVED = {
+    "csv": CSV,
+    "semicolons": CSV.replace(",", ";"),
+    "tabs": CSV.replace(",", "\t"),
+    "bars": CSV.replace(",", "|"),
+    "windows line ends": CSV.replace("\n", "\r\n"),
+    "old mac line ends": CSV.replace("\n", "\r"),
+    "spaces round cells": CSV.replace(",", " , "),
+    "all quoted": "\n".join('"' + line.replace(",", '", "') + '"' for line in CSV.splitlines()),
+    "header in words": CSV.replace("player_id", "Player ID ").replace("vip_weekdays", "vipWeekdays"),
+    "type in words": CSV.replace("league_prize", "League Prize"),
+    "weekdays in words": CSV.replace("sat sun", '"Saturday, Sun"'),
+    "title rows": 'sep=,\n"Export of 2 March\n\n' + CSV,
+    "empty rows": CSV.replace("\n", "\n\n,,,\n  \n"),
+    "short rows": CSV.replace("20000,,", "20000"),
+    "spare separators": HEADER + CSV.removeprefix(HEADER).replace("\n", ",\n"),
+    "database nulls": CSV.replace(",,Ană", ",\\N,Ană").replace("20000,,", "20000,NULL,NULL"),
+    "separate accents": CSV.replace("ă", "a\u0306"),
+    "byte-order mark": CSV.encode("utf-8-sig"),
+    "utf-16": CSV.encode("utf-16"),
+    "utf-16 with no mark": CSV.encode("utf-16-le"),
+    "big-endian utf-16 with no mark": CSV.encode("utf-16-be"),
+    "utf-32": CSV.encode("utf-32"),
+    "json lines": LINES,
+    "json lines from powershell": LINES.replace("\n", "\r\n").encode("utf-16"),
+    "json with a comment": "// exported\n" + LINES,
+    "json with nulls": LINES.replace('"id"', '"email": null, "locale": "", "ID"'),
+    "json array": json.dumps(RAWS, indent=2),
+    "json array on one line": json.dumps(RAWS),
+    "the api's body": json.dumps({"events": RAWS}),
+}
+
+
+@pytest.mark.parametrize("saved", SAVED)
+def test_the_same_events_come_however_the_file_was_saved(read, saved):
+    assert read(SAVED[saved]) == EVENTS
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Ştefăniţă", "windows-1250"), ("Игрок Пётр", "windows-1251"), ("Françoise Muñoz", "windows-1252")],
+)
+def test_a_code_page_is_told_by_its_names_and_reported(read, capsys, name, encoding):
+    assert read(CSV.replace("Ană", name).encode(encoding))[0].name == name
+    assert f"read as {encoding}" in capsys.readouterr().err
+
+
+def test_another_encoding_must_be_named(read, refusal):
+    data = CSV.replace("Ană", "Игрок").encode("cp866")
+    assert "line 2 is not utf-8" in refusal(data)
+    assert read(data, encoding="cp866")[0].name == "Игрок"
+    assert "no text encoding named 'zip'" in refusal(data, encoding="zip")
+
+
+def test_one_damaged_byte_does_not_turn_utf_8_into_a_code_page(refusal):
+    assert "line 4 is not utf-8" in refusal(CSV.encode() + b"\xe3")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "the file is empty"),
+        (HEADER, "holds no events"),
+        ("[]", "holds no events"),
+        (b"PK\x03\x04", "a workbook"),
+        ("Dear all,\nhello\n", "not JSON, and none of its first 100 rows is a CSV header"),
+        (CSV.replace("player_id", "user"), "row 1: the header has no column named player_id"),
+        (CSV.replace("name", "Coins"), "row 1: `coins` is there twice"),
+        (CSV.replace("20000", "20,000"), "row 3: 8 cells under a header of 7"),
+        (f"{HEADER}e2,league_prize,{AT},p1,20,000,,\n", "row 2: 8 cells under a header of 7"),
+        (CSV.replace("Ană", '"Ană'), "row 2: a quote is out of place or never closed"),
+        (CSV.replace("20000", ""), "row 3: coins is missing"),
+        (CSV.replace("league_prize", "bonus"), "row 3: type 'bonus' is not one of player, league_prize"),
+        (CSV + "Total,,,,20000,,\n", "row 4: this is no event"),
+        (CSV.replace("e2", "e1"), "row 3: id 'e1' is also that of row 2, with other content"),
+        (CSV.replace("e2", "1.23457E+15"), "row 3: id '1.23457E+15': was rounded by a spreadsheet"),
+        (LINES[:-9], "line 2: not a JSON object"),
+        (LINES + "[1]", "line 3: an event should be a JSON object"),
+        (LINES.replace('"coins"', '"coins": 1, "coins"'), "line 2: `coins` is there twice"),
+        (LINES.replace("20000", "true"), "line 2: coins"),
+        (LINES.replace("20000", "9" * 5000), "line 2: not a JSON object"),
+        (json.dumps(RAWS)[:-1], "the array is never closed"),
+        (json.dumps(RAWS).replace("20000", "0"), "line 1, event 2: coins"),
+        ("[" * 100_000, "line 1, event 1: not a JSON object"),
+    ],
+    ids=lambda value: repr(value)[:40],
+)
+def test_a_refusal_names_the_row_and_the_cause(refusal, content, cause):
+    assert cause in refusal(content)
+
+
+def test_a_missing_file_is_refused_by_name(tmp_path):
+    with pytest.raises(BadInput, match=r"absent\.csv: cannot be read"):
+        read_events(tmp_path / "absent.csv")
+
+
+def test_nothing_is_left_unread_in_silence(read, capsys):
+    row = f"e2,league_prize,{AT},p1,20000,,,lucky\n"
+    assert read("Ledger\n" + HEADER.replace("\n", ",Remarks\n") + row + row) == EVENTS[1:]
+    notes = capsys.readouterr().err
+    assert "the header is row 2" in notes
+    assert "'Remarks' (row 3)" in notes
+    assert "repeats of an earlier event count once: 1" in notes
+
+
+def test_a_plain_file_needs_no_note(read, capsys):
+    read(CSV)
+    assert capsys.readouterr() == ("", "")
+
+
+def test_json_longer_than_what_is_held_at_once_keeps_its_events_and_lines(read, refusal, monkeypatch):
+    monkeypatch.setattr(json_rows, "LONGEST_EVENT", 200)
+    raws = [RAWS[1] | {"id": f"e{n}"} for n in range(50)]
+    assert read(json.dumps(raws, indent=1)) == [parse_event(raw) for raw in raws]
+    assert "line 51:" in refusal("".join(json.dumps(raw) + "\n" for raw in raws) + "oops")
