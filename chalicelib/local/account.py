@@ -39,6 +39,8 @@ class Account:
             now=clock.now,
             sleep=lambda seconds: None,
             session=self.emulators.session,
+            reach=lambda url: None,  # A `Runtime` has the addresses to reach.
+            up_until=clock.up_until,
         )
         if seed is not None:
             self.system.random = lambda purpose: Random(f"{seed}/{purpose}")

@@ -10,11 +10,17 @@ class Clock:
     def __init__(self, start: datetime, *, running: bool = False) -> None:
         self.running = running
         self._anchor = (start.astimezone(UTC), time.monotonic())
+        self._outages_from: list[datetime] = []
 
     def now(self) -> datetime:
         instant, since = self._anchor
         return instant + timedelta(seconds=time.monotonic() - since) if self.running else instant
 
-    def move_to(self, instant: datetime) -> None:
-        """Never backwards: a moment already past leaves the clock where it is."""
+    def move_to(self, instant: datetime, *, outage: bool = False) -> None:
+        """Never backwards. A jump stands for the sweeps that it skips, unless it is an `outage`."""
+        if outage and instant > self.now():
+            self._outages_from.append(self.now())
         self._anchor = (max(instant.astimezone(UTC), self.now()), time.monotonic())
+
+    def up_until(self, probed_at: datetime) -> datetime:
+        return next((start for start in self._outages_from if start >= probed_at), max(probed_at, self.now()))

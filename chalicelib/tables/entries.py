@@ -84,6 +84,8 @@ class Called(Document):
 
     kind: Literal["started", "interrupted", "paused", "resumed", "closed"]
     at: datetime
+    with_round: bool = False
+    """A pause that stops the whole round, and ends when the round starts again."""
 
 
 Entry = Annotated[Opened | Joined | Left | Emptied | Moved | Called, Field(discriminator="kind")]

@@ -1,7 +1,6 @@
 """Opening and reading tables, and what an operator may do to one."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Literal
 
 from chalicelib.core.aws.store import RACES, ConditionFailed, Delete, Write, parse
@@ -33,7 +32,7 @@ def open_table(
     guards: Sequence[Write] = (),
     pace: float = 1.0,
 ) -> None:
-    """Deal the cards and hand the table to the engine. A repeat only replaces the token.
+    """Deal the cards and hand the table to the engine. A repeat replaces the token, and ends a stop.
 
     `guards` join the write; if one fails, nothing is written and `ConditionFailed` is raised.
     """
@@ -54,7 +53,9 @@ def open_table(
     except ConditionFailed as failure:
         if set(failure.found) != {first.key}:
             raise
-        system.store.write(store.enlist(listed), *guards)
+        reopening = (store.enlist(listed), *guards)
+        if not _call(system, table_id, "resumed", lambda table: table.stopped and not table.done, *reopening):
+            system.store.write(*reopening)
 
 
 def open_tables(system: System) -> list[OpenTable]:
@@ -82,6 +83,13 @@ def resume_table(system: System, table_id: str) -> None:
     _call(system, table_id, "resumed", lambda table: _unfinished(table).paused)
 
 
+def stop_table(system: System, table_id: str, *guards: Write) -> None:
+    """Take a table from the engine until `open_table` gives it back, to go on from the same move."""
+    stopping = (Delete(store.listing_key(table_id)), *guards)
+    if not _call(system, table_id, "paused", lambda t: not (t.paused or t.done), *stopping, with_round=True):
+        system.store.write(*stopping)
+
+
 def close_table(system: System, table_id: str) -> None:
     """Give a table up for good: its end is never reported. One that is unknown or ended is left as it is."""
     if load_table(system, table_id):
@@ -94,17 +102,25 @@ def _call(
     kind: Literal["paused", "resumed", "closed"],
     needed: Callable[[Table], bool],
     *together: Write,
-) -> None:
+    with_round: bool = False,
+) -> bool:
+    """Whether the entry was needed. If a write that goes `together` with it fails, that is raised."""
     for _ in system.store.tries(RACES):
         table = load_table(system, table_id)
         if table is None:
             raise NotFound("no_such_table", f"There is no table {table_id}.")
         if not needed(table):
-            return
-        entry = Called(kind=kind, at=max(system.now(), table.last.at))
-        with suppress(ConditionFailed):
-            system.store.write(store.append(table_id, table.number + 1, [entry]), *together)
-            return
+            return False
+        entry = Called(kind=kind, at=max(system.now(), table.last.at), with_round=with_round)
+        append = store.append(table_id, table.number + 1, [entry])
+        try:
+            system.store.write(append, *together)
+        except ConditionFailed as failure:
+            if append.key not in failure.found:
+                raise
+        else:
+            return True
+    raise AssertionError("tries() raises when it runs out")
 
 
 def _unfinished(table: Table) -> Table:

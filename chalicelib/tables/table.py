@@ -38,6 +38,10 @@ class Table(NamedTuple):
     """Whether any human has."""
     waits_for_drops: int = 0
     clock_given_back: bool = False
+    stopped: bool = False
+    """Paused with its round, and not by itself."""
+    attended_at: datetime | None = None
+    """When it last resumed, or last had a move with every human connected."""
 
     @classmethod
     def open(cls, opening: Opened) -> "Table":
@@ -72,6 +76,11 @@ class Table(NamedTuple):
         return not (self.done or self.paused or self.waiting_until)
 
     @property
+    def reachable_at(self) -> datetime:
+        """When its players last had their chance to be here. An outage after that has stopped the table."""
+        return self.attended_at or self.opened_at
+
+    @property
     def turn_number(self) -> int:
         """Counts the game's moves from 1. A move names it, so that it cannot land on a later turn."""
         return len(self.moves) + 1
@@ -97,9 +106,11 @@ class Table(NamedTuple):
                 unknown = [p if p.empty else Presence() for p in self.presence]
                 return table._replace(presence=tuple(unknown))._wait()
             case "paused":
-                return table._replace(paused=True)
+                return table._replace(paused=True, stopped=entry.with_round)
             case "resumed":
-                return table._replace(paused=False)._wait()
+                if self.stopped:  # It may be a week later: everyone is waited for, as at the start.
+                    table = table._replace(presence=tuple(Presence(empty=seat.bot) for seat in self.seats))
+                return table._replace(paused=False, stopped=False, attended_at=entry.at)._wait()
             case "closed":
                 return table._replace(closed=True)
         raise ValueError(f"Table {self.id} is opened twice.")
@@ -114,7 +125,9 @@ class Table(NamedTuple):
             presence = presence._replace(
                 timeouts=timeouts, empty=timeouts >= self.opening.rules.timeouts_until_empty
             )
+        all_here = all(seat.bot or p.connection for seat, p in zip(self.seats, self.presence, strict=True))
         return self._replace(
+            attended_at=moved.at if all_here else self.attended_at,
             game=self.game.play(moved.move, by_server=moved.by_server),
             presence=replaced(self.presence, moved.seat, presence),
             moves=(*self.moves, moved),
