@@ -3,11 +3,14 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from chalicelib.core.uptime import Outage, Uptime
 from chalicelib.tables.entries import Called, Cause, Emptied
 from chalicelib.tables.table import Table
 
 OUTAGE = timedelta(seconds=3)
 """An engine that has not done its work for this long counts as down."""
+GRACE = timedelta(minutes=1)
+"""Longer than a turn, so that no outage stops a table whose humans are all there and playing."""
 
 # In paces: a finished trick and a finished deal stay on the screen for longer.
 AFTER_TRICK = 2
@@ -56,6 +59,11 @@ def next_due(table: Table, engine: str) -> Due | None:
             if gone <= due.at:
                 due = Emptied(at=max(gone, table.last.at), seat=seat)
     return due
+
+
+def stopped_by(table: Table, uptime: Uptime, now: datetime) -> Outage | None:
+    """The outage that may have kept a player from this table. It goes on only at a time they are told."""
+    return uptime.outage_since(table.reachable_at + GRACE, now)
 
 
 def _paces(table: Table) -> int:

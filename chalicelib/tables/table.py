@@ -28,6 +28,8 @@ class Table(NamedTuple):
     last: Entry
     clock_from: datetime
     """When the turn's clock started."""
+    moved_at: datetime
+    """When it last had a move, opened or resumed. No roll call changes it."""
     number: int = 0
     """The last entry's."""
     moves: tuple[Moved, ...] = ()
@@ -48,7 +50,7 @@ class Table(NamedTuple):
         bots = [index for index, seat in enumerate(opening.seats) if seat.bot]
         game = Game.start(opening.deals, streak_bonuses=opening.rules.streak_bonuses, bots=bots)
         presence = tuple(Presence(empty=seat.bot) for seat in opening.seats)
-        return cls(opening, game, presence, opening, opening.at)._wait()
+        return cls(opening, game, presence, opening, clock_from=opening.at, moved_at=opening.at)._wait()
 
     @property
     def id(self) -> str:
@@ -110,7 +112,8 @@ class Table(NamedTuple):
             case "resumed":
                 if self.stopped:  # It may be a week later: everyone is waited for, as at the start.
                     table = table._replace(presence=tuple(Presence(empty=seat.bot) for seat in self.seats))
-                return table._replace(paused=False, stopped=False, attended_at=entry.at)._wait()
+                table = table._replace(attended_at=entry.at, moved_at=entry.at)
+                return table._replace(paused=False, stopped=False)._wait()
             case "closed":
                 return table._replace(closed=True)
         raise ValueError(f"Table {self.id} is opened twice.")
@@ -132,6 +135,7 @@ class Table(NamedTuple):
             presence=replaced(self.presence, moved.seat, presence),
             moves=(*self.moves, moved),
             clock_from=moved.at,
+            moved_at=moved.at,
             clock_given_back=False,
         )
 
