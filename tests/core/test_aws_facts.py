@@ -1,4 +1,4 @@
-"""Limits of AWS that no emulator can be trusted to enforce. docs/failure-tests.md lists the rest."""
+"""Limits of AWS that no emulator can be trusted to enforce."""
 
 import asyncio
 import json

@@ -7,7 +7,7 @@ from chalicelib.local.loopback import HttpReply
 from chalicelib.tournament.outbox import notices, rewards
 from chalicelib.tournament.outbox.notices import Notice, TableOpens, owe_notice, publish_notices
 
-DOCS = (Path(__file__).parents[3] / "docs" / "rewards.md").read_text(encoding="utf-8")
+DOCS = (Path(__file__).parents[3] / "docs" / "game-servers.md").read_text(encoding="utf-8")
 
 
 def bus(account, refusing=()):

@@ -1,4 +1,4 @@
-"""Each row of the outage table in docs/roster.md."""
+"""Each row of the outage table in docs/reliability.md."""
 
 from datetime import timedelta
 
