@@ -2,9 +2,11 @@
 
 import secrets
 import threading
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 
 from botocore.exceptions import ClientError
 
@@ -13,6 +15,7 @@ from chalicelib.core.errors import NotNow
 from chalicelib.core.system import System, log
 from chalicelib.engine.dealer import Dealer
 from chalicelib.engine.thinker import Bot, Thinker, quick_bot
+from chalicelib.engine.vitals import Vitals
 from chalicelib.tables import store
 from chalicelib.tables.service import open_tables
 from chalicelib.tables.store import OpenTable
@@ -23,18 +26,35 @@ LOOK_EVERY = timedelta(seconds=30)
 ENDED_TABLES_KEPT = 20
 STALE_TOKEN = {"TaskTimedOut", "InvalidToken", "TaskDoesNotExist"}
 
+Chore = Callable[[], datetime | None]
+"""Says when it is next due."""
+
+
+def each_regardless(chores: Iterable[Chore]) -> datetime | None:
+    """One that fails stops no other. Raises the first failure, or says when the next is due."""
+    dues, failures = [], []
+    for chore in chores:
+        try:
+            dues.append(chore())
+        except Exception as failure:
+            failures.append(failure)
+    if failures:
+        raise failures[0]
+    return min(filter(None, dues), default=None)
+
 
 class Engine:
     def __init__(
         self, system: System, bot: Bot = quick_bot, *, real_time: bool = False, pool: Executor | None = None
     ) -> None:
-        """With `real_time`, a gap between steps is an outage and the players get their time back.
+        """With `real_time`, a gap between steps is a stall, and no player is charged for it.
 
         Without it, a gap is a jump of the clock, and all that fell due in it happens at its own time.
         """
         self.system = system
         self.looked_at: datetime | None = None
         """When it last read the list of open tables."""
+        self.vitals = Vitals(system.now)
         self._id = secrets.token_hex(4)
         self._bot = bot
         self._real_time = real_time
@@ -48,12 +68,18 @@ class Engine:
         """The open tables by id, as of the last step or move."""
         return {key: dealer.table for key, dealer in self._dealers.copy().items() if key in self._open}
 
+    @property
+    def followed(self) -> list[str]:
+        """The listed tables, and all others that it knows and that may yet go on, as a stopped one will."""
+        unfinished = [key for key, dealer in self._dealers.copy().items() if not dealer.table.done]
+        return list(dict.fromkeys([*self._open, *unfinished]))
+
     def dealer(self, table_id: str) -> Dealer:
         """Of any table, open or not, or NotFound."""
         if dealer := self._dealers.get(table_id):
             return dealer
         thinker = Thinker(self.system, self._bot, self._pool)
-        dealer = Dealer(self.system, table_id, self._id, thinker, self._real_time)
+        dealer = Dealer(self.system, table_id, self._id, thinker, self._real_time, self.vitals)
         return self._dealers.setdefault(table_id, dealer)
 
     def step(self, *, look: bool = False) -> datetime | None:
@@ -67,23 +93,39 @@ class Engine:
         `look` first reads what others have written: new tables, an operator's entries, another engine's.
         """
         with self._lock:
-            now = self.system.now()
             look = look or self._should_look()
-            listed = {table.id: table for table in open_tables(self.system)} if look else self._open
-            # One that has left the list is read a last time, so that its clients see it end.
-            table_ids, self._open = self._open | listed, listed
-            dues, failures = [], []
-            for table_id in table_ids:
-                try:
-                    dues.append(self._play(table_id, moment, look))
-                except Exception as failure:  # One table's trouble must not stop the others.
-                    failures.append(failure)
-            if look:
-                self.looked_at = now
-                self._forget_old_tables()
-            if failures:
-                raise failures[0]
-            return min(filter(None, dues), default=None)
+
+            def chores() -> Iterator[Chore]:
+                if look:
+                    yield self.read_list
+                for table_id in self.followed:
+                    yield partial(self.play_table, table_id, moment, look=look)
+
+            return each_regardless(chores())
+
+    def read_list(self) -> None:
+        with self._lock:
+            began = self.system.now()
+            self._open = {table.id: table for table in open_tables(self.system)}
+            self.looked_at = began
+            self._forget_old_tables()
+            if not self.followed:  # Otherwise it is the tables that it must be able to read.
+                self.vitals.read(began)
+
+    def play_table(
+        self, table_id: str, moment: datetime | None = None, *, look: bool = True
+    ) -> datetime | None:
+        """One table's share of `play_until`. It waits neither for the list nor for another table."""
+        dealer = self.dealer(table_id)
+        if look:
+            dealer.catch_up()
+        due = dealer.play_until(moment or self.system.now())
+        table = dealer.table
+        if table.ended_at and table.ended_at > self.system.now():
+            return table.ended_at
+        if table.done:
+            self._finish(table)
+        return due
 
     def join(self, table_id: str, player_id: str) -> None:
         """Connect a player who needs no socket, or take their seat back."""
@@ -106,8 +148,7 @@ class Engine:
 
     def hand_over(self) -> None:
         """Before a clean stop: each table with a player here waits for them to reach another engine."""
-        for dealer in self._dealers.copy().values():
-            dealer.hand_over()
+        each_regardless(dealer.hand_over for dealer in self._dealers.copy().values())
 
     def _should_look(self) -> bool:
         """Seldom while tables play: an append finds out by itself when another has written first."""
@@ -115,21 +156,14 @@ class Engine:
             return True
         return not self.looked_at or self.system.now() - self.looked_at >= LOOK_EVERY
 
-    def _play(self, table_id: str, moment: datetime, look: bool) -> datetime | None:
-        dealer = self.dealer(table_id)
-        if look:
-            dealer.catch_up()
-        due = dealer.play_until(moment)
-        table = dealer.table
-        if table.ended_at and table.ended_at > self.system.now():
-            return table.ended_at
-        if table.done and (listed := self._open.get(table_id)):
-            if table.ended_at:
-                self._report(listed)
-            with suppress(ConditionFailed):
-                self.system.store.write(store.delist(listed))
-            del self._open[table_id]
-        return due
+    def _finish(self, table: Table) -> None:
+        with self._lock:
+            if listed := self._open.get(table.id):
+                if table.ended_at:
+                    self._report(listed)
+                with suppress(ConditionFailed):
+                    self.system.store.write(store.delist(listed))
+                self._open = {key: other for key, other in self._open.items() if key != table.id}
 
     def _forget_old_tables(self) -> None:
         done = [key for key, dealer in self._dealers.copy().items() if dealer.table.done]

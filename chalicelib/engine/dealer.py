@@ -5,14 +5,16 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from itertools import count, islice
+from itertools import count, islice, pairwise
 
 from chalicelib.core.aws.store import RACES, ConditionFailed
 from chalicelib.core.errors import NotFound, NotNow, NotYours, Refusal
 from chalicelib.core.system import System, log
+from chalicelib.engine.referee import Referee
 from chalicelib.engine.thinker import Thinker
+from chalicelib.engine.vitals import Vitals
 from chalicelib.tables import store
-from chalicelib.tables.clocks import OUTAGE, ServerMove, next_due
+from chalicelib.tables.clocks import ServerMove, put_off
 from chalicelib.tables.entries import Called, Connection, Entry, Joined, Left, Moved, Seat
 from chalicelib.tables.table import Table
 from chalicelib.whist.deal import Move
@@ -20,10 +22,20 @@ from chalicelib.whist.deal import Move
 REMEMBERED = 100
 """The entries that a client can resume over. One further behind gets a snapshot."""
 THINK_AHEAD = timedelta(seconds=1.5)
+TICK = timedelta(seconds=2)
+"""On a real clock, the longest that a dealer asks to be left: any longer would soon count as a stall."""
 
 
 class Dealer:
-    def __init__(self, system: System, table_id: str, engine: str, thinker: Thinker, real_time: bool) -> None:
+    def __init__(
+        self,
+        system: System,
+        table_id: str,
+        engine: str,
+        thinker: Thinker,
+        real_time: bool,
+        vitals: Vitals | None = None,
+    ) -> None:
         self.recent = tuple(deque(store.follow(system.store, table_id, None), REMEMBERED + 1))
         """The table after each of its latest stored entries. Safe to read from any thread."""
         if not self.recent:
@@ -36,8 +48,11 @@ class Dealer:
         self._lock = threading.RLock()
         self._connections: dict[int, Connection] = {}
         self._serials = count(1)
-        self._served_at: datetime | None = self.table.opened_at
-        """When this engine could last have taken a move here."""
+        self._vitals = vitals or Vitals(system.now)
+        self._referee = Referee(system, engine, real_time)
+        self._referee.follow(self.table, self.table)
+        self._arrivals: list[datetime] = []
+        """When each request that is still unanswered came."""
 
     @property
     def table(self) -> Table:
@@ -54,22 +69,29 @@ class Dealer:
 
     def catch_up(self) -> None:
         with self._lock:
-            if not self.table.done:
-                self._accept(list(store.follow(self._system.store, self.table.id, self.table)))
+            if self.table.done:
+                return
+            began = self._system.now()
+            stored = list(store.follow(self._system.store, self.table.id, self.table))
+            self._vitals.read(began, calls=min(len(stored), store.PEEKS) + 1)
+            self._accept(stored)
+            if not self._real_time:  # A clock that stands still says nothing of how old a read is.
+                self._referee.doubt.forget()
 
     def play_until(self, moment: datetime) -> datetime | None:
-        """Append all that is due by `moment`, and say when more will be."""
+        """Append all that is due by `moment`, or on a real clock by now, and say when to come again."""
         with self._lock:
-            unbroken = self._served_at and moment - self._served_at <= OUTAGE
-            if self._real_time and not (unbroken or self.table.done):
-                log.warning("Calling the roll after a start or an outage", table=self.table.id)
-                self._call_roll()
+            if self._real_time:
+                moment = self._system.now()
+                self._referee.stopwatch.tick(moment)
             self._append(lambda table: self._due(table, moment))
-            self._served_at = moment
-            due = next_due(self.table, self._engine)
+            due = self._referee.next_due(self.table)
             if due and self.table.playing and due.at - moment <= THINK_AHEAD:
                 self._thinker.prepare(self.table)
-            return due.at if due else None
+            again = min(
+                filter(None, [due.at if due else None, self._referee.doubt.may_clear_at]), default=None
+            )
+            return min(again, self._system.now() + TICK) if again and self._real_time else again
 
     def join(self, seat: int) -> Connection:
         """Give the seat to a new connection."""
@@ -127,13 +149,23 @@ class Dealer:
                 raise NotNow("table_over", "This table is no longer being played.")
 
     def hand_over(self) -> None:
+        """Wait for the players here, and for any who are away: the load balancer cuts them off first."""
+
+        def calling(table: Table) -> Entry | None:
+            cut_off = any(presence.left_at and not presence.empty for presence in table.presence)
+            just_called = table.last.kind == "interrupted" and table.number > number
+            needed = (had_players or cut_off) and not just_called
+            return Called(kind="interrupted", at=self._now(table)) if needed else None
+
         with self._lock:
-            if self._connections:
-                self._connections.clear()
-                self._call_roll()
+            had_players, number = bool(self._connections), self.table.number
+            self._connections.clear()
+            self._append(calling)
 
     @contextmanager
     def _for_a_player(self) -> Iterator[None]:
+        """However long a request waits for the store, nothing that falls due meanwhile goes before it."""
+        self._arrivals.append(arrival := self._system.now())
         with self._lock:
             try:
                 self.play_until(self._system.now())
@@ -141,20 +173,14 @@ class Dealer:
             except Refusal:
                 raise
             except Exception:
-                self._served_at = None  # However short, this outage cost a player time.
+                self._referee.stopwatch.restart(self._system.now())
                 raise
+            finally:
+                self._arrivals.remove(arrival)
 
     def _require(self, seat: int, connection: Connection) -> None:
         if self._connections.get(seat) != connection:
             raise NotYours("replaced", "A newer connection has this seat.")
-
-    def _call_roll(self) -> None:
-        def calling(table: Table) -> Entry | None:
-            just_called = table.last.kind == "interrupted" and table.number > number
-            return None if just_called else Called(kind="interrupted", at=self._now(table))
-
-        number = self.table.number
-        self._append(calling)
 
     def _due(self, table: Table, moment: datetime) -> Entry | None:
         """The next entry, if one is due. Before all else the log must agree with the connections here."""
@@ -163,15 +189,20 @@ class Dealer:
             if held and not logged:
                 return Joined(at=self._now(table), seat=seat, connection=held)
             if logged and not held and logged.engine == self._engine:
-                return Left(at=self._now(table), seat=seat)
-        due = next_due(table, self._engine)
-        if due is None or due.at > moment:
+                return Left(at=self._now(table), seat=seat, maybe_ours=self._real_time)
+        if (since := self._referee.corrected_clock(table)) and (connection := table.on_turn.connection):
+            return Joined(at=self._now(table), seat=table.game.turn, connection=connection, clock_from=since)
+        due = self._referee.next_due(table)
+        if due is None or due.at > self._horizon(moment):
             return None
+        if self._real_time:  # The next clock starts now, not when this fell due.
+            due = put_off(due, self._system.now())
         if not isinstance(due, ServerMove):
             return due
-        # On a real clock the next player's time starts now, not when this fell due.
-        at = moment if self._real_time else due.at
-        return Moved(at=at, seat=table.game.turn, move=self._thinker.choose(table), cause=due.cause)
+        return Moved(at=due.at, seat=table.game.turn, move=self._thinker.choose(table), cause=due.cause)
+
+    def _horizon(self, moment: datetime) -> datetime:
+        return min([moment, *self._arrivals]) if self._real_time else moment
 
     def _append(self, decide: Callable[[Table], Entry | None]) -> None:
         """Store the entries that `decide` gives until it has none. A lost race decides again.
@@ -181,19 +212,36 @@ class Dealer:
         tries = self._system.store.tries(RACES)
         next(tries)
         while run := list(islice(_following(self.table, decide), store.LONGEST_RUN)):
-            try:
-                entries = [table.last for table in run]
-                self._system.store.write(store.append(self.table.id, run[0].number, entries))
-            except ConditionFailed:
+            if self._write(run):
+                self._accept(run)
+            else:
                 next(tries)
                 self.catch_up()
-            else:
-                self._accept(run)
+
+    def _write(self, run: list[Table]) -> bool:
+        """Whether it won the race."""
+        began, won = self._system.now(), True
+        try:
+            self._system.store.write(
+                store.append(self.table.id, run[0].number, [table.last for table in run])
+            )
+        except ConditionFailed:
+            won = False
+        except Exception:
+            self._vitals.failed_to_write()
+            self._referee.stopwatch.restart(self._system.now())  # Nobody could have moved or joined.
+            raise
+        self._vitals.wrote(began)
+        return won
 
     def _accept(self, stored: list[Table]) -> None:
-        for entry in (table.last for table in stored):
+        for before, table in pairwise([self.table, *stored]):
+            self._referee.follow(before, table)
+            entry = table.last
             if isinstance(entry, Joined) and self._connections.get(entry.seat) != entry.connection:
                 self._connections.pop(entry.seat, None)
+            elif entry.kind == "interrupted":
+                log.warning("The roll was called", table=table.id, number=table.number)
         if stored:
             self.recent = (*self.recent, *stored)[-REMEMBERED - 1 :]
             self.on_change()

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from datetime import timedelta
 from functools import partial
 from http import HTTPStatus
 from typing import Any, TypeVar
@@ -22,9 +21,10 @@ from chalicelib.core.errors import BadInput, Refusal
 from chalicelib.core.system import log
 from chalicelib.core.values import explain
 from chalicelib.engine.client import Allowance, Client
-from chalicelib.engine.core import Engine
+from chalicelib.engine.core import Chore, Engine
 from chalicelib.engine.protocol import FROM_CLIENT, Ack, ClientMessage, Hello, MakeMove, Refused, Sit
 from chalicelib.engine.room import Player, Room
+from chalicelib.engine.vitals import UNHEALTHY_AFTER as UNHEALTHY_AFTER
 
 T = TypeVar("T")
 
@@ -34,7 +34,6 @@ HELLO_SECONDS = 5
 MAX_MESSAGE_BYTES = 8 * 1024
 MAX_SPECTATORS = 10_000
 MAX_UNNAMED = 500
-UNHEALTHY_AFTER = timedelta(minutes=1)
 
 
 class Server:
@@ -46,7 +45,8 @@ class Server:
         self._unnamed: dict[Client, None] = {}
         """Those who have yet to say hello, oldest first."""
         # Apart, so that no crowd of strangers can take the threads that moves need.
-        self._play_threads = ThreadPoolExecutor(24)
+        self._play_threads = ThreadPoolExecutor(64)
+        self._chore_threads = ThreadPoolExecutor(16)
         self._token_threads = ThreadPoolExecutor(4)
         self._lookup_thread = ThreadPoolExecutor(1)
 
@@ -65,38 +65,48 @@ class Server:
             close_timeout=1,
             max_size=MAX_MESSAGE_BYTES,
         ) as server:
-            ticking = asyncio.create_task(self._tick())
+            chores = {"": asyncio.create_task(self._repeat(self.engine.read_list, lambda: True))}
             while not self.stopping.is_set():
-                await asyncio.sleep(await self._step())
-            ticking.cancel()
+                await asyncio.sleep(POLL_SECONDS)
+                self._tick()
+                chores = {key: task for key, task in chores.items() if not task.done()}
+                for table_id in set(self.engine.followed) - set(chores):
+                    chores[table_id] = asyncio.create_task(self._follow(table_id))
             server.close(code=CloseCode.SERVICE_RESTART)
         for room in self._rooms.values():
             room.dealer.on_change = lambda: None
+        await asyncio.gather(*chores.values())
         await _in(self._play_threads, self.engine.hand_over)
 
-    async def _step(self) -> float:
-        """Seconds until the next."""
-        try:
-            due = await _in(self._play_threads, self.engine.step, look=True)
-        except Exception:
-            log.exception("A step failed")
-            return 5 * POLL_SECONDS
-        return min(POLL_SECONDS, (due - self.engine.system.now()).total_seconds()) if due else POLL_SECONDS
+    async def _follow(self, table_id: str) -> None:
+        await self._repeat(
+            partial(self.engine.play_table, table_id), lambda: table_id in self.engine.followed
+        )
 
-    async def _tick(self) -> None:
-        while True:
-            await asyncio.sleep(POLL_SECONDS)
-            for table_id, room in list(self._rooms.items()):
-                room.tick()
-                if room.dealer.table.done and not (room.players or room.spectators):
-                    del self._rooms[table_id]
+    async def _repeat(self, chore: Chore, wanted: Callable[[], bool]) -> None:
+        """The list and each table have a loop of their own, so a slow call holds up nothing else."""
+        while wanted() and not self.stopping.is_set():
+            try:
+                due = await _in(self._chore_threads, chore)
+                pause = (due - self.engine.system.now()).total_seconds() if due else POLL_SECONDS
+                await asyncio.sleep(min(pause, POLL_SECONDS))
+            except Exception:
+                log.exception("A step failed")
+                await asyncio.sleep(5 * POLL_SECONDS)
+
+    def _tick(self) -> None:
+        for table_id, room in list(self._rooms.items()):
+            room.tick()
+            if room.dealer.table.done and not (room.players or room.spectators):
+                del self._rooms[table_id]
 
     def _admit(self, client: ServerConnection, request: Request) -> Response | None:
         if request.path == "/health":
-            looked_at = self.engine.looked_at
-            if looked_at and self.engine.system.now() - looked_at < UNHEALTHY_AFTER:
+            if self.engine.vitals.healthy:
                 return client.respond(HTTPStatus.OK, "ok\n")
-            return client.respond(HTTPStatus.SERVICE_UNAVAILABLE, "The engine cannot read its tables.\n")
+            return client.respond(
+                HTTPStatus.SERVICE_UNAVAILABLE, "The engine cannot keep up with its tables.\n"
+            )
         if not (path := PATH.fullmatch(request.path)):
             return client.respond(HTTPStatus.NOT_FOUND, "Use /v1/tables/{id}/watch or /play [?after=N].\n")
         if path[2] == "watch" and self._spectators >= MAX_SPECTATORS:

@@ -1,5 +1,6 @@
 """What falls due next at a table, and when. No time here depends on a card that is still in a hand."""
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from chalicelib.tables.entries import Called, Cause, Emptied
 from chalicelib.tables.table import Table
 
 OUTAGE = timedelta(seconds=3)
-"""An engine that has not done its work for this long counts as down."""
+"""An engine that has not done its work for this long has stalled."""
 GRACE = timedelta(minutes=1)
 """Longer than a turn, so that no outage stops a table whose humans are all there and playing."""
 
@@ -29,41 +30,65 @@ Due = ServerMove | Emptied | Called
 
 def server_move(table: Table) -> ServerMove:
     """When the server takes the current turn, unless its player moves first."""
-    rules, deal = table.opening.rules, table.game.deal
-    cause: Cause
-    if table.presence[deal.turn].empty:
-        cause, seconds = "no_player", table.opening.pace * _paces(table)
-    elif len(deal.hands[deal.turn]) == 1:
-        cause, seconds = "last_card", rules.last_card_seconds
-    else:
-        cause, seconds = "timeout", rules.move_seconds
-    return ServerMove(max(table.clock_from + timedelta(seconds=seconds), table.last.at), cause)
+    at, cause = _turn_ends(table)
+    return ServerMove(max(at, table.last.at), cause)
 
 
 def next_due(table: Table, engine: str) -> Due | None:
     """The next entry for this engine to append, if nothing else happens first."""
+    return earliest(table, dues(table, engine))
+
+
+def dues(table: Table, engine: str) -> Iterator[Due]:
+    """How each running clock ends."""
     if table.done or table.paused:
-        return None
+        return
     if table.waiting_until:
-        return Called(kind="started", at=max(table.waiting_until, table.last.at))
-    move = server_move(table)
-    due: Due = move
-    connection = table.presence[table.game.turn].connection
-    if move.cause == "timeout" and connection and connection.engine != engine:
-        # Only the engine that holds a player's connection knows that they could have moved.
-        # If it lets the deadline pass, it is down.
-        due = Called(kind="interrupted", at=move.at + OUTAGE)
+        yield Called(kind="started", at=table.waiting_until)
+        return
     for seat, presence in enumerate(table.presence):
         if presence.left_at and not presence.empty:
-            gone = presence.left_at + timedelta(seconds=table.opening.rules.absence_seconds)
-            if gone <= due.at:
-                due = Emptied(at=max(gone, table.last.at), seat=seat)
-    return due
+            yield Emptied(at=presence.left_at + table.absence, seat=seat)
+    move, connection = _turn_ends(table), table.on_turn.connection
+    if move.cause == "timeout" and connection and connection.engine != engine:
+        # Only the engine that holds a player's connection knows that they could have moved.
+        # If it lets the deadline pass, it may be down.
+        yield Called(kind="interrupted", at=move.at + patience(table))
+    else:
+        yield move
+
+
+def earliest(table: Table, candidates: Iterable[Due]) -> Due | None:
+    due = min(candidates, key=lambda due: max(due.at, table.last.at), default=None)
+    return due and put_off(due, table.last.at)
+
+
+def put_off(due: Due, until: datetime) -> Due:
+    if until <= due.at:
+        return due
+    return due._replace(at=until) if isinstance(due, ServerMove) else due.but(at=until)
+
+
+def patience(table: Table) -> timedelta:
+    """How overdue the log must be for a roll call. It grows within a turn, so a slow engine gets its say."""
+    return OUTAGE * (1, 10, 100)[min(table.roll_calls, 2)]
 
 
 def stopped_by(table: Table, uptime: Uptime, now: datetime) -> Outage | None:
     """The outage that may have kept a player from this table. It goes on only at a time they are told."""
     return uptime.outage_since(table.reachable_at + GRACE, now)
+
+
+def _turn_ends(table: Table) -> ServerMove:
+    rules, deal = table.opening.rules, table.game.deal
+    if table.on_turn.empty:
+        return ServerMove(
+            table.clock_from + timedelta(seconds=table.opening.pace * _paces(table)), "no_player"
+        )
+    if len(deal.hands[deal.turn]) == 1:
+        return ServerMove(table.clock_from + timedelta(seconds=rules.last_card_seconds), "last_card")
+    excused = table.excused + (table.excusable[deal.turn] if table.on_turn.maybe_cut else timedelta())
+    return ServerMove(table.clock_from + timedelta(seconds=rules.move_seconds) + excused, "timeout")
 
 
 def _paces(table: Table) -> int:

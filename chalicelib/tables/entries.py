@@ -45,12 +45,16 @@ class Joined(Document):
     at: datetime
     seat: int
     connection: Connection
+    clock_from: datetime | None = None
+    """A correction of the turn's clock, by the engine that held its player. The connection is unchanged."""
 
 
 class Left(Document):
     kind: Literal["left"] = "left"
     at: datetime
     seat: int
+    maybe_ours: bool = False
+    """A load balancer that cuts a socket looks just like a player who drops."""
 
 
 class Emptied(Document):
@@ -86,6 +90,8 @@ class Called(Document):
     at: datetime
     with_round: bool = False
     """A pause that stops the whole round, and ends when the round starts again."""
+    for_all: bool = False
+    """A roll call that also waits for those whose seats the server was playing."""
 
 
 Entry = Annotated[Opened | Joined | Left | Emptied | Moved | Called, Field(discriminator="kind")]

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from chalicelib.tables.entries import Connection, Emptied, Entry, Joined, Left, Moved, Opened, Seat
+from chalicelib.tables.entries import Called, Connection, Emptied, Entry, Joined, Left, Moved, Opened, Seat
 from chalicelib.whist.deal import replaced
 from chalicelib.whist.game import Game
 
@@ -19,6 +19,8 @@ class Presence(NamedTuple):
     left_at: datetime | None = None
     empty: bool = False
     timeouts: int = 0
+    maybe_cut: bool = False
+    """Away, and perhaps by our doing."""
 
 
 class Table(NamedTuple):
@@ -27,7 +29,7 @@ class Table(NamedTuple):
     presence: tuple[Presence, ...]
     last: Entry
     clock_from: datetime
-    """When the turn's clock started."""
+    """When the turn's clock, or the wait, started."""
     moved_at: datetime
     """When it last had a move, opened or resumed. No roll call changes it."""
     number: int = 0
@@ -44,13 +46,20 @@ class Table(NamedTuple):
     """Paused with its round, and not by itself."""
     attended_at: datetime | None = None
     """When it last resumed, or last had a move with every human connected."""
+    roll_calls: int = 0
+    """Since `moved_at`."""
+    excused: timedelta = timedelta()
+    """The time that this turn's clock has stood still for a cut connection."""
+    excusable: tuple[timedelta, ...] = ()
+    """By seat, how much more it may in this game. Players can cut their own."""
 
     @classmethod
     def open(cls, opening: Opened) -> "Table":
         bots = [index for index, seat in enumerate(opening.seats) if seat.bot]
         game = Game.start(opening.deals, streak_bonuses=opening.rules.streak_bonuses, bots=bots)
         presence = tuple(Presence(empty=seat.bot) for seat in opening.seats)
-        return cls(opening, game, presence, opening, clock_from=opening.at, moved_at=opening.at)._wait()
+        table = cls(opening, game, presence, opening, clock_from=opening.at, moved_at=opening.at)
+        return table._replace(excusable=(table.absence,) * len(presence))._wait()
 
     @property
     def id(self) -> str:
@@ -76,6 +85,19 @@ class Table(NamedTuple):
     @property
     def playing(self) -> bool:
         return not (self.done or self.paused or self.waiting_until)
+
+    @property
+    def absence(self) -> timedelta:
+        """How long a seat is kept for a lost connection."""
+        return timedelta(seconds=self.opening.rules.absence_seconds)
+
+    @property
+    def on_turn(self) -> Presence:
+        return self.presence[self.game.turn]
+
+    @property
+    def all_connected(self) -> bool:
+        return all(seat.bot or p.connection for seat, p in zip(self.seats, self.presence, strict=True))
 
     @property
     def reachable_at(self) -> datetime:
@@ -104,15 +126,13 @@ class Table(NamedTuple):
                 kept = [p if p.connection or p.left_at else Presence(empty=True) for p in self.presence]
                 return table._replace(presence=tuple(kept))._start()
             case "interrupted":
-                # A roll call: any engine may be dead, so each live one names its connections again.
-                unknown = [p if p.empty else Presence() for p in self.presence]
-                return table._replace(presence=tuple(unknown))._wait()
+                return table._roll_called(entry)
             case "paused":
                 return table._replace(paused=True, stopped=entry.with_round)
             case "resumed":
                 if self.stopped:  # It may be a week later: everyone is waited for, as at the start.
                     table = table._replace(presence=tuple(Presence(empty=seat.bot) for seat in self.seats))
-                table = table._replace(attended_at=entry.at, moved_at=entry.at)
+                table = table._replace(attended_at=entry.at, moved_at=entry.at, roll_calls=0)
                 return table._replace(paused=False, stopped=False)._wait()
             case "closed":
                 return table._replace(closed=True)
@@ -128,30 +148,50 @@ class Table(NamedTuple):
             presence = presence._replace(
                 timeouts=timeouts, empty=timeouts >= self.opening.rules.timeouts_until_empty
             )
-        all_here = all(seat.bot or p.connection for seat, p in zip(self.seats, self.presence, strict=True))
         return self._replace(
-            attended_at=moved.at if all_here else self.attended_at,
+            attended_at=moved.at if self.all_connected else self.attended_at,
             game=self.game.play(moved.move, by_server=moved.by_server),
             presence=replaced(self.presence, moved.seat, presence),
             moves=(*self.moves, moved),
-            clock_from=moved.at,
             moved_at=moved.at,
             clock_given_back=False,
-        )
+            roll_calls=0,
+        )._start()
 
     def _joined(self, joined: Joined) -> "Table":
+        if joined.clock_from:
+            return self._replace(clock_from=joined.clock_from, clock_given_back=True)
         before = self.presence[joined.seat]
         presence = Presence(joined.connection, timeouts=0 if before.empty else before.timeouts)
         table = self._seated(joined.seat, presence)._replace(ever_joined=True)
-        # An engine that never saw its player leave has probably died, and the time since is ours.
-        # Once a turn, so that hopping between engines cannot stop the clock.
+        if not self.playing or joined.seat != self.game.turn:
+            return table._start_if_all_here()
+        if before.left_at and before.maybe_cut:
+            return table._excuse(joined.at - max(before.left_at, self.clock_from))
+        # An engine that never saw its player leave may have died, and then the time since is ours.
+        # If it lives, it corrects this.
         orphaned = before.connection and before.connection.engine != joined.connection.engine
-        if orphaned and joined.seat == self.game.turn and not self.clock_given_back:
-            table = table._replace(clock_from=joined.at, clock_given_back=True)
-        return table._start_if_all_here()
+        if orphaned and not self.clock_given_back:
+            return table._replace(clock_from=joined.at, clock_given_back=True)
+        return table
+
+    def _excuse(self, away: timedelta) -> "Table":
+        left = self.excusable[self.game.turn]
+        away = min(away, left)
+        excusable = replaced(self.excusable, self.game.turn, left - away)
+        return self._replace(excused=self.excused + away, excusable=excusable)
+
+    def _roll_called(self, call: Called) -> "Table":
+        """Any engine may be dead, so each live one names its connections again."""
+        unknown = tuple(
+            p if seat.bot or (p.empty and (p.connection or not call.for_all)) else Presence()
+            for seat, p in zip(self.seats, self.presence, strict=True)
+        )
+        return self._replace(presence=unknown, roll_calls=self.roll_calls + 1)._wait()
 
     def _left(self, left: Left) -> "Table":
-        table = self._seated(left.seat, self.presence[left.seat]._replace(connection=None, left_at=left.at))
+        away = self.presence[left.seat]._replace(connection=None, left_at=left.at, maybe_cut=left.maybe_ours)
+        table = self._seated(left.seat, away)
         present = [p for p in table.presence if not p.empty]
         dropped = sum(p.left_at is not None and left.at - p.left_at <= DROPPED_TOGETHER for p in present)
         connected = sum(p.connection is not None for p in present)
@@ -164,11 +204,11 @@ class Table(NamedTuple):
 
     def _wait(self) -> "Table":
         wait = timedelta(seconds=self.opening.rules.table_wait_seconds)
-        return self._replace(waiting_until=self.last.at + wait)._start_if_all_here()
+        return self._replace(clock_from=self.last.at, waiting_until=self.last.at + wait)._start_if_all_here()
 
     def _start_if_all_here(self) -> "Table":
         all_here = all(p.connection or p.empty for p in self.presence)
         return self._start() if self.waiting_until and all_here else self
 
     def _start(self) -> "Table":
-        return self._replace(waiting_until=None, clock_from=self.last.at)
+        return self._replace(waiting_until=None, clock_from=self.last.at, excused=timedelta())

@@ -8,14 +8,7 @@ from chalicelib.core.errors import Refusal
 from chalicelib.engine.core import Engine
 from chalicelib.tables.service import close_table, open_tables, pause_table, resume_table
 from chalicelib.tables.views import table_view
-
-
-def live(rig, *players):
-    engine = Engine(rig.system, real_time=True)
-    engine.step()
-    for player in players:
-        engine.join("t", player)
-    return engine
+from tests.support.engine_rig import live
 
 
 def refusal_of(action, *arguments):
@@ -191,13 +184,13 @@ def test_a_player_on_an_engine_that_dies_is_waited_for_by_the_other(rig):
     assert (rig.table.moves, table_view(rig.table).presence[:2]) == ((), ("away", "present"))
 
 
-def test_a_new_engines_roll_call_refuses_no_move_on_a_healthy_one(rig):
+def test_an_engine_that_starts_or_stops_with_no_player_leaves_the_table_alone(rig):
     rig.open()
     healthy = live(rig, "p0", "p1")
     rig.run(10, healthy)
-    live(rig)
+    live(rig).hand_over()
     healthy.move("t", "p0", 0)
-    assert [table.last.kind for table in rig.log[3:]] == ["interrupted", "joined", "joined", "moved"]
+    assert [table.last.kind for table in rig.log[3:]] == ["moved"]
 
 
 @pytest.mark.parametrize("outage", ["a stall", "a failed move"])

@@ -13,7 +13,7 @@ from chalicelib.engine import server as shell
 from chalicelib.engine.client import MAX_UNREAD_BYTES
 from chalicelib.engine.core import Engine
 from chalicelib.engine.feed import Feed
-from chalicelib.tables.service import close_table, pause_table, resume_table
+from chalicelib.tables.service import close_table, pause_table, resume_table, stop_table
 from chalicelib.tables.views import table_view
 from examples.play_seat import Player
 from tests.support.engine_rig import aws_error
@@ -194,6 +194,18 @@ def test_an_operators_actions_reach_the_clients(venue, rig):
         action(rig.system, "t")
         assert player.next("event")["changes"]["phase"] == phase
     assert player.close_code() == 1000
+
+
+def test_clients_see_their_table_stop_and_go_on_a_week_later(venue, rig):
+    clients = [venue.sit("p0"), venue.connect("watch")]
+    clients[1].next("snapshot")
+    stop_table(rig.system, "t")
+    assert [client.next("event")["changes"]["phase"] for client in clients] == ["paused"] * 2
+    rig.jump(7 * 24 * 3600)
+    rig.open()
+    for client in clients:
+        assert client.next("event")["changes"]["phase"] == "waiting"
+        assert client.next("event")["changes"]["presence"][:2] == ["present", "away"]
 
 
 def test_a_client_that_floods_is_dropped_and_the_table_goes_on(venue):

@@ -1,8 +1,10 @@
 """One short table in an emulated account, with a hand on its clock and its AWS calls."""
 
 import json
+from contextlib import contextmanager
 from datetime import timedelta
 
+from chalicelib.engine.core import Engine
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tables import service, store
 from chalicelib.whist.cards import shuffle_deal
@@ -19,13 +21,22 @@ def shorten_games(monkeypatch, *sizes):
     )
 
 
+def live(rig, *players):
+    """An engine as it is deployed, with these players connected."""
+    engine = Engine(rig.system, real_time=True)
+    engine.step()
+    for player in players:
+        engine.join("t", player)
+    return engine
+
+
 class Rig:
     def __init__(self, account):
         self.account = account
         self.system = account.system
         self.calls = []
         self.reports = []
-        self.fault = lambda call, perform: perform()
+        self.recover()
         account.emulators.interceptors.append(self._intercept)
 
     def open(self, kinds="hhbb", table_id="t", token="token"):
@@ -39,6 +50,15 @@ class Rig:
     def log(self):
         return list(store.follow(self.system.store, "t", None))
 
+    @property
+    def causes(self):
+        return [move.cause for move in self.table.moves]
+
+    def roll_calls(self, table_id="t"):
+        return sum(
+            table.last.kind == "interrupted" for table in store.follow(self.system.store, table_id, None)
+        )
+
     def jump(self, seconds):
         self.account.clock.move_to(self.system.now() + timedelta(seconds=seconds))
 
@@ -49,13 +69,44 @@ class Rig:
             for engine in engines:
                 engine.step(look=True)
 
+    @contextmanager
+    def slowed(self, seconds, meanwhile=lambda: None):
+        """Each call takes this long, half of it on the way there. What happens `meanwhile` is not slowed."""
+
+        def travel():
+            self.fault = usual
+            self.jump(seconds / 2)
+            meanwhile()
+            self.fault = fault
+
+        def fault(call, perform):
+            travel()
+            reply = usual(call, perform)
+            travel()
+            return reply
+
+        usual, self.fault = self.fault, fault
+        try:
+            yield
+        finally:
+            self.fault = usual
+
+    def refuse(self, text, code="AccessDeniedException"):
+        """From now on, every call fails that has this in its operation or its request."""
+        self.fault = lambda call, perform: (
+            aws_error(code) if text in f"{call.operation} {call.json}" else perform()
+        )
+
+    def recover(self):
+        self.fault = lambda call, perform: perform()
+
     def fail(self, operation, code="AccessDeniedException", *, applied=False):
         """The next such call fails."""
 
         def fault(call, perform):
             if call.operation != operation:
                 return perform()
-            self.fault = lambda call, perform: perform()
+            self.recover()
             if applied:
                 perform()
             return aws_error(code)
