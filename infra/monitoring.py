@@ -23,6 +23,10 @@ GAUGES = {
     "FailedMail": ("Failed mail", "An email failed or bounced."),
     "StalledTables": ("Stalled table", "An open table has stopped moving."),
     "UnpaidRewards": ("Unpaid reward", "The game has left a reward unacknowledged."),
+    "HeldPrizes": ("Held prize", "A flagged finalist's prize waits to be released or voided."),
+    "FailingProbe": ("Failing probe", "Players cannot be shown to reach us, so deadlines and play wait."),
+    "FailingFeed": ("Failing feed", "The game has stopped sending results, or they are being rejected."),
+    "NewFaults": ("New fault", "Something more has gone wrong under an alarm that was already raised."),
 }
 """What `advance` counts each minute, with the runbook's heading and the meaning of a count above zero."""
 
@@ -63,6 +67,12 @@ class Monitoring(Construct):
         ):
             waiting = queue.metric_approximate_number_of_messages_visible(period=MINUTE)
             self._alarm(name, "Dead letter", meaning, waiting, missing=TreatMissingData.IGNORE)
+            # While one dead letter keeps that alarm raised, the next would tell nobody.
+            arrived = queue.metric_number_of_messages_sent(period=MINUTE)
+            self._alarm(f"{name}Arriving", "Dead letter", meaning, arrived)
+        oldest = queues.events.metric_approximate_age_of_oldest_message(period=MINUTE)
+        meaning = "An event has waited in the queue for over ten minutes."
+        self._alarm("QueueBacklog", "Failing feed", meaning, oldest, threshold=600)
         machine = arn(self, "states", f"stateMachine:{self._stage.prefix}")
         failed = _metric("AWS/States", "ExecutionsFailed", "Sum", StateMachineArn=machine)
         self._alarm("FailedExecution", "Failed execution", "The weekend's execution failed.", failed)

@@ -10,12 +10,12 @@ from infra.storage import Storage
 
 _ADVANCE = (
     "get get_many query query_index put update delete read_files write_files"
-    " wake mail notify drive_weekend scale_engine"
+    " wake mail notify drive_weekend scale_engine watch_queue"
 )
 NEEDS = {
     "api": "get get_many query put update delete check read_files",
     "advance": _ADVANCE,
-    "intake": "get query put update delete check",
+    "intake": "get query put update delete check dead_letter",
     "step": "get get_many query put update delete check write_files notify",
     "ops": f"{_ADVANCE} check",
     "mail_events": "get get_many put delete",
@@ -37,7 +37,7 @@ class Permissions:
             wake_ups: "A one-off schedule is named for its moment.",
             executions: "An execution is named for its season and attempt.",
             identities: "SES's sandbox checks the recipient's identity too. A condition fixes the sender.",
-            "*": "IAM has no resource type for states:SendTaskSuccess: the task token is what limits it.",
+            "*": "IAM has no resource type for states:SendTaskSuccess, nor for reading a metric.",
         }
         send = "ses:SendEmail ses:SendRawEmail"
         self._statements = {
@@ -73,6 +73,11 @@ class Permissions:
                 ),
                 _allow("states:DescribeExecution states:StopExecution", executions),
             ],
+            "watch_queue": [
+                _allow("sqs:GetQueueAttributes", arn(scope, "sqs", f"{name}-events")),
+                _allow("cloudwatch:GetMetricStatistics", "*"),
+            ],
+            "dead_letter": [_allow("sqs:SendMessage", arn(scope, "sqs", f"{name}-events-dead"))],
             "report_table": [_allow("states:SendTaskSuccess", "*")],
             "scale_engine": [_allow("ecs:DescribeServices ecs:UpdateService", service)],
         }

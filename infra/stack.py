@@ -90,6 +90,7 @@ class Masters(Stack):
     def _environment(self, stage: Stage, storage: Storage, tokens: SignIn, waker: iam.Role) -> dict[str, str]:
         """Every field of `Settings`."""
         named = ("schedule_group", "event_bus", "engine_cluster", "engine_service", "mail_configuration_set")
+        queues = f"https://sqs.{self.region}.amazonaws.com/{self.account}/{stage.prefix}"
         settings = dict.fromkeys(named, stage.prefix) | {
             "table": storage.table_name,
             "bucket": storage.bucket.bucket_name,
@@ -102,6 +103,9 @@ class Masters(Stack):
             "issuer": tokens.issuer,
             "audiences": json.dumps(tokens.audiences),
             "jwks_url": tokens.jwks_url,
+            "events_queue_url": f"{queues}-events",
+            "dead_events_url": f"{queues}-events-dead",
+            "quiet_feed_hours": str(stage.quiet_feed_hours),
             "player_claim": stage.player_claim,
             "first_monday": stage.first_monday.isoformat(),
             "rules": stage.rules.model_dump_json(),

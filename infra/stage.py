@@ -43,6 +43,7 @@ class Stage(Value):
     player_claim: str = Settings.model_fields["player_claim"].default
     first_monday: date = Settings.model_fields["first_monday"].default
     rules: Rules = Rules()
+    quiet_feed_hours: PositiveInt = Settings.model_fields["quiet_feed_hours"].default
     requests_per_second: PositiveInt = 2000
     api_concurrency: NonNegativeInt = 500
     restored_table: str | None = Field(None, pattern=r"^[A-Za-z0-9_.-]{3,255}$")

@@ -55,7 +55,8 @@ class Queues(Construct):
         self.events = self._queue(
             "events",
             visibility_timeout=Duration.seconds(6 * SIZES["intake"].seconds),
-            dead_letter_queue=sqs.DeadLetterQueue(queue=self.dead_events, max_receive_count=5),
+            # The most that SQS allows: eight days of our own failures. `intake` files bad messages itself.
+            dead_letter_queue=sqs.DeadLetterQueue(queue=self.dead_events, max_receive_count=1000),
         )
         functions["intake"].add_event_source(
             sources.SqsEventSource(

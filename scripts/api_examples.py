@@ -71,7 +71,7 @@ def tour(runtime: Runtime) -> Json:
     show("GET /v1/players/{id}", "winner", id=winner)
     reward = show("GET /v1/rewards", "unpaid", who="host")["rewards"][0]
     show("POST /v1/rewards/{id}/ack", "paid", who="host", id=reward["id"])
-    for page in ("winners", "prizes", "rules"):
+    for page in ("winners", "prizes", "rules", "health"):
         show(f"GET /v1/{page}", "english")
     examples["GET /openapi.json"]["replies"]["outline"] = {"openapi": "3.1.0", "paths": {}}
     return dict(examples)

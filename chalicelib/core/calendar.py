@@ -23,6 +23,11 @@ def day_of(instant: datetime) -> date:
     return instant.astimezone(BUCHAREST).date()
 
 
+def said(instant: datetime) -> str:
+    """For operators."""
+    return f"{instant.astimezone(BUCHAREST):%a %Y-%m-%d %H:%M}"
+
+
 @dataclass(frozen=True)
 class Calendar:
     first_monday: date

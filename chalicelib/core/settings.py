@@ -49,6 +49,9 @@ class Settings(BaseSettings):
     issuer: str
     audiences: tuple[str, ...]
     jwks_url: str = ""
+    events_queue_url: str = ""
+    dead_events_url: str = ""
+    quiet_feed_hours: PositiveInt = 6
     player_claim: str = "sub"
     first_monday: date = date(2026, 1, 5)
     rules: Rules = Rules()

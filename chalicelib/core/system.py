@@ -79,7 +79,7 @@ class System:
     def tokens(self) -> "Verifier":
         from chalicelib.core.aws.tokens import Verifier  # Slow to import, and most calls carry no token.
 
-        return Verifier(self.settings)
+        return Verifier(self.settings, self.store)
 
     def recent_reads(self) -> "Caches":
         """Reached through `RecentCache.of`."""
@@ -92,7 +92,10 @@ class System:
         return by_start.setdefault(now, {})
 
     def wake_at(self, when: datetime) -> None:
-        schedules.wake_at(self.client("scheduler"), self.settings, when)
+        asked = _WAKE_UPS.of(self)
+        if when not in asked:
+            schedules.wake_at(self.client("scheduler"), self.settings, when)
+            asked[when] = True
 
 
 class Cache(Generic[K, V]):
@@ -111,6 +114,7 @@ class RecentCache(Cache[K, V]):
 
 Caches = dict[Cache[Any, Any], dict[Any, Any]]
 _RECENT = Cache[datetime, Caches]()
+_WAKE_UPS = Cache[datetime, bool]()
 _current: System | None = None
 
 

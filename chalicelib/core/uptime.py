@@ -6,11 +6,12 @@ that failed.
 
 from datetime import datetime, timedelta
 
-from chalicelib.core.aws.store import Key
+from chalicelib.core.aws.store import Key, Put, Write
 from chalicelib.core.system import System
 from chalicelib.core.values import Document
 
 UPTIME = Key("SYSTEM", "UPTIME")
+EFFECTS = "OUTAGE#EFFECTS"
 SHORTEST_OUTAGE = timedelta(minutes=5)
 OUTAGES_KEPT = 50
 
@@ -23,6 +24,7 @@ class Outage(Document):
 
 
 class Uptime(Document):
+    watched_since: datetime
     up_at: datetime
     """The latest proof."""
     failure: str | None = None
@@ -42,8 +44,15 @@ class Uptime(Document):
         """The latest, if it lasted past that moment."""
         return next((outage for outage in self.outages(now)[-1:] if outage.end > moment), None)
 
+    def downtime_since(self, moment: datetime, now: datetime) -> timedelta:
+        lost = (each.end - max(each.start, moment) for each in self.outages(now) if each.end > moment)
+        return sum(lost, timedelta())
+
+    def is_declared_up(self, now: datetime) -> bool:
+        return now < (self.declared_up_until or now)
+
     def is_failing(self, now: datetime) -> bool:
-        return self.failure is not None and now >= (self.declared_up_until or now)
+        return self.failure is not None and not self.is_declared_up(now)
 
     def is_up(self, now: datetime) -> bool:
         return not (self.is_failing(now) or self.ongoing(now))
@@ -59,5 +68,14 @@ def uptime_of(system: System) -> Uptime:
 def as_it_stands(system: System, stored: Uptime | None) -> Uptime:
     """The time before the first probe is no outage."""
     if stored is None:
-        return Uptime(up_at=system.now())
+        return Uptime(watched_since=system.now(), up_at=system.now())
     return stored if stored.is_failing(system.now()) else stored.but(up_at=system.up_until(stored.up_at))
+
+
+def note_effect(outage: Outage, subject: str, effect: str) -> Write:
+    """What an outage moved, for operators. It joins the write that moves it; a subject keeps its latest."""
+    return Put(Key(EFFECTS, f"{outage.start:%Y%m%dT%H%M%S}#{subject}"), {"effect": effect})
+
+
+def effects_of(system: System, outage: Outage) -> list[str]:
+    return [item["effect"] for item in system.store.query(EFFECTS, f"{outage.start:%Y%m%dT%H%M%S}#")]

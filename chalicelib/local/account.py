@@ -12,6 +12,7 @@ from chalicelib.core.system import System, install
 from chalicelib.local.clock import Clock
 from chalicelib.local.emulators import ACCOUNT, REGION, Emulators
 from chalicelib.local.issuer import AUDIENCE, Issuer
+from chalicelib.tournament.outbox.sending import CONTROL_ADDRESS
 
 NAME = "masters-local"
 ROLE_ARN = f"arn:aws:iam::{ACCOUNT}:role/{NAME}"
@@ -28,12 +29,20 @@ class Account:
         *,
         seed: int | None = 0,
         dynamodb: Literal["ministack", "moto"] = "ministack",
+        queues: bool = False,
         **settings: Any,
     ) -> None:
-        """With a seed, each purpose's randomness repeats; with None it is the system's."""
+        """With a seed, each purpose's randomness repeats; with None it is the system's.
+
+        With `queues` it has the events queue and its dead letters, which the caller must poll.
+        """
         self.clock = clock
         self.emulators = Emulators(dynamodb)
         self.issuer = Issuer()
+        if queues:
+            create = self.emulators.session.client("sqs").create_queue
+            settings["events_queue_url"] = create(QueueName=f"{NAME}-events")["QueueUrl"]
+            settings["dead_events_url"] = create(QueueName=f"{NAME}-events-dead")["QueueUrl"]
         self.system = System(
             Settings(**self._usual_settings() | settings),
             now=clock.now,
@@ -51,8 +60,9 @@ class Account:
         self.issuer.server.close()
 
     def sent_mail(self) -> list[Any]:
-        """All that SES was given, as moto keeps it."""
-        return list(ses_backends[ACCOUNT][REGION].sent_messages)
+        """All that SES was given for players, as moto keeps it."""
+        sent = ses_backends[ACCOUNT][REGION].sent_messages
+        return [mail for mail in sent if CONTROL_ADDRESS not in mail.destinations]
 
     def _usual_settings(self) -> dict[str, Any]:
         named = ("table", "bucket", "schedule_group", "event_bus", "engine_cluster", "engine_service")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from datetime import datetime, timedelta
 from typing import Any
+from urllib.parse import urlsplit
 
 from chalicelib.engine.core import Engine
 from chalicelib.local import gateway, step_functions
@@ -28,6 +29,7 @@ class Runtime:
         self.engine = engine or Engine(account.system)
         self.gateway = gateway.Gateway(account.issuer)
         self.request = self.gateway.request
+        self.system.reach = self._reach
         self.actors: list[Actor] = []
         self.strict = True
         """Raise a background failure, which on AWS would only be logged and tried again."""
@@ -57,6 +59,20 @@ class Runtime:
             if sweep:
                 self._wake("advance")
                 self._run(self.clock.now())
+
+    def be_down_until(self, moment: datetime) -> None:
+        """Nothing of ours runs or answers on the way, and the first wake-up comes at `moment`."""
+        with self._driving, self.engine._lock:
+            self.clock.move_to(moment, outage=True)
+            self._wake("advance")
+        self.run_until(moment)
+
+    def _reach(self, url: str) -> None:
+        """The engine is in this process, so only the API can fail."""
+        if url.startswith(self.system.settings.web_url):
+            reply = self.gateway.request("GET", urlsplit(url).path)
+            if reply.status != 200:
+                raise ConnectionError(f"HTTP {reply.status}")
 
     def _run(self, moment: datetime) -> None:
         due = self._come_to_rest(moment, look=True)

@@ -34,6 +34,7 @@ OWN_HOSTS = ("127.0.0.1", "localhost")
 
 class Jump(Value):
     to: AwareDatetime
+    outage: bool = False
 
 
 class Who(Value):
@@ -70,7 +71,8 @@ class Sandbox:
             return _error(refusal)
 
     def _move_clock(self, body: bytes) -> Any:
-        to, clock = Jump.model_validate_json(body).to, self._runtime.clock
+        jump, clock = Jump.model_validate_json(body), self._runtime.clock
+        to = jump.to
         # A running clock passes a moment while the request for it is on its way.
         if to < clock.now() - timedelta(minutes=clock.running):
             raise NotNow(
@@ -78,7 +80,7 @@ class Sandbox:
             )
         if to > clock.now() + LONGEST_JUMP:
             raise BadInput("too_far", "The clock moves up to three years at a time.")
-        self._runtime.run_until(to)
+        (self._runtime.be_down_until if jump.outage else self._runtime.run_until)(to)
         return {"now": clock.now()}
 
     def _token(self, body: bytes) -> Any:

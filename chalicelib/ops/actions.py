@@ -7,6 +7,7 @@ from chalicelib.ops import changes, reports
 ACTIONS: dict[str, type[changes.Change] | type[reports.Report]] = {
     "status": reports.Status,
     "run-due": changes.RunDue,
+    "declare-up": changes.DeclareUp,
     "flag": changes.Flag,
     "unflag": changes.Unflag,
     "void": changes.Void,

@@ -2,26 +2,28 @@
 
 import hashlib
 from abc import abstractmethod
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from itertools import count
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
-from chalicelib.core.calendar import BUCHAREST
+from chalicelib.core.calendar import BUCHAREST, said
 from chalicelib.core.errors import BadInput, NotFound, NotNow
 from chalicelib.core.events import YEARS, Id
 from chalicelib.core.system import System
 from chalicelib.core.values import Value
-from chalicelib.ops.health import said
 from chalicelib.tables import service as tables
 from chalicelib.tournament import intake
 from chalicelib.tournament.advance import advance, agenda, open_seasons
 from chalicelib.tournament.outbox import mail
 from chalicelib.tournament.players.flags import flags_of
 from chalicelib.tournament.prizes import service as prizes
+from chalicelib.tournament.probe import declare_up
 from chalicelib.tournament.roster import service as roster
 from chalicelib.tournament.workflow import operator as weekend
+
+LONGEST_DECLARATION = timedelta(weeks=1)
 
 
 def _in_utc(instant: datetime) -> datetime:
@@ -66,6 +68,23 @@ class RunDue(Change):
     def run(self, system: System) -> None:
         system.store.write()  # Only the audit entry: the wake-up has no one deciding write.
         advance(system)
+
+
+class DeclareUp(Change):
+    """Say that players can reach us, although the probe fails."""
+
+    example: ClassVar = {"until": "2026-04-02T10:00"}
+
+    until: Moment
+    """At most a week ahead. A moment that has passed takes an earlier declaration back."""
+
+    def effect(self, system: System) -> str:
+        return f"Until {said(self.until)} a failing probe is no outage: deadlines run, and the server plays."
+
+    def run(self, system: System) -> None:
+        if self.until > system.now() + LONGEST_DECLARATION:
+            raise BadInput("too_long", "until: may be at most a week ahead")
+        declare_up(system, self.until)
 
 
 class Flag(Change):
@@ -308,7 +327,7 @@ def _digest(text: str) -> str:
 
 
 def _send(system: System, **event: object) -> None:
-    (result,) = intake.take(system, [event])
+    (result,) = intake.take(system, [event], from_game=False)
     if result.status == "rejected":
         raise BadInput("bad_event", result.reason or result.status)
     if result.status == "late":

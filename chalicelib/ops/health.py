@@ -1,28 +1,32 @@
 """What is going wrong for players, in plain words. Status lists it, and the alarms count it."""
 
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
-from chalicelib.core.calendar import BUCHAREST
-from chalicelib.core.system import System, log
+from chalicelib.core.calendar import said
+from chalicelib.core.seasons import calendar_of, first_season, running_season
+from chalicelib.core.system import Cache, System, log
+from chalicelib.core.uptime import uptime_of
+from chalicelib.ops.new_faults import NEW_FAULTS, new_faults
 from chalicelib.tables.service import load_table, open_tables
 from chalicelib.tournament.advance import agenda, open_seasons
-from chalicelib.tournament.finals.weekend import recent_weekends
+from chalicelib.tournament.feed import feed_of
+from chalicelib.tournament.finals.weekend import load_weekend, recent_weekends
 from chalicelib.tournament.outbox import mail, rewards
 from chalicelib.tournament.prizes.awards import awards_of
+from chalicelib.tournament.workflow.engine_scaling import plays_within
 
 NAMESPACE = "WhistMasters"
 OVERDUE_AFTER = timedelta(minutes=10)
 ENGINE_NEEDED_AHEAD = timedelta(minutes=60)
-TABLE_GRACE = timedelta(minutes=2)
+TABLE_GRACE = timedelta(minutes=1)
 PAUSE_FORGOTTEN_AFTER = timedelta(minutes=30)
 UNPAID_AFTER = timedelta(hours=24)
+REJECTION_SHOWN_FOR = timedelta(hours=1)
 
-
-def said(instant: datetime) -> str:
-    return f"{instant.astimezone(BUCHAREST):%a %Y-%m-%d %H:%M}"
+_NONE_HELD = Cache[int, bool]()
 
 
 def overdue_steps(system: System) -> Iterator[str]:
@@ -34,8 +38,7 @@ def overdue_steps(system: System) -> Iterator[str]:
 
 def missing_engine(system: System) -> Iterator[str]:
     for weekend in recent_weekends(system):
-        number = weekend.next_number
-        if weekend.under_way or (number and weekend.starts_at(number) <= system.now() + ENGINE_NEEDED_AHEAD):
+        if plays_within(weekend, ENGINE_NEEDED_AHEAD, system.now()):
             described = system.client("ecs").describe_services(
                 cluster=system.settings.engine_cluster, services=[system.settings.engine_service]
             )
@@ -54,15 +57,12 @@ def rounds_without_humans(system: System) -> Iterator[str]:
 
 def stalled_tables(system: System) -> Iterator[str]:
     for table in filter(None, (load_table(system, listed.id) for listed in open_tables(system))):
+        rules, still_for = table.opening.rules, system.now() - table.moved_at
         if table.paused:
-            if table.clock_from + PAUSE_FORGOTTEN_AFTER <= system.now():
+            if still_for >= PAUSE_FORGOTTEN_AFTER:
                 yield f"Table {table.id} is still paused."
-            continue
-        move_due = (table.waiting_until or table.clock_from) + timedelta(
-            seconds=table.opening.rules.move_seconds
-        )
-        if move_due + TABLE_GRACE <= system.now():
-            yield f"Table {table.id} has had no move since {said(table.clock_from)}."
+        elif still_for >= timedelta(seconds=rules.table_wait_seconds + rules.move_seconds) + TABLE_GRACE:
+            yield f"Table {table.id} has had no move since {said(table.moved_at)}."
 
 
 def failed_mail(system: System) -> Iterator[str]:
@@ -74,10 +74,35 @@ def failed_mail(system: System) -> Iterator[str]:
 def unpaid_rewards(system: System) -> Iterator[str]:
     for reward in rewards.unpaid_for(system, UNPAID_AFTER):
         yield f"The game has not acknowledged reward {reward.id}, owed since {said(reward.owed_at)}."
-    for weekend in recent_weekends(system):
-        for award in awards_of(system, weekend.season, weekend.humans if weekend.ending else ()).values():
-            if award.state == "held":
-                yield f"Season {award.season}: the prize of player {award.player_id} is held."
+
+
+def held_prizes(system: System) -> Iterator[str]:
+    """Of every season. A prize is held from its award or never, so a season once clear stays clear."""
+    clear = _NONE_HELD.of(system)
+    for season in range(first_season(system), running_season(system)):
+        if season not in clear and (weekend := load_weekend(system, season)) and weekend.settled:
+            held = [a for a in awards_of(system, season, weekend.humans).values() if a.state == "held"]
+            yield from (f"Season {season}: the prize of player {award.player_id} is held." for award in held)
+            if not held:
+                clear[season] = True
+
+
+def failing_probe(system: System) -> Iterator[str]:
+    uptime = uptime_of(system)
+    if uptime.failure:
+        declared = None if uptime.is_failing(system.now()) else uptime.declared_up_until
+        state = f"declared up until {said(declared)}" if declared else f"last up on {said(uptime.up_at)}"
+        yield f"The probe fails at {uptime.failure}. We were {state}."
+
+
+def failing_feed(system: System) -> Iterator[str]:
+    feed, now = feed_of(system), system.now()
+    expected_from = max(uptime_of(system).watched_since, calendar_of(system).season_start(1))
+    heard_at = max(feed.result_at or expected_from, expected_from)
+    if now - heard_at >= timedelta(hours=system.settings.quiet_feed_hours):
+        yield f"The game has sent no result since {said(heard_at)}."
+    if feed.rejected_at and now - feed.rejected_at < REJECTION_SHOWN_FOR:
+        yield f"The game's events are being rejected: {feed.rejected_for}"
 
 
 CHECKS: dict[str, Callable[[System], Iterator[str]]] = {
@@ -87,6 +112,9 @@ CHECKS: dict[str, Callable[[System], Iterator[str]]] = {
     "StalledTables": stalled_tables,
     "FailedMail": failed_mail,
     "UnpaidRewards": unpaid_rewards,
+    "HeldPrizes": held_prizes,
+    "FailingProbe": failing_probe,
+    "FailingFeed": failing_feed,
 }
 
 
@@ -105,9 +133,12 @@ def troubles(system: System) -> dict[str, list[str]]:
 def publish_metrics(system: System) -> None:
     metrics = EphemeralMetrics(namespace=NAMESPACE, service="masters")
     metrics.add_dimension("deployment", system.settings.table)
-    for metric, found in troubles(system).items():
+    all_found = troubles(system)
+    for metric, found in all_found.items():
         metrics.add_metric(metric, MetricUnit.Count, len(found))
         if found:
             log.warning("Players may be hurt", metric=metric, troubles=found[:20])
-    # CloudWatch reads metrics from any log line that has their fields at its top level.
-    log.info("Health", extra=metrics.serialize_metric_set())
+    with new_faults(system, all_found) as new:
+        metrics.add_metric(NEW_FAULTS, MetricUnit.Count, len(new))
+        # CloudWatch reads metrics from any log line that has their fields at its top level.
+        log.info("Health", extra=metrics.serialize_metric_set(), new_faults=new[:20])

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import Any, ClassVar
 
+from chalicelib.core.calendar import said
 from chalicelib.core.errors import NotNow
 from chalicelib.core.seasons import named_season
 from chalicelib.core.system import System
+from chalicelib.core.uptime import effects_of, uptime_of
 from chalicelib.ops.audit import audit_since
 from chalicelib.ops.changes import Action, Season
-from chalicelib.ops.health import said, troubles
+from chalicelib.ops.health import troubles
 from chalicelib.tables.service import load_table, open_tables
 from chalicelib.tournament.advance import agenda, open_seasons
 from chalicelib.tournament.finals.weekend import load_weekend
@@ -32,7 +34,7 @@ class Report(Action):
 
 
 class Status(Report):
-    """What is stuck, due and done, the open tables, and operators' recent changes."""
+    """What is stuck, due and done, the open tables, outages, and operators' recent changes."""
 
     def read(self, system: System) -> dict[str, Any]:
         steps = sorted(
@@ -45,6 +47,7 @@ class Status(Report):
             "now": f"{said(system.now())}, Bucharest time",
             "stuck": [trouble for found in troubles(system).values() for trouble in found],
             "tables": list(_tables(system)),
+            "outages": list(_outages(system)),
             "due": [line for _, done, line in steps if not done],
             "done": [line for _, done, line in steps if done],
             "audit": [f"{said(each.at)}  {each.effect} Reason: {each.request['reason']}" for each in audit],
@@ -87,6 +90,14 @@ def _prize_cells(award: Award | None) -> Sequence[object]:
     prize, coffee = award.prize, award.prize.coffee
     vip_dates = " ".join(map(str, prize.vip_dates))
     return award.state, prize.bars, prize.coins, vip_dates, f"{coffee.count} {coffee.kind}", prize.keepsake
+
+
+def _outages(system: System) -> Iterator[str]:
+    uptime, now = uptime_of(system), system.now()
+    for outage in uptime.outages(now):
+        if outage.end > now - AUDIT_SHOWN_FOR:
+            end = "now" if outage == uptime.ongoing(now) else said(outage.end)
+            yield f"{said(outage.start)} to {end}. {' '.join(effects_of(system, outage)) or 'Nothing moved.'}"
 
 
 def _tables(system: System) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """Do whatever is due. Every schedule calls this, so a firing may be late, doubled or lost."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable
 
 from chalicelib.core.agenda import Step
 from chalicelib.core.aws.store import Key
@@ -9,13 +8,14 @@ from chalicelib.core.seasons import first_season, rules_of, running_season
 from chalicelib.core.system import System, log
 from chalicelib.core.values import Document
 from chalicelib.tournament.emails.service import deliver
+from chalicelib.tournament.probe import probe
 from chalicelib.tournament.qualifying import service as qualifying
 from chalicelib.tournament.roster import service as roster
-from chalicelib.tournament.workflow import service as bracket
+from chalicelib.tournament.workflow import service as workflow
 from chalicelib.tournament.workflow.engine_scaling import scale_engine
 
 PROGRESS = Key("SYSTEM", "PROGRESS")
-STAGES = (qualifying, roster, bracket)
+STAGES = (qualifying, roster, workflow)
 
 
 class Progress(Document):
@@ -23,18 +23,34 @@ class Progress(Document):
 
 
 def advance(system: System) -> None:
-    """One job's failure holds up no other; all failures are raised at the end."""
-    seasons = open_seasons(system)
-    jobs: list[Callable[[], object]] = [partial(rules_of, system, running_season(system))]
-    jobs += [partial(stage.advance, system, season) for season in seasons for stage in STAGES]
-    jobs += [partial(scale_engine, system), partial(deliver, system)]
-    failures = []
-    for job in jobs:
+    """One job's failure holds up no other; all failures are raised at the end.
+
+    Ranking comes last, since it alone grows with the players and may use up the function's time.
+    """
+    failures: list[Exception] = []
+
+    def attempt(job: Callable[..., object], *arguments: int) -> object:
         try:
-            job()
+            return job(system, *arguments)
         except Exception as failure:
             log.exception("A job failed, and the next wake-up will try it again")
             failures.append(failure)
+            return None
+
+    def run_the_finals(seasons: Iterable[int]) -> None:
+        for season in seasons:
+            attempt(roster.advance, season)
+            attempt(workflow.advance, season)
+        attempt(scale_engine)
+        attempt(deliver)
+
+    seasons = open_seasons(system)
+    attempt(probe)
+    attempt(rules_of, running_season(system))
+    run_the_finals(seasons)
+    for season in seasons:
+        if attempt(qualifying.advance, season):
+            run_the_finals([season])
     if failures:
         raise ExceptionGroup("advance left work undone", failures)
     if len(seasons) > 1:

@@ -9,11 +9,13 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Literal
 
+from chalicelib.core.aws.queue import dead_letter
 from chalicelib.core.aws.store import RACES, ConditionFailed, Item, Key, Write, parse, save
 from chalicelib.core.errors import BadInput, Error, Refusal, TooLarge
 from chalicelib.core.events import Erase, Event, Flagging, LeaguePrize, Player, Void, as_json, parse_event
 from chalicelib.core.system import System, log
 from chalicelib.core.values import Document, Value
+from chalicelib.tournament import feed
 from chalicelib.tournament.players.flags import flag_writes
 from chalicelib.tournament.players.profiles import PERSONAL_FIELDS, profile_writes
 from chalicelib.tournament.qualifying.challenge import DayEvent
@@ -48,16 +50,22 @@ class Receipt(Document):
 def from_queue(system: System, sqs_event: Mapping[str, Any]) -> dict[str, Any]:
     """A message is one event, or a batch as the route takes it.
 
-    The queue has nobody to answer, so a message with a rejected event fails, and ends as a dead letter.
+    The queue has nobody to answer, so a message with a rejected event becomes a dead letter at once. One
+    that fails by our fault stays in the queue, however long we are down.
     """
     failed = [record for record in sqs_event["Records"] if not _take_message(system, record)]
     return {"batchItemFailures": [{"itemIdentifier": record["messageId"]} for record in failed]}
 
 
-def take(system: System, raws: Sequence[object]) -> list[EventResult]:
+def take(system: System, raws: Sequence[object], *, from_game: bool = True) -> list[EventResult]:
     if len(raws) > MAX_BATCH:
         raise TOO_MANY_EVENTS()
-    return [_take_one(system, raw) for raw in raws]
+    results = [_take_one(system, raw) for raw in raws]
+    if late := [result.id for result in results if result.status == "late"]:
+        log.warning("Results came after their standings were final", events=late)
+    if from_game:
+        _note_feed(system, raws, results)
+    return results
 
 
 def receipt_of(system: System, event_id: str) -> Receipt:
@@ -66,20 +74,34 @@ def receipt_of(system: System, event_id: str) -> Receipt:
 
 def _take_message(system: System, record: Mapping[str, Any]) -> bool:
     try:
-        body = json.loads(record["body"])
-        is_batch = isinstance(body, dict) and isinstance(body.get("events"), list)
-        results = take(system, body["events"] if is_batch else [body])
-    except json.JSONDecodeError as error:
-        results = [EventResult(id=None, status="rejected", reason=f"the message is not JSON: {error}")]
-    except Refusal as refusal:
-        results = [EventResult(id=None, status="rejected", reason=refusal.message)]
+        rejected = [
+            result.model_dump() for result in _results_of(system, record) if result.status == "rejected"
+        ]
+        if rejected:
+            log.warning("Events were rejected", message_id=record["messageId"], rejected=rejected)
+        return not rejected or dead_letter(system, record["body"])
     except Exception:
         log.exception("A message could not be taken", message_id=record["messageId"])
         return False
-    rejected = [result.model_dump() for result in results if result.status == "rejected"]
-    if rejected:
-        log.warning("Events were rejected", message_id=record["messageId"], rejected=rejected)
-    return not rejected
+
+
+def _results_of(system: System, record: Mapping[str, Any]) -> list[EventResult]:
+    try:
+        body = json.loads(record["body"])
+        is_batch = isinstance(body, dict) and isinstance(body.get("events"), list)
+        return take(system, body["events"] if is_batch else [body])
+    except json.JSONDecodeError as error:
+        return [EventResult(id=None, status="rejected", reason=f"the message is not JSON: {error}")]
+    except Refusal as refusal:
+        return [EventResult(id=None, status="rejected", reason=refusal.message)]
+
+
+def _note_feed(system: System, raws: Sequence[Any], results: Sequence[EventResult]) -> None:
+    taken = [raw for raw, result in zip(raws, results, strict=True) if result.status != "rejected"]
+    if any(raw["type"].startswith(("league_prize", "challenge")) for raw in taken):
+        feed.note_result(system)
+    if raws and len(taken) <= len(raws) / 2:
+        feed.note_rejection(system, next(r.reason for r in results if r.status == "rejected"))
 
 
 def _take_one(system: System, raw: object) -> EventResult:

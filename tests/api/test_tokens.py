@@ -30,9 +30,9 @@ class Keys:
         self.fetches += 1
         return self.reply
 
-    def verifier(self, **settings):
+    def verifier(self, store=None, **settings):
         usual = {"issuer": ISSUER, "audiences": ("web", "game"), "jwks_url": self.server.url}
-        return Verifier(Settings.model_construct(**usual | settings))
+        return Verifier(Settings.model_construct(**usual | settings), store)
 
 
 @pytest.fixture
@@ -148,3 +148,15 @@ def test_an_issuer_s_outage_signs_nobody_out(keys, verify, status, body):
         verify(token())
     keys.reply = working
     assert verify(token()) == ANA
+
+
+def test_the_last_good_keys_outlive_the_issuer_and_the_process(keys, system, monkeypatch):
+    running = keys.verifier(system.store)
+    assert running.verify(token()) == ANA
+    keys.reply = HttpReply(503, {}, b"")
+    monkeypatch.setattr("chalicelib.core.aws.signing_keys.FRESH_SECONDS", 0)
+    for verifier in (running, keys.verifier(system.store)):
+        assert verifier.verify(token()) == ANA
+        with pytest.raises(ConnectionError):  # Perhaps a new key: not a reason to sign anybody out.
+            verifier.verify(token(kid="unknown"))
+    assert keys.fetches == 3

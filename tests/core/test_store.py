@@ -116,3 +116,22 @@ def test_all_tries_of_a_call_fit_in_api_gateways_29_seconds():
     tries = CLIENT_CONFIG.retries["total_max_attempts"]
     backoff = sum(2**retry for retry in range(tries - 1))
     assert tries * (CLIENT_CONFIG.connect_timeout + CLIENT_CONFIG.read_timeout) + backoff < 29
+
+
+@pytest.mark.parametrize(
+    "code", ["ProvisionedThroughputExceededException", "ThrottlingException", "RequestLimitExceeded"]
+)
+def test_every_kind_of_throttling_is_retried_on_every_kind_of_call(account, monkeypatch, code):
+    monkeypatch.setattr("botocore.endpoint.time.sleep", lambda seconds: None)
+    calls = []
+
+    def throttle(call, perform):
+        calls.append(call)
+        return perform() if len(calls) % 5 == 0 else HttpReply(400, {}, f'{{"__type": "{code}"}}'.encode())
+
+    account.emulators.interceptors.append(throttle)
+    store, a, b = account.system.store, Key("k", "a"), Key("k", "b")
+    store.write(Put(a, {}))
+    store.write(Put(a, {}), Put(b, {}))
+    assert store.get(a)
+    assert len(store.get_many([a, b])) == len(list(store.query("k"))) == 2

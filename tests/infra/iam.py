@@ -22,6 +22,8 @@ def asks_of(call, arn):
         # Only a role that may list the bucket is told that a key is missing.
         listing = [Ask("s3:ListBucket", bucket)] if operation == "GetObject" else []
         return [Ask(f"s3:{operation}", bucket + unquote(url.path)), *listing]
+    if call.service == "cloudwatch":
+        return [Ask(f"cloudwatch:{operation}", "*")]
     body = call.json
     match call.service, operation:
         case "dynamodb", "TransactWriteItems":
@@ -54,6 +56,8 @@ def asks_of(call, arn):
         case "eventbridge", "PutEvents":
             buses = [entry["EventBusName"] for entry in body["Entries"]]
             return [Ask("events:PutEvents", arn("events", f"event-bus/{bus}")) for bus in buses]
+        case "sqs", _:
+            return [Ask(f"sqs:{operation}", arn("sqs", body["QueueUrl"].rpartition("/")[2]))]
         case "sfn", _:
             return [
                 Ask(f"states:{operation}", body.get("stateMachineArn") or body.get("executionArn") or "*")

@@ -23,6 +23,7 @@ def make_rare_calls(runtime):
     read_every_route(runtime)
     runtime.run_until(calendar.season_end(4) + 5 * MINUTE)
     send_every_kind_of_event(runtime, "closing")
+    seal_behind_a_bad_message(runtime, calendar.invitations_at(4, 10))
     runtime.run_until(calendar.invitations_at(4, 11))
     mend_the_roster(runtime)
     runtime.run_until(bucharest(calendar.saturday(4), 13))
@@ -75,6 +76,16 @@ def send_every_kind_of_event(runtime, batch):
     operate(runtime, "run-due")
 
 
+def seal_behind_a_bad_message(runtime, due_at):
+    sqs, url = runtime.system.client("sqs"), runtime.system.settings.events_queue_url
+    sqs.send_message(QueueUrl=url, MessageBody="junk")
+    runtime.run_until(due_at)
+    reply = runtime.invoke("intake", {"Records": [{"messageId": "1", "body": "junk"}]})
+    assert reply == {"batchItemFailures": []}
+    sqs.purge_queue(QueueUrl=url)
+    operate(runtime, "declare-up", until=(due_at + 2 * MINUTE).isoformat())
+
+
 def read_every_route(runtime):
     table = load_weekend(runtime.system, 3).rounds[0].tables[0].id
     player = load_roster(runtime.system, 3).entrants[0].player_id
@@ -118,6 +129,8 @@ def mend_the_weekend(runtime):
     operate(runtime, "pause-table", table_id=table)
     operate(runtime, "resume-table", table_id=table)
     operate(runtime, "restart-table", season=4, table_id=table)
+    runtime.run_until(system.now() + MINUTE)
+    runtime.be_down_until(system.now() + 10 * MINUTE)
     while not load_weekend(system, 4).played:
         runtime.run_until(system.now() + 15 * MINUTE)
     operate(runtime, "abandon", season=4)

@@ -51,7 +51,7 @@ def seen():
             seen.asks["api" if call.role == "app" else call.role].update(asks_of(call, arn))
         return perform()
 
-    with closing(Account(Clock(SEASON_3_START), mail_from=MAIL_FROM)) as account:
+    with closing(Account(Clock(SEASON_3_START), mail_from=MAIL_FROM, queues=True)) as account:
         account.emulators.interceptors.append(note)
         with closing(Runtime(account)) as runtime:
             runtime.invoke("advance", {})
@@ -73,6 +73,8 @@ def asked(seen, stack):
         "ses": {NAME: given["mail_configuration_set"]},
         "states": {NAME: given["state_machine_arn"].rpartition(":")[2]},
         "ecs": {f"{NAME}/{NAME}": f"{given['engine_cluster']}/{given['engine_service']}"},
+        "sqs": {f"{NAME}-events": given["events_queue_url"].rpartition("/")[2]},
+        "cloudwatch": {"*": "*"},
         "iam": {ROLE_ARN: given["schedule_role_arn"]},
     }
 
@@ -110,8 +112,8 @@ def test_no_role_may_do_what_its_code_does_not(asked, granted):
     def is_excused(role, grant):
         if grant.action.startswith("logs:"):  # Lambda itself writes the function's log.
             return f"{role.replace('_', '')}Logs" in grant.resource
-        if grant.action.startswith("sqs:"):  # Lambda itself reads the queue and files failed calls.
-            return grant.resource.endswith("-events" if role == "intake" else "-failed-calls")
+        if grant.resource.endswith("-events" if role == "intake" else "-failed-calls"):
+            return grant.action.startswith("sqs:")  # Lambda itself reads the queue and files failed calls.
         return role == "ops" and any(map(grant.allows, asked["advance"]))  # `run-due` is `advance`.
 
     unused = {(role, g) for role in granted for g in granted[role] if not any(map(g.allows, asked[role]))}

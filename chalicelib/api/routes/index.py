@@ -7,12 +7,15 @@ from pathlib import Path
 from pydantic import ConfigDict
 
 from chalicelib.api.openapi.document import describe
-from chalicelib.api.routes import events, finals, rewards, roster, screens, standings
+from chalicelib.api.routes import events, finals, health, rewards, roster, screens, standings
 from chalicelib.api.routing import Call, Operation, Routes, errors_of
 from chalicelib.core.values import Value
 
 routes = Routes(__name__, tag="openapi")
-ALL_ROUTES = [*(each.routes for each in (screens, standings, roster, finals, events, rewards)), routes]
+ALL_ROUTES = [
+    *(each.routes for each in (screens, standings, roster, finals, events, rewards, health)),
+    routes,
+]
 
 EXAMPLES = Path(__file__).parents[1] / "openapi" / "examples.json"
 """Real requests and replies by route, written by `python -m scripts.api_examples`."""

@@ -6,11 +6,12 @@ from typing import Literal
 from chalicelib.api.routing import Call, Routes
 from chalicelib.core.seasons import SEASON_ERRORS, calendar_of, named_season
 from chalicelib.core.system import System
+from chalicelib.core.uptime import uptime_of
 from chalicelib.core.values import Value
 from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.roster import service
 from chalicelib.tournament.roster.answers import CONFIRM_ERRORS, DECLINE_ERRORS, Seat
-from chalicelib.tournament.roster.deadlines import as_of
+from chalicelib.tournament.roster.deadlines import as_shown
 from chalicelib.tournament.roster.model import HOURS, SEATS, Roster
 from chalicelib.tournament.roster.store import load_roster
 
@@ -37,7 +38,7 @@ class PublicRoster(Value):
     locked: bool = False
     cancelled: bool = False
     on_hold: bool = False
-    """The invitations were too late for this weekend, which awaits a new date."""
+    """The vote could not close before the lock, so the weekend awaits a new date."""
     seats: list[RosterSeat] = [RosterSeat()] * SEATS
     """Always 18: players in season order, then bots or empty seats."""
 
@@ -58,7 +59,7 @@ def get_roster(call: Call, n: str) -> PublicRoster:
         return PublicRoster(
             season=season, saturday=calendar.saturday(season), locks_at=calendar.lock_at(season)
         )
-    roster = as_of(stored, system.now())
+    roster = stored if stored.locked else as_shown(stored, uptime_of(system), system.now())
     return PublicRoster(
         season=season,
         saturday=roster.saturday,

@@ -75,6 +75,8 @@ class Finals(Value):
     season: int
     state: Literal["pending", State]
     """`pending` until the roster locks."""
+    on_hold: bool = False
+    """The next round waits for a new time, so no `starts_at` that lies ahead holds."""
     rounds: tuple[FinalsRound, ...] = ()
     order: tuple[FinalsRow, ...] = ()
     """All 18, as they would be placed if the weekend ended now. Only whole rounds count."""
@@ -97,6 +99,7 @@ def finals_of(system: System, season: int) -> Finals:
     return Finals(
         season=season,
         state=weekend.state,
+        on_hold=weekend.held,
         rounds=tuple(_round(system, weekend, number, people) for number in numbers),
         order=tuple(
             FinalsRow(

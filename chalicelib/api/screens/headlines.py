@@ -14,7 +14,7 @@ class Headline(NamedTuple):
 def headline(situation: Situation, words: Words) -> Headline:
     _ = words.gettext
     state, phase = situation.state, situation.phase
-    if situation.placing:
+    if situation.placing and not (phase == "on_hold" and state == "playing"):
         return _of_a_finalist(situation, situation.placing.place, words)
     if state == "none" or phase in ("on_hold", "over", "cancelled"):
         return _of_the_finals(situation, words)

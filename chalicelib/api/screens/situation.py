@@ -42,7 +42,8 @@ class Situation:
     @cached_property
     def placing(self) -> Placing | None:
         """For a finalist, once play has begun."""
-        if self.weekend and self.phase in ("running", "over") and self.player_id in self.weekend.humans:
+        begun = self.weekend and self.weekend.state not in ("scheduled", "cancelled")
+        if self.weekend and begun and self.player_id in self.weekend.humans:
             return self.weekend.placing_of(self.player_id)
         return None
 
@@ -53,6 +54,8 @@ class Situation:
             return "qualifying"
         if roster.cancelled or state == "cancelled":
             return "cancelled"
+        if self.weekend and self.weekend.held and not self.weekend.under_way:
+            return "on_hold"
         if state != "scheduled":
             return "running" if state == "running" else "over"
         if roster.voting:
@@ -78,7 +81,7 @@ class Situation:
         if self.roster is None or self.roster.hour is None or self.phase == "cancelled":
             return None
         if self.weekend:
-            return self.weekend.starts_at(number)
+            return None if self.phase == "on_hold" else self.weekend.starts_at(number)
         return earliest_start(number, self.roster.saturday, self.roster.hour)
 
     @property

@@ -7,13 +7,14 @@ from chalicelib.api.screens.situation import Situation
 from chalicelib.core.aws.store import Item, Key, parse_if_found
 from chalicelib.core.seasons import first_season, invitations_at, running_season
 from chalicelib.core.system import Cache, RecentCache, System
+from chalicelib.core.uptime import UPTIME, Uptime, as_it_stands
 from chalicelib.tables.store import OpenTable, listing_key
 from chalicelib.tournament.finals.weekend import Weekend, weekend_key
 from chalicelib.tournament.players.flags import flags_in, flags_key
 from chalicelib.tournament.players.profiles import Profile, profile_in, profile_key
 from chalicelib.tournament.prizes.awards import Award, award_key
 from chalicelib.tournament.qualifying.service import final_place
-from chalicelib.tournament.roster.deadlines import as_of
+from chalicelib.tournament.roster.deadlines import as_of, as_shown
 from chalicelib.tournament.roster.model import SEATS, Roster
 from chalicelib.tournament.roster.store import roster_key
 
@@ -39,7 +40,7 @@ def load_situation(system: System, player_id: str) -> tuple[Situation, Profile]:
         flags_key(player_id),
         *(award_key(season, player_id) for season in ended[:1]),
     ]
-    items = system.store.get_many([*own, *shared])
+    items = system.store.get_many([*own, *shared, *([UPTIME] if shared else [])])
     finals = {season: known[season] or _remembered(system, season, items) for season in ended}
     in_view = (season for season in ended if _in_view(finals[season], latest=season == ended[0]))
     season = next(in_view, ended[0] if ended else first_season(system))
@@ -89,7 +90,8 @@ def _remembered(system: System, season: int, items: Mapping[Key, Item]) -> Final
         parse_if_found(Roster, items.get(roster_key(season))),
         parse_if_found(Weekend, items.get(weekend_key(season))),
     )
-    finals = _RECENT.of(system)[season] = Finals(roster, weekend)
+    uptime = as_it_stands(system, parse_if_found(Uptime, items.get(UPTIME)))
+    finals = _RECENT.of(system)[season] = Finals(roster and as_shown(roster, uptime, system.now()), weekend)
     if roster and roster.locked and weekend and weekend.settled:
         _SETTLED.of(system)[season] = finals
     return finals

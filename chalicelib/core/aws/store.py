@@ -41,7 +41,8 @@ ABSENT = "attribute_not_exists(pk)"
 ATTEMPTS = 10
 # Each lost race is a rival's success, so this need only exceed the number of rivals.
 RACES = 60
-RETRIED_REASONS = {"TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"}
+THROTTLED = {"ProvisionedThroughputExceeded", "RequestLimitExceeded", "Throttling", "ThrottlingError"}
+RETRIED_REASONS = {"TransactionConflict", *THROTTLED}
 
 
 class Key(NamedTuple):
@@ -129,7 +130,7 @@ class Store:
         self._sleep = sleep
 
     def get(self, key: Key) -> Item | None:
-        reply = self.client.get_item(TableName=self.table, Key=_encode(key._asdict()), ConsistentRead=True)
+        reply = self._call("get_item", TableName=self.table, Key=_encode(key._asdict()), ConsistentRead=True)
         return _decode(reply["Item"]) if "Item" in reply else None
 
     def get_many(self, keys: Iterable[Key]) -> dict[Key, Item]:
@@ -138,7 +139,7 @@ class Store:
         for start in range(0, len(wanted), 100):
             pending = {self.table: {"Keys": wanted[start : start + 100], "ConsistentRead": True}}
             for _ in self.tries():
-                reply = self.client.batch_get_item(RequestItems=pending)
+                reply = self._call("batch_get_item", RequestItems=pending)
                 found += map(_decode, reply["Responses"].get(self.table, []))
                 if not (pending := reply.get("UnprocessedKeys")):
                     break
@@ -180,21 +181,22 @@ class Store:
 
     def write(self, *writes: Write) -> None:
         """Apply all the writes or none: one plain call if that will do, else a transaction."""
-        for _ in self.tries():
-            try:
-                return self._send(writes)
-            except ClientError as error:
-                reasons = _reasons(error)
-                failed = {
-                    write.key: _decode(reason["Item"]) if "Item" in reason else None
-                    for write, reason in zip(writes, reasons, strict=False)
-                    if reason["Code"] == "ConditionalCheckFailed"
-                }
-                if failed:
-                    raise ConditionFailed(failed) from None
-                if not any(reason["Code"] in RETRIED_REASONS for reason in reasons):
-                    raise
-        return None
+        try:
+            if len(writes) == 1 and not isinstance(writes[0], Check):
+                self._call(f"{writes[0].action.lower()}_item", **self._request(writes[0]))
+            elif writes:
+                self._call(
+                    "transact_write_items", TransactItems=[{w.action: self._request(w)} for w in writes]
+                )
+        except ClientError as error:
+            failed = {
+                write.key: _decode(reason["Item"]) if "Item" in reason else None
+                for write, reason in zip(writes, _reasons(error), strict=False)
+                if reason["Code"] == "ConditionalCheckFailed"
+            }
+            if failed:
+                raise ConditionFailed(failed) from None
+            raise
 
     def load(self, key: Key, model: type[V]) -> V | None:
         return parse_if_found(model, self.get(key))
@@ -228,18 +230,24 @@ class Store:
 
     def _pages(self, limit: int | None, **request: Any) -> Iterator[Item]:
         while limit is None or limit > 0:
-            reply = self.client.query(TableName=self.table, **request, **({"Limit": limit} if limit else {}))
+            reply = self._call(
+                "query", TableName=self.table, **request, **({"Limit": limit} if limit else {})
+            )
             yield from map(_decode, reply["Items"])
             if "LastEvaluatedKey" not in reply:
                 return
             request["ExclusiveStartKey"] = reply["LastEvaluatedKey"]
             limit = limit and limit - len(reply["Items"])
 
-    def _send(self, writes: Sequence[Write]) -> None:
-        if len(writes) == 1 and not isinstance(writes[0], Check):
-            getattr(self.client, f"{writes[0].action.lower()}_item")(**self._request(writes[0]))
-        elif writes:
-            self.client.transact_write_items(TransactItems=[{w.action: self._request(w)} for w in writes])
+    def _call(self, operation: str, **request: Any) -> Any:
+        for _ in self.tries():
+            try:
+                return getattr(self.client, operation)(**request)
+            except ClientError as error:
+                codes = {reason["Code"] for reason in _reasons(error)}
+                if "ConditionalCheckFailed" in codes or not codes & RETRIED_REASONS:
+                    raise
+        raise AssertionError("tries() raises when it runs out")
 
     def _request(self, write: Write) -> dict[str, Any]:
         request: dict[str, Any] = {"TableName": self.table}

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import jwt
 
+from chalicelib.core.aws.signing_keys import SigningKeys
+from chalicelib.core.aws.store import Store
 from chalicelib.core.errors import TOKEN_EXPIRED, TOKEN_INVALID
 from chalicelib.core.settings import Settings
 
@@ -21,26 +23,17 @@ class Identity:
     host: bool
 
 
-class _Keys(jwt.PyJWKClient):
-    def get_signing_keys(self, refresh: bool = False) -> list[jwt.PyJWK]:
-        try:
-            return super().get_signing_keys(refresh)
-        except (jwt.PyJWTError, ValueError) as error:
-            # Our outage, not a bad token: a 401 would sign the player out.
-            raise ConnectionError("The issuer's keys could not be read.") from error
-
-
 class Verifier:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, store: Store | None = None) -> None:
         self._settings = settings
         url = settings.jwks_url or f"{settings.issuer.rstrip('/')}/.well-known/jwks.json"
-        self._keys = _Keys(url, timeout=3)
+        self.keys = SigningKeys(url, store)
 
     def verify(self, token: str) -> Identity:
         try:
             claims = jwt.decode(
                 token,
-                self._keys.get_signing_key_from_jwt(token),
+                self.keys.key(jwt.get_unverified_header(token).get("kid")),
                 algorithms=ALGORITHMS,
                 issuer=self._settings.issuer,
                 leeway=CLOCK_SKEW_SECONDS,

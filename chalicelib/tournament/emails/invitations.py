@@ -80,6 +80,32 @@ def postponement(roster: Roster, claim: Claim, words: Words, now: datetime) -> L
     )
 
 
+def extension(roster: Roster, claim: Claim, words: Words, now: datetime) -> Letter:
+    answer = {
+        "invited": words.gettext(
+            "You have not confirmed your seat in the Masters finals. Unless you do, you lose it."
+        ),
+        "confirmed": words.gettext("Your seat and your vote stand. You can still change either."),
+        "declined": words.gettext("You can still change your mind until the vote closes."),
+    }
+    return Letter(
+        subject=words.gettext("More time to confirm and vote for the Masters finals"),
+        heading=words.gettext("More time to answer"),
+        opening=(words.gettext("The vote closes later than we told you."), answer[claim.state]),
+        facts=(Fact(words.gettext("The vote closes"), (roster.vote_deadline(now),)), _ballot(roster, words)),
+    )
+
+
+def hold(roster: Roster, claim: Claim, words: Words, now: datetime) -> Letter:
+    return Letter(
+        subject=words.gettext("The finals are waiting for a new date"),
+        heading=words.gettext("The finals are on hold"),
+        opening=(
+            words.gettext("Nothing is played until we have told you the new time. Your place is safe."),
+        ),
+    )
+
+
 def cancellation(roster: Roster, claim: Claim, words: Words, now: datetime) -> Letter:
     return Letter(
         subject=words.gettext("The Masters finals are cancelled"),

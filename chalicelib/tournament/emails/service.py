@@ -9,6 +9,7 @@ from chalicelib.tournament.emails import invitations
 from chalicelib.tournament.emails.layout import Letter, masters_screen, typeset
 from chalicelib.tournament.emails.result import result
 from chalicelib.tournament.emails.start_time import start
+from chalicelib.tournament.finals.mail_due import news_of_weekend
 from chalicelib.tournament.finals.weekend import load_weekend
 from chalicelib.tournament.outbox.mail import Mail
 from chalicelib.tournament.outbox.notices import publish_notices
@@ -24,6 +25,8 @@ _SEAT_LETTERS = {
     "reminder": invitations.reminder,
     "offer": invitations.offer,
     "postponement": invitations.postponement,
+    "extension": invitations.extension,
+    "hold": invitations.hold,
     "cancellation": invitations.cancellation,
 }
 
@@ -48,13 +51,15 @@ def compose(system: System, mail: Mail) -> Message | None:
 def _roster_letter(system: System, mail: Mail, words: Words) -> Letter | None:
     roster = change_roster(system, mail.season)  # A deadline or a flag may have come since the wake-up.
     claim = roster.claim_of(mail.player_id)
-    if claim is None or News(mail.kind, mail.player_id, mail.occasion) not in news_of(roster):
+    weekend = load_weekend(system, mail.season) if roster.locked else None
+    called_for = news_of(roster) | news_of_weekend(weekend)
+    if claim is None or News(mail.kind, mail.player_id, mail.occasion) not in called_for:
         return None
     # The roster counts a deadline from this same moment, so the letter never promises more than it gets.
     now = mail.tried_at or system.now()
     if mail.kind == "start":
         link = masters_screen(system.settings.web_url)
-        return start(roster, load_weekend(system, mail.season), mail.player_id, words, link, now)
+        return start(roster, weekend, mail.player_id, words, link, now)
     return _SEAT_LETTERS[mail.kind](roster, claim, words, now)
 
 

@@ -19,9 +19,9 @@ def replayed(weekend: Weekend, number: int, replay: int, now: datetime) -> Weeke
     if current and replay <= current.replays:
         return weekend
     _refuse_if_over(weekend)
-    if current is None or current.started_at is None:
+    if current is None or not current.begun:
         raise NotNow("not_started", f"There is nothing to replay: {name} has not started.")
-    if following and (following.started_at or following.replays):
+    if following and (following.begun or following.replays):
         raise NotNow("next_started", f"It is too late to replay {name}: the next round has started.")
     if replay > current.replays + 1:
         raise NotNow("bad_replay", f"The next replay of {name} is number {current.replays + 1}.")
@@ -34,7 +34,7 @@ def replayed(weekend: Weekend, number: int, replay: int, now: datetime) -> Weeke
     return _giving_up(weekend, current).with_round(again)
 
 
-def restarted(weekend: Weekend, table_id: str) -> Weekend:
+def restarted(weekend: Weekend, table_id: str, now: datetime | None = None) -> Weekend:
     """One table of the round under way starts again at once, with new cards. The others play on."""
     if table_id in weekend.given_up:
         return weekend
@@ -42,11 +42,11 @@ def restarted(weekend: Weekend, table_id: str) -> Weekend:
         raise NotFound("no_such_table", f"Season {weekend.season} has no such table.")
     _refuse_if_over(weekend)
     current, table = found
-    if current.started_at is None:
+    if not current.begun:
         raise NotNow("not_started", "There is nothing to restart: that table has not opened.")
     if not current.unscored:
         raise NotNow("round_over", "That table's round is over. Replay the round instead.")
-    again = current.with_table(table_id, _dealt_again(table))
+    again = current.with_table(table_id, _dealt_again(table)).but(redealt_at=now)
     return weekend.but(given_up=(*weekend.given_up, table_id)).with_round(again)
 
 
@@ -62,7 +62,7 @@ def postponed(weekend: Weekend, saturday: date, calendar: Calendar, now: datetim
         raise BadInput("bad_saturday", f"Name a Saturday after {weekend.saturday} and before {limit}.")
     if earliest_start(weekend.next_number, saturday, weekend.hour) <= now:
         raise NotNow("already_past", "The next round's time on that weekend has passed.")
-    return weekend.but(saturday=saturday)
+    return weekend.but(saturday=saturday, delay=None)
 
 
 def cancelled(weekend: Weekend, now: datetime) -> Weekend:
@@ -82,8 +82,8 @@ def _ended(weekend: Weekend, ending: Ending, now: datetime) -> Weekend:
     if weekend.ending == ending:
         return weekend
     _refuse_if_over(weekend)
-    if weekend.under_way:
-        weekend = _giving_up(weekend, weekend.under_way)
+    if weekend.unfinished:
+        weekend = _giving_up(weekend, weekend.unfinished)
     return weekend.but(rounds=tuple(weekend.played), ending=ending, ended_at=now)
 
 

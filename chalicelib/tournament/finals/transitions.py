@@ -47,9 +47,9 @@ def started(weekend: Weekend, number: int, now: datetime) -> Weekend:
     current = weekend.round(number)
     if current and current.started_at:
         return weekend
-    if current is None or now < weekend.starts_at(number):
+    if current is None or weekend.held or now < weekend.starts_at(number):
         raise OutOfTurn(f"round {number} is not due")
-    return weekend.with_round(current.but(started_at=now, saturday=weekend.saturday))
+    return weekend.with_round(current.but(started_at=now, saturday=weekend.saturday)).but(delay=None)
 
 
 def scored(

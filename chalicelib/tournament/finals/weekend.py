@@ -39,6 +39,14 @@ class Round(Document):
     not_before: datetime | None = None
     """A replay's notice to its players."""
     replays: int = 0
+    stopped: bool = False
+    """An outage stopped it. It starts again like a new round, each table from the move that it was at."""
+    redealt_at: datetime | None = None
+    """When an operator last had one of its tables start again."""
+
+    @property
+    def begun(self) -> bool:
+        return self.stopped or self.started_at is not None
 
     @property
     def outcomes(self) -> list[Outcome]:
@@ -59,6 +67,15 @@ class Round(Document):
         return self.but(tables=tuple(changed if table.id == table_id else table for table in self.tables))
 
 
+class Delay(Document):
+    """The next round does not start by the timetable."""
+
+    since: datetime
+    """When it was due, or was stopped."""
+    until: datetime | None
+    """The time that its players are told. None while it waits for an operator."""
+
+
 class Weekend(Document):
     season: int
     hour: int
@@ -70,6 +87,7 @@ class Weekend(Document):
     """Those seated so far. All but the last are scored."""
     given_up: tuple[str, ...] = ()
     """The ids of tables that an operator had dealt again or stopped. None of them counts."""
+    delay: Delay | None = None
     attempt: int = 1
     """The one execution that may drive the weekend. Raising it makes every other stale."""
     attempt_since: datetime
@@ -80,7 +98,7 @@ class Weekend(Document):
 
     @property
     def state(self) -> State:
-        return self.ending or ("running" if self.played or self.under_way else "scheduled")
+        return self.ending or ("running" if any(each.begun for each in self.rounds) else "scheduled")
 
     @property
     def humans(self) -> list[str]:
@@ -98,6 +116,22 @@ class Weekend(Document):
     def under_way(self) -> Round | None:
         """The round that has started and is not yet scored."""
         return next((each for each in self.rounds if each.started_at and each.unscored), None)
+
+    @property
+    def unfinished(self) -> Round | None:
+        """The round that is under way, or was when an outage stopped it."""
+        return next((each for each in self.rounds if each.begun and each.unscored), None)
+
+    @property
+    def held(self) -> bool:
+        """No round starts until an operator acts."""
+        return self.ending is None and self.delay is not None and self.delay.until is None
+
+    @property
+    def still_in(self) -> list[str]:
+        """The humans who have a round left to play, or may have."""
+        left = {row.contender.player_id for row in self.placings if not row.out_after}
+        return [] if self.ending else [player for player in self.humans if player in left]
 
     @property
     def next_number(self) -> int | None:
@@ -133,7 +167,7 @@ class Weekend(Document):
         if seated and seated.started_at:
             return seated.started_at
         bounds = (self.scheduled_at(number), seated and seated.not_before, before and before.ended_at)
-        return max(bound for bound in bounds if bound)
+        return max(bound for bound in (*bounds, self.delay and self.delay.until) if bound)
 
     def with_round(self, changed: Round) -> Self:
         """The weekend with this as its latest round."""

@@ -44,10 +44,17 @@ class Mail(Document):
     retry_at: datetime | None = None
     sender: str | None = None
     """Marks the try that holds the lease until `retry_at`."""
+    unsendable_since: datetime | None = None
+    """SES takes other mail and keeps refusing this. It is still tried, but nothing waits for it."""
 
     @property
     def id(self) -> str:
         return mail_id(self.kind, self.season, self.player_id, self.occasion)
+
+    @property
+    def done_at(self) -> datetime | None:
+        """When we had done all that we could. None while it is owed by our fault."""
+        return self.unsendable_since or (None if self.state == "owed" else self.tried_at)
 
     @property
     def undelivered(self) -> bool:
@@ -107,7 +114,9 @@ def resend(system: System, mail_id: str) -> Mail:
         raise NotFound("no_such_mail", "There is no mail with that id.")
     if mail.state == "owed":
         return mail
-    afresh = mail.but(state="owed", owed_at=system.now(), problem=None, tries=0, retry_at=None)
+    afresh = mail.but(
+        state="owed", owed_at=system.now(), problem=None, tries=0, retry_at=None, unsendable_since=None
+    )
     return update(system, mail, lambda stored: stored if stored.state == "owed" else afresh)
 
 

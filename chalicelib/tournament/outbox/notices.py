@@ -43,6 +43,17 @@ class TableOpens(Notice):
     round: int
     """1 to 5; the Grand final is 5."""
     table_id: str
+    opened_at: datetime | None = None
+    """A table that an outage stopped opens a second time."""
+
+
+class RoundDelayed(Notice):
+    """The player's round starts, or goes on, at another time than they were told."""
+
+    kind = "round_delayed"
+    round: int
+    starts_at: datetime | None
+    """Null while it waits for an operator."""
 
 
 class RewardReady(Notice):

@@ -3,6 +3,8 @@
 SES has no idempotency token, so a try first takes a lease on the mail with a conditional write: of two
 senders at once, one sends. A try whose outcome is unknown keeps it for a while, in which SES's own event
 can settle it. Failing that it goes again, since two copies are better than none.
+
+A refusal is ours, and the mail stays owed, unless SES is shown to take other mail.
 """
 
 import re
@@ -15,12 +17,15 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from chalicelib.core.system import CLIENT_CONFIG, System, log
-from chalicelib.tournament.outbox.mail import TAG, Mail, State, belongs_in_queue, queued, update
+from chalicelib.tournament.outbox.mail import LATE_AFTER, TAG, Mail, State, belongs_in_queue, queued, update
 
 IN_HAND_FOR = timedelta(minutes=5)
 """The length of a sender's lease on a mail."""
 SETBACKS_PER_RUN = 3
 THROTTLED_TRIES = 3
+FEW_PLAYERS = 2
+CONTROL_ADDRESS = "success@simulator.amazonses.com"
+"""SES's mailbox simulator, which takes any mail and counts against no quota."""
 FINAL_REFUSALS = {"MessageRejected", "BadRequestException"}
 
 # boto3 would repeat a call that timed out, and with it the mail.
@@ -49,17 +54,22 @@ Compose = Callable[[Mail], Message | None]
 
 def send_owed(system: System, compose: Compose) -> list[Mail]:
     """Try each owed mail once, and return those that this call settled."""
-    settled, setbacks = [], 0
+    settled: list[Mail] = []
     # The least tried go first, so that mail which keeps failing never starves the rest.
-    for mail in sorted(queued(system), key=lambda mail: mail.tries):
+    mails, setbacks = sorted(queued(system), key=lambda mail: mail.tries), 0
+    few = len({mail.player_id for mail in mails if not mail.done_at}) <= FEW_PLAYERS
+
+    def ses_works() -> bool:
+        # SES's sandbox takes the control and refuses every player, so many refusals alone prove nothing.
+        return (few or any(mail.state == "sent" for mail in settled)) and _control_passes(system)
+
+    for mail in mails:
         if not belongs_in_queue(mail, system.now()):
             update(system, mail, lambda stored: stored)
-        elif (
-            setbacks < SETBACKS_PER_RUN and _is_free(system, mail) and (tried := _try(system, mail, compose))
-        ):
-            if tried.state == "owed":
-                setbacks += 1
-            else:
+        elif setbacks < SETBACKS_PER_RUN and _is_free(system, mail):
+            tried = _try(system, mail, compose, ses_works)
+            setbacks += bool(tried and tried.state == "owed")
+            if tried and (tried.state != "owed" or tried.done_at != mail.done_at):
                 settled.append(tried)
     return settled
 
@@ -68,7 +78,7 @@ def _is_free(system: System, mail: Mail) -> bool:
     return mail.state == "owed" and (mail.retry_at is None or mail.retry_at <= system.now())
 
 
-def _try(system: System, mail: Mail, compose: Compose) -> Mail | None:
+def _try(system: System, mail: Mail, compose: Compose, ses_works: Callable[[], bool]) -> Mail | None:
     sender, now = uuid4().hex, system.now()
 
     def take(stored: Mail) -> Mail:
@@ -86,12 +96,18 @@ def _try(system: System, mail: Mail, compose: Compose) -> Mail | None:
         outcome = _Outcome("owed", type(error).__name__)
     if outcome.problem:
         log.warning("A mail was not sent", mail=mail.id, problem=outcome.problem)
+    stubborn = outcome.state == "owed" and mail.tries >= THROTTLED_TRIES and now >= mail.owed_at + LATE_AFTER
+    if outcome.problem in FINAL_REFUSALS and not ses_works():
+        outcome = outcome._replace(state="owed")
+    unsendable_since = mail.unsendable_since or (now if stubborn and ses_works() else None)
 
     def settle(stored: Mail) -> Mail:
         if stored.sender != sender or stored.state != "owed":
             return stored
         retry_at = stored.retry_at if outcome.in_doubt else None
-        return stored.but(state=outcome.state, problem=outcome.problem, retry_at=retry_at)
+        return stored.but(
+            state=outcome.state, problem=outcome.problem, retry_at=retry_at, unsendable_since=unsendable_since
+        )
 
     return update(system, mail, settle)
 
@@ -103,12 +119,21 @@ def _send(system: System, mail: Mail, message: Message | None) -> _Outcome:
         return _Outcome("failed", "NoAddress")
     if (address := _as_ses_takes_it(message.to)) is None:
         return _Outcome("failed", "BadAddress")
+    return _hand_over(system, message, address, mail.id)
+
+
+def _control_passes(system: System) -> bool:
+    control = Message(CONTROL_ADDRESS, "Control", "Does SES take mail?", "")
+    return _hand_over(system, control, CONTROL_ADDRESS, "control").state == "sent"
+
+
+def _hand_over(system: System, message: Message, address: str, tag: str) -> _Outcome:
     request: dict[str, object] = {
         "FromEmailAddress": system.settings.mail_from,
         "Destination": {"ToAddresses": [address]},
         "Content": {"Raw": {"Data": _mime(message, system.settings.mail_from, address)}},
         "ConfigurationSetName": system.settings.mail_configuration_set,
-        "EmailTags": [{"Name": TAG, "Value": mail.id}],
+        "EmailTags": [{"Name": TAG, "Value": tag}],
     }
     for _ in range(THROTTLED_TRIES):
         outcome = _call_ses(system, request)

@@ -5,13 +5,15 @@ from datetime import date, datetime, timedelta
 from chalicelib.core.aws.store import ConditionFailed, Delete, Item, Key, Put, Write
 from chalicelib.core.calendar import bucharest, day_of
 from chalicelib.core.system import System
+from chalicelib.core.uptime import uptime_of
 from chalicelib.tournament.outbox.rewards import challenge_draw, owe_reward
 from chalicelib.tournament.players.flags import flags_of
 from chalicelib.tournament.qualifying.challenge import DayScore
 
 WAITING = "DRAWS"
 HISTORY_AFTER = timedelta(days=2)
-"""A win that we hear of this long after its day began is history, and has no draw."""
+"""A win that we hear of this long after its day began is history, and has no draw. Our outages do
+not count towards it."""
 BATCH = 50  # Two actions each, and a transaction takes 100.
 BATCHES_A_RUN = 60  # Midnight's crowd is spread over the minutes after it, so that nothing else waits.
 
@@ -20,7 +22,7 @@ def draw_writes(system: System, player_id: str, day: date, before: DayScore, aft
     key = Key(WAITING, f"{day}#{player_id}")
     if not (after.earns_draw and after.won_at):
         return [Delete(key)] if before.earns_draw else []
-    if after == before or system.now() >= bucharest(day + HISTORY_AFTER):
+    if after == before or _is_history(system, day):
         return []
     return [Put(key, {"day": str(day), "player_id": player_id, "won_at": after.won_at.isoformat()})]
 
@@ -35,6 +37,11 @@ def issue_draws(system: System) -> None:
             system.store.write(*_issuing(system, due))
         except ConditionFailed:
             continue  # A void or another run took one of them away.
+
+
+def _is_history(system: System, day: date) -> bool:
+    now, ends_at = system.now(), bucharest(day + HISTORY_AFTER)
+    return now >= ends_at and now >= ends_at + uptime_of(system).downtime_since(bucharest(day), now)
 
 
 def _issuing(system: System, due: list[Item]) -> list[Write]:

@@ -1,17 +1,26 @@
 """The moment the standings become final: a result lands before the seal and counts, or after and is late."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from chalicelib.core.aws.store import ABSENT, Check, Item, Key, Put, Write
 from chalicelib.core.events import ChallengeEvent, Event, LeaguePrize, day_it_counts
 from chalicelib.core.seasons import calendar_of, first_season, invitations_at
 from chalicelib.core.system import System
+from chalicelib.core.uptime import Uptime
 from chalicelib.tournament.qualifying.tallies import SHARDS, shard_of
+
+TIME_TO_SEND_AGAIN = timedelta(hours=1)
 
 
 class TooLate(Exception):
     """The result's season takes no more changes."""
+
+
+def seal_due_at(invitations_at: datetime, uptime: Uptime, now: datetime) -> datetime:
+    """After an outage the game gets an hour to send again."""
+    outage = uptime.outage_since(invitations_at - TIME_TO_SEND_AGAIN, now)
+    return outage.end + TIME_TO_SEND_AGAIN if outage else invitations_at
 
 
 def seal(system: System, season: int) -> None:

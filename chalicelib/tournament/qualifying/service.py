@@ -3,31 +3,46 @@
 from datetime import datetime, timedelta
 
 from chalicelib.core.agenda import Step
-from chalicelib.core.calendar import WEEKS, day_of
+from chalicelib.core.aws.queue import has_backlog
+from chalicelib.core.calendar import WEEKS, day_of, said
 from chalicelib.core.seasons import calendar_of, invitations_at, rules_of
 from chalicelib.core.system import System
+from chalicelib.core.uptime import note_effect, uptime_of
 from chalicelib.tournament.qualifying import snapshots
 from chalicelib.tournament.qualifying.contenders import Contenders, read_contenders
 from chalicelib.tournament.qualifying.draws import issue_draws
 from chalicelib.tournament.qualifying.listings import StandingsRow, standings_rows
 from chalicelib.tournament.qualifying.ranking import Ranking, rank
-from chalicelib.tournament.qualifying.seal import seal
+from chalicelib.tournament.qualifying.seal import seal, seal_due_at
 from chalicelib.tournament.qualifying.snapshots import Head, head_of
 
 INDEX_LAG = timedelta(minutes=5)
 """How late a change may reach the index and still be seen there. A later one waits for midnight."""
 
 
-def advance(system: System, season: int) -> None:
+def advance(system: System, season: int) -> bool:
+    """Whether the standings have just become final."""
     if head_of(system, season).final:
-        return
-    now = system.now()
+        return False
+    now, ends_at = system.now(), invitations_at(system, season)
+    sealing = now >= ends_at and _may_seal(system, season)
 
-    def decide(head: Head | None) -> tuple[Head, tuple[()]]:
-        return _refreshed(system, season, head or snapshots.first_head(system, season), now), ()
+    def decide(stored: Head | None) -> tuple[Head, tuple[()]]:
+        head = stored or snapshots.first_head(system, season)
+        if sealing and not head.final:
+            seal(system, season)
+            return _read_whole(system, season, head.but(as_of=ends_at, final=True)), ()
+        return _refreshed(system, season, head, min(now, ends_at)), ()
 
     system.store.change(snapshots.head_key(season), Head, decide)
     issue_draws(system)
+    return sealing
+
+
+def final_at(system: System, season: int) -> datetime:
+    """For standings that are not final yet: when they are due to be, by what is known of outages."""
+    ends_at, now = invitations_at(system, season), system.now()
+    return ends_at if now < ends_at else seal_due_at(ends_at, uptime_of(system), now)
 
 
 def agenda(system: System, season: int) -> list[Step]:
@@ -35,7 +50,7 @@ def agenda(system: System, season: int) -> list[Step]:
     ends = {week: calendar.week_end(season, week) for week in WEEKS}
     return [
         *(Step(f"close week {week}", end, head.as_of >= end) for week, end in ends.items()),
-        Step("make the standings final", invitations_at(system, season), head.final),
+        Step("make the standings final", head.as_of if head.final else final_at(system, season), head.final),
     ]
 
 
@@ -62,12 +77,21 @@ def _final(system: System, season: int) -> snapshots.Snapshot | None:
     return snapshots.newest(system, season, head) if head.final else None
 
 
+def _may_seal(system: System, season: int) -> bool:
+    uptime, now, ends_at = uptime_of(system), system.now(), invitations_at(system, season)
+    due_at = seal_due_at(ends_at, uptime, now)
+    if due_at > now and not uptime.ongoing(now):
+        effect = f"Season {season}'s standings become final on {said(due_at)}."
+        system.store.write(note_effect(uptime.past_outages[-1], f"standings-{season}", effect))
+        system.wake_at(due_at)
+    if uptime.up_at < due_at or not uptime.is_up(now):
+        return False
+    return uptime.is_declared_up(now) or not has_backlog(system)
+
+
 def _refreshed(system: System, season: int, head: Head, now: datetime) -> Head:
     if head.final or now < head.as_of:
         return head
-    if now >= (moment := invitations_at(system, season)):
-        seal(system, season)
-        return _read_whole(system, season, head.but(as_of=moment, final=True))
     since = int((head.as_of - INDEX_LAG).timestamp())
     is_new_day = day_of(head.as_of) < day_of(now)
     head = head.but(as_of=now)

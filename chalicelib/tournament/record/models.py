@@ -73,6 +73,8 @@ class RecordedRound(Value):
     """The Grand final is 5."""
     scheduled_at: AwareDatetime
     """Its earliest start, after any postponement."""
+    moved: bool = False
+    """An outage stopped it, so a table may have opened on an earlier weekend."""
     tables: tuple[RecordedTable, ...]
 
 

@@ -29,6 +29,7 @@ def publish_record(system: System, weekend: Weekend) -> None:
         RecordedRound(
             number=played.number,
             scheduled_at=weekend.scheduled_at(played.number),
+            moved=played.stopped,
             tables=tuple(_recorded_table(system, table) for table in played.tables),
         )
         for played in weekend.played

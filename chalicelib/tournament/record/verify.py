@@ -76,7 +76,8 @@ def _check_times(record: Record, played: RecordedRound, saturdays: Sequence[date
     require(played.scheduled_at in slots, f"{_time(played.scheduled_at)} is not a time that it can have.")
     before = record.rounds[played.number - 2] if played.number > 1 else None
     require(not before or before.scheduled_at < played.scheduled_at, "it is set before the round before.")
-    due = max([played.scheduled_at, *(table.ended_at for table in (before.tables if before else ()))])
+    earliest = bucharest(saturdays[-1]) if played.moved else played.scheduled_at
+    due = max([earliest, *(table.ended_at for table in (before.tables if before else ()))])
     for table in played.tables:
         with within(f"table {show(table.id)}"):
             require(table.started_at >= due, f"it started before {_time(due)}, when the round was due.")

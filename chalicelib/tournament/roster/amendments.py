@@ -25,7 +25,9 @@ def extend_deadline(roster: Roster, to: datetime, player_id: str | None, now: da
     deadline = roster.deadline_of(offer, now) if offer else roster.vote_deadline(now)
     if to < deadline:
         raise BadInput("not_later", f"The deadline is {_local(deadline)}, and can only move later.")
-    return roster.with_claims(offer.but(extended_to=to)) if offer else roster.but(vote_closes_at=to)
+    if offer:
+        return roster.with_claims(offer.but(extended_to=to))
+    return roster.but(vote_closes_at=to, vote_extended_at=now)
 
 
 def withdraw(roster: Roster, player_id: str, place: int | None, now: datetime) -> Roster:
@@ -35,7 +37,8 @@ def withdraw(roster: Roster, player_id: str, place: int | None, now: datetime) -
         return roster
     check_unlocked(roster)
     if claim:
-        return give_up(roster, claim, "removed")
+        # If only this player's mail held the vote up, the next wake-up finds nothing to wait for.
+        return give_up(roster, claim, "removed").but(waiting=roster.waiting and now >= roster.locks_at)
     if place is None or place <= roster.reached:
         raise NotFound("no_seat", "That player has no seat, invitation or offer, and is not a reserve.")
     return roster.with_claims(Claim(player_id=player_id, place=place, state="removed", since=now))
@@ -54,6 +57,7 @@ def postpone(roster: Roster, saturday: date, calendar: Calendar, now: datetime) 
     if roster.voting:
         wednesday = bucharest(saturday - timedelta(days=3), VOTE_CLOSES_HOUR)
         roster = roster.but(vote_closes_at=max(wednesday, now + roster.least_notice), waiting=False)
+        roster = roster.but(vote_extended_at=None, outages_counted_until=now)
     claims = (
         c.but(told_at=None) if c.unanswered else c.but(answered_before_move=True) for c in roster.claims
     )

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import reduce
 from itertools import islice
 
 from chalicelib.core.calendar import Calendar
 from chalicelib.core.settings import Rules
+from chalicelib.core.uptime import Outage, Uptime
 from chalicelib.tournament.players.flags import Flags
 from chalicelib.tournament.roster.model import SEATS, Claim, Roster
 
 REMINDER_LEAD = timedelta(hours=12)
+PROTECTED = timedelta(hours=12)
+"""The end of any time to answer, which runs only while we are up."""
 # Older ones are known by the cursor alone, so the roster stays small however many reserves say no.
 ENDED_OFFERS_KEPT = 100
 
@@ -25,6 +29,7 @@ def invite(season: int, top: Sequence[str], calendar: Calendar, rules: Rules, no
         vote_closes_at=calendar.vote_closes_at(season),
         least_notice=timedelta(hours=rules.late_invitation_hours),
         reserves_left=len(top) == SEATS,
+        outages_counted_until=now,
     )
 
 
@@ -37,6 +42,31 @@ def start_clocks(roster: Roster, told: Mapping[str, datetime]) -> Roster:
             roster = roster.but(vote_closes_at=max(roster.vote_closes_at, at + roster.least_notice))
         roster = roster.with_claims(claim.but(told_at=at))
     return roster
+
+
+def give_time_back(roster: Roster, outage: Outage) -> Roster:
+    """Move each running deadline by what the outage took of its last hours. No minute counts twice."""
+    start = max(outage.start, roster.outages_counted_until or outage.start)
+    if roster.locked or roster.waiting or start >= outage.end:
+        return roster
+
+    def moved(deadline: datetime) -> datetime:
+        lost_from = max(start, deadline - PROTECTED)
+        return deadline + (outage.end - lost_from) if lost_from < min(deadline, outage.end) else deadline
+
+    roster = roster.but(outages_counted_until=outage.end)
+    if roster.voting:
+        return roster.but(vote_closes_at=moved(roster.vote_closes_at))
+    for offer in (claim for claim in roster.claims if claim.state == "offered" and claim.told_at):
+        ends_at = roster.deadline_of(offer, outage.end)
+        if (later := min(moved(ends_at), roster.locks_at)) > ends_at:
+            roster = roster.with_claims(offer.but(extended_to=later))
+    return roster
+
+
+def as_shown(roster: Roster, uptime: Uptime, now: datetime) -> Roster:
+    """What an answer given now would meet, whether or not a wake-up has come."""
+    return as_of(reduce(give_time_back, uptime.outages(now), roster), now)
 
 
 def apply_flags(roster: Roster, flags: Mapping[str, Flags], now: datetime) -> Roster:
@@ -113,8 +143,9 @@ def _too_late(roster: Roster, now: datetime) -> bool:
 
 
 def _reminder_at(roster: Roster, claim: Claim) -> datetime | None:
-    """One reminder for each firm deadline, and none on the heels of a late invitation."""
+    """One reminder for each firm deadline, and none on the heels of a late invitation or an extension."""
     at = roster.vote_closes_at - REMINDER_LEAD
     wanted = claim.state == "invited" and not claim.flagged and claim.reminded_of != roster.vote_closes_at
     firm = not roster.untold and not roster.waiting
-    return at if wanted and firm and claim.told_at and claim.told_at + REMINDER_LEAD <= at else None
+    told_at = claim.told_at and max(claim.told_at, roster.vote_extended_at or claim.told_at)
+    return at if wanted and firm and told_at and told_at + REMINDER_LEAD <= at else None

@@ -25,6 +25,10 @@ def call_to_answer(roster: Roster, claim: Claim) -> News:
 
 def _news_for(roster: Roster, claim: Claim) -> Iterator[News]:
     player_id = claim.player_id
+    extended_at = roster.vote_extended_at if roster.voting and roster.may_answer(claim) else None
+    # An invitation that has yet to go, or went since, has the new deadline in it.
+    if extended_at and claim.told_at and claim.told_at < extended_at:
+        yield News("extension", player_id, extended_at.isoformat())
     if roster.cancelled:
         nobody_came = claim.invitee and claim.state == "expired" and not roster.holders
         if claim.holds_seat or nobody_came:

@@ -29,7 +29,7 @@ class Claim(Document):
     told_at: datetime | None = None
     """When its mail went out, or proved undeliverable. Until then no deadline runs for it."""
     extended_to: datetime | None = None
-    """An operator's later end for an offer."""
+    """An offer's later end, after an outage or by an operator."""
     vote: int | None = None
     flagged: bool = False
     """As last seen while the vote was open."""
@@ -72,8 +72,12 @@ class Roster(Document):
     hour: int | None = None
     """Set when the vote closes."""
     waiting: bool = False
-    """The invitations were too late for this weekend. Nothing moves until it is postponed or cancelled."""
+    """The vote would pass the lock. Nothing moves until it is postponed or cancelled."""
     postponed: bool = False
+    outages_counted_until: datetime | None = None
+    """The deadlines have been moved for every outage up to here."""
+    vote_extended_at: datetime | None = None
+    """When an outage or an operator last gave the vote more time."""
     locked_at: datetime | None = None
     cancelled: bool = False
 

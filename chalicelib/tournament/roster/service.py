@@ -5,14 +5,12 @@ from datetime import date, datetime
 from chalicelib.core.agenda import Step
 from chalicelib.core.aws.store import Write, parse, save
 from chalicelib.core.seasons import calendar_of, invitations_at, rules_of
-from chalicelib.core.system import Cache, System
-from chalicelib.tournament.qualifying.service import final_order, final_place
+from chalicelib.core.system import System
+from chalicelib.tournament.qualifying.service import final_at, final_order, final_place
 from chalicelib.tournament.roster import amendments, answers, deadlines
 from chalicelib.tournament.roster.answers import Seat, seat_of
 from chalicelib.tournament.roster.model import SEATS, Roster
-from chalicelib.tournament.roster.store import change_roster, load_roster, owed_by, roster_key
-
-_WAKE_UPS_SET = Cache[datetime, bool]()
+from chalicelib.tournament.roster.store import change_roster, current_roster, load_roster, owed_by, roster_key
 
 
 def advance(system: System, season: int) -> None:
@@ -26,15 +24,14 @@ def advance(system: System, season: int) -> None:
         roster = deadlines.invite(season, top, calendar_of(system), rules_of(system, season), system.now())
     if roster.locked:
         return
-    when = deadlines.next_wake_up(change_roster(system, season, first=roster), system.now())
-    if when and when not in _WAKE_UPS_SET.of(system):
+    if when := deadlines.next_wake_up(change_roster(system, season, first=roster), system.now()):
         system.wake_at(when)
-        _WAKE_UPS_SET.of(system)[when] = True
 
 
 def agenda(system: System, season: int) -> list[Step]:
     calendar, roster = calendar_of(system), load_roster(system, season)
-    invite = Step("invite the top 18", invitations_at(system, season), done=roster is not None)
+    due_at = invitations_at(system, season) if roster else final_at(system, season)
+    invite = Step("invite the top 18", due_at, done=roster is not None)
     if roster is None:
         return [
             invite,
@@ -45,7 +42,7 @@ def agenda(system: System, season: int) -> list[Step]:
         due_at = roster.locks_at - roster.least_notice
         return [
             invite,
-            Step("postpone or cancel: the invitations are too late for the lock", due_at, done=False),
+            Step("postpone or cancel: the vote would pass the lock", due_at, done=False),
         ]
     now = system.now()
     offers = [claim for claim in roster.claims if claim.state == "offered" and not roster.locked]
@@ -58,12 +55,16 @@ def agenda(system: System, season: int) -> list[Step]:
 
 
 def confirm(system: System, season: int, player_id: str, hour: int | None = None) -> Seat:
-    roster = change_roster(system, season, lambda roster, now: answers.confirm(roster, player_id, hour))
+    roster = change_roster(
+        system, season, lambda roster, now: answers.confirm(roster, player_id, hour), by_player=True
+    )
     return seat_of(roster, player_id, system.now())
 
 
 def decline(system: System, season: int, player_id: str) -> Seat:
-    roster = change_roster(system, season, lambda roster, now: answers.decline(roster, player_id))
+    roster = change_roster(
+        system, season, lambda roster, now: answers.decline(roster, player_id), by_player=True
+    )
     return seat_of(roster, player_id, system.now())
 
 
@@ -93,6 +94,7 @@ def writes_after_lock(
     item = system.store.get(roster_key(season))
     assert item is not None, "a weekend is made from a roster"
     before = parse(Roster, item)
-    after = before.but(saturday=saturday, postponed=True) if saturday else before
+    after = before if before.locked else current_roster(system, season) or before
+    after = after.but(saturday=saturday, postponed=True) if saturday else after
     after = after.but(cancelled=cancelled or before.cancelled)
     return [save(roster_key(season), after, item), *owed_by(before, after, system.now())]

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from chalicelib.core.aws.store import Key, Write
+from chalicelib.core.calendar import said
 from chalicelib.core.system import System
+from chalicelib.core.uptime import note_effect, uptime_of
 from chalicelib.tournament.outbox.mail import mail_id, owe_mail, records_of
 from chalicelib.tournament.outbox.notices import Invited, Offered, owe_notice
 from chalicelib.tournament.players.flags import flags_of
@@ -26,7 +28,12 @@ def load_roster(system: System, season: int) -> Roster | None:
 
 
 def change_roster(
-    system: System, season: int, act: Act = lambda roster, now: roster, *, first: Roster | None = None
+    system: System,
+    season: int,
+    act: Act | None = None,
+    *,
+    first: Roster | None = None,
+    by_player: bool = False,
 ) -> Roster:
     """Enforce what is due, apply `act`, and offer the seats that are then free: all in one write."""
 
@@ -35,15 +42,22 @@ def change_roster(
         roster = stored or first
         if roster is None:
             raise NO_ROSTER(f"Season {season}'s invitations have not gone out yet.")
-        before = _caught_up(system, roster, now)
-        roster = act(before, now)
-        if roster != before:  # Or the last untold invitee's answer would take back a deadline on show.
+        before, effects = _caught_up(system, roster, now, acting=act is not None, by_player=by_player)
+        roster = act(before, now) if act else before
+        if by_player and roster != before:
+            # Or the last untold invitee's answer would take back a deadline on show.
             roster = roster.but(vote_closes_at=max(roster.vote_closes_at, before.vote_deadline(now)))
         roster = deadlines.offer_free_seats(roster, _reserves(system, roster, now), now)
         roster = deadlines.remind(roster, now)
-        return roster, owed_by(stored, roster, now)
+        return roster, [*owed_by(stored, roster, now), *effects]
 
     return system.store.change(roster_key(season), Roster, decide)
+
+
+def current_roster(system: System, season: int) -> Roster | None:
+    """As an operator's change would find it. Nothing is stored."""
+    stored = load_roster(system, season)
+    return stored and _caught_up(system, stored, system.now(), acting=True, by_player=False)[0]
 
 
 def owed_by(before: Roster | None, after: Roster, now: datetime) -> list[Write]:
@@ -62,20 +76,46 @@ def owed_by(before: Roster | None, after: Roster, now: datetime) -> list[Write]:
     return writes
 
 
-def _caught_up(system: System, roster: Roster, now: datetime) -> Roster:
+def _caught_up(
+    system: System, roster: Roster, now: datetime, *, acting: bool, by_player: bool
+) -> tuple[Roster, list[Write]]:
+    """A deadline passes only once we are known to have been up at it. A player's request shows that too.
+
+    An outage is counted when it ends, or before that if somebody acts in it.
+    """
     if roster.locked or roster.waiting:
-        return roster
-    roster = deadlines.start_clocks(roster, _told(system, roster))
+        return roster, []
+    uptime = uptime_of(system)
+    roster, effects = deadlines.start_clocks(roster, _told(system, roster)), []
+    for outage in uptime.outages(now) if acting else uptime.past_outages:
+        before, roster = roster, deadlines.give_time_back(roster, outage)
+        if moved := _moved(before, roster, now):
+            effects.append(note_effect(outage, f"roster-{roster.season}", moved))
+            if roster.voting and outage in uptime.past_outages:
+                roster = roster.but(vote_extended_at=now)
+    at_the_lock = now >= roster.locks_at and not roster.voting
+    settled = by_player or at_the_lock or (acting and uptime.ongoing(now))
+    moment = now if settled else min(now, uptime.up_at)
     watched = roster.claims if roster.voting else roster.holders
-    roster = deadlines.apply_flags(roster, flags_of(system, [claim.player_id for claim in watched]), now)
-    return deadlines.as_of(roster, now)
+    roster = deadlines.apply_flags(roster, flags_of(system, [claim.player_id for claim in watched]), moment)
+    return deadlines.as_of(roster, moment), effects
+
+
+def _moved(before: Roster, after: Roster, now: datetime) -> str:
+    offers = (claim for claim in after.claims if claim not in before.claims)
+    moved = [f"The offer to place {c.place} ends on {said(after.deadline_of(c, now))}." for c in offers]
+    if after.vote_closes_at > after.locks_at >= before.vote_closes_at:
+        moved.append(f"Season {after.season}'s vote would pass the lock, and waits for an operator.")
+    elif after.vote_closes_at != before.vote_closes_at:
+        moved.append(f"Season {after.season}'s vote closes on {said(after.vote_closes_at)}.")
+    return " ".join(moved)
 
 
 def _told(system: System, roster: Roster) -> dict[str, datetime]:
     """A mail that can never arrive counts too: a bad address holds nobody up, and the banner shows."""
     calls = (call_to_answer(roster, claim) for claim in roster.untold)
     mails = records_of(system, (mail_id(kind, roster.season, who, occasion) for kind, who, occasion in calls))
-    return {m.player_id: m.tried_at for m in mails.values() if m.state != "owed" and m.tried_at}
+    return {mail.player_id: mail.done_at for mail in mails.values() if mail.done_at}
 
 
 def _reserves(system: System, roster: Roster, now: datetime) -> Iterator[tuple[int, str]]:

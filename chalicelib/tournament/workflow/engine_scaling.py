@@ -28,7 +28,9 @@ def scale_engine(system: System) -> None:
 
 def engine_wanted(system: System) -> bool:
     weekends = recent_weekends(system)
-    return any(_needs_engine(weekend, system.now()) for weekend in weekends) or bool(open_tables(system))
+    return any(plays_within(weekend, WARM_UP, system.now()) for weekend in weekends) or bool(
+        open_tables(system)
+    )
 
 
 def warm_ups(weekend: Weekend) -> list[datetime]:
@@ -37,7 +39,8 @@ def warm_ups(weekend: Weekend) -> list[datetime]:
     return [weekend.starts_at(n) - WARM_UP for n in STAGES if n in (*days_first, weekend.next_number)]
 
 
-def _needs_engine(weekend: Weekend, now: datetime) -> bool:
+def plays_within(weekend: Weekend, ahead: timedelta, now: datetime) -> bool:
     if weekend.under_way:
         return True
-    return weekend.next_number is not None and now >= weekend.starts_at(weekend.next_number) - WARM_UP
+    number = None if weekend.held else weekend.next_number
+    return number is not None and now >= weekend.starts_at(number) - ahead

@@ -11,10 +11,10 @@ from chalicelib.tournament.finals import amendments
 from chalicelib.tournament.finals.transitions import begun
 from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
 from chalicelib.tournament.roster import service as roster
-from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.roster.store import current_roster
 from chalicelib.tournament.workflow.engine_scaling import scale_engine
 from chalicelib.tournament.workflow.service import advance
-from chalicelib.tournament.workflow.table_notices import calls_to, publish_calls
+from chalicelib.tournament.workflow.table_notices import owed_by, publish_calls
 
 
 def replay_round(system: System, season: int, number: int, replay: int = 1) -> None:
@@ -23,7 +23,7 @@ def replay_round(system: System, season: int, number: int, replay: int = 1) -> N
 
 
 def restart_table(system: System, season: int, table_id: str) -> None:
-    _amend(system, season, lambda weekend, now: amendments.restarted(weekend, table_id))
+    _amend(system, season, lambda weekend, now: amendments.restarted(weekend, table_id, now))
 
 
 def postpone(system: System, season: int, saturday: date) -> None:
@@ -54,7 +54,7 @@ def abandon(system: System, season: int) -> None:
 
 
 def _current(system: System, season: int) -> Weekend | None:
-    return load_weekend(system, season) or begun(load_roster(system, season), system.now())
+    return load_weekend(system, season) or begun(current_roster(system, season), system.now())
 
 
 def _amend(
@@ -74,7 +74,7 @@ def _amend(
         after = amend(before, now)
         if after == before:
             return before, ()
-        return after.with_next_attempt(now), [*calls_to(before, after, now), *with_roster()]
+        return after.with_next_attempt(now), [*owed_by(before, after, now), *with_roster()]
 
     system.store.change(weekend_key(season), Weekend, decide)
     try:

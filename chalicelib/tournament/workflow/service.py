@@ -5,13 +5,14 @@ from datetime import datetime, timedelta
 from chalicelib.core.agenda import Step
 from chalicelib.core.seasons import calendar_of
 from chalicelib.core.system import System, log
-from chalicelib.tables.service import close_table, load_table, open_tables
+from chalicelib.tables.service import close_table, load_table, open_tables, stop_table
 from chalicelib.tournament.finals.rounds import GRAND_FINAL, ROUND_GAP, STAGES
 from chalicelib.tournament.finals.transitions import begun
 from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
 from chalicelib.tournament.roster.store import load_roster
 from chalicelib.tournament.workflow import executions
 from chalicelib.tournament.workflow.engine_scaling import warm_ups
+from chalicelib.tournament.workflow.outages import give_a_new_time, hindrance, is_waiting
 from chalicelib.tournament.workflow.settlement import settle
 
 PATIENCE = timedelta(minutes=3)
@@ -22,11 +23,10 @@ def advance(system: System, season: int) -> None:
     weekend = _weekend(system, season)
     if weekend is None:
         return
-    # Also once it is settled: the last wake-up may have died before it cleared up.
-    for table in open_tables(system) if weekend.given_up else ():
-        if table.id in weekend.given_up:
-            close_table(system, table.id)
-    if weekend.ending is None:
+    if hindrance(system, weekend):
+        weekend = give_a_new_time(system, weekend)
+    _put_tables_away(system, weekend)
+    if weekend.ending is None and not is_waiting(system, weekend):
         weekend = _keep_running(system, weekend)
     executions.stop_earlier(system, weekend)
     if weekend.ending:
@@ -41,6 +41,8 @@ def agenda(system: System, season: int) -> list[Step]:
         return [Step("begin the weekend", due_at, done=False)]
     steps = [Step("begin the weekend", weekend.locked_at, done=True)]
     played, upcoming = len(weekend.played), weekend.next_number
+    if weekend.delay and weekend.held:
+        return [*steps, Step("give the held weekend a new time, or end it", weekend.delay.since, done=False)]
     for number in range(1, played + 1) if weekend.ending else STAGES:
         # What waits for a table is never overdue, since rounds overrun. A stalled table has its own alarm.
         due_at = weekend.starts_at(number) if number <= played + 1 else max(weekend.starts_at(number), now)
@@ -58,6 +60,16 @@ def _weekend(system: System, season: int) -> Weekend | None:
     if first := begun(load_roster(system, season), system.now()):
         return system.store.change(weekend_key(season), Weekend, lambda stored: (stored or first, ()))
     return None
+
+
+def _put_tables_away(system: System, weekend: Weekend) -> None:
+    """Also once it is settled: the last wake-up may have died before it cleared up."""
+    for table_id in weekend.given_up:
+        close_table(system, table_id)
+    if weekend.unfinished and not weekend.under_way:
+        for table in open_tables(system):
+            if table.id in weekend.unfinished.unscored:
+                stop_table(system, table.id)
 
 
 def _keep_running(system: System, seen: Weekend) -> Weekend:

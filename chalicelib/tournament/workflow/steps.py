@@ -13,6 +13,7 @@ from chalicelib.tables.entries import Seat
 from chalicelib.tables.service import load_table, open_table
 from chalicelib.tournament.finals import transitions
 from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
+from chalicelib.tournament.workflow.outages import is_waiting
 from chalicelib.tournament.workflow.settlement import settle
 from chalicelib.tournament.workflow.table_notices import calls_to, publish_calls
 
@@ -53,6 +54,8 @@ def _seat(system: System, task: Task) -> Reply:
 
 def _start(system: System, task: Task) -> Reply:
     def start(before: Weekend) -> Decision:
+        if not before.rounds[task.round - 1].started_at:
+            _refuse_untold_time(system, before)
         after = transitions.started(before, task.round, system.now())
         return after, calls_to(before, after, system.now())
 
@@ -70,6 +73,7 @@ def _open(system: System, task: Task) -> Reply:
         found = weekend.table(task.table_id)
         assert found is not None, "an attempt's tables never change"
         current, table = found
+        _refuse_untold_time(system, weekend)
         with suppress(ConditionFailed):
             open_table(
                 system,
@@ -100,6 +104,11 @@ def _score(system: System, task: Task) -> Reply:
 def _award(system: System, task: Task) -> Reply:
     settle(system, task.check(load_weekend(system, task.season)))
     return {}
+
+
+def _refuse_untold_time(system: System, weekend: Weekend) -> None:
+    if is_waiting(system, weekend):
+        raise StaleAttempt("the weekend waits for a new time, and that brings a new attempt")
 
 
 def _change(system: System, task: Task, decide: Callable[[Weekend], Decision]) -> Weekend:

@@ -57,7 +57,8 @@ def test_the_documented_notices_are_the_real_ones():
     assert documented.keys() == {model.kind for model in Notice.__subclasses__()}
     for model in Notice.__subclasses__():
         fields = model.model_json_schema()["properties"]
-        real = {(name, field.get("format", field["type"])) for name, field in fields.items()}
+        kinds = {name: field.get("anyOf", [field])[0] for name, field in fields.items()}
+        real = {(name, kind.get("format", kind["type"])) for name, kind in kinds.items()}
         rows = re.findall(r"^\| `(\w+)` \| ([\w-]+) \|", documented[model.kind], re.MULTILINE)
         common = re.findall(
             r"^\| `(\w+)` \| ([\w-]+) \|", DOCS.split("## Notices")[1].split("###")[0], re.MULTILINE

@@ -188,7 +188,7 @@ def test_a_quiet_wake_up_writes_nothing(offering):
     offering.wake()
     offering.account.emulators.interceptors.append(lambda call, do: calls.append(call.operation) or do())
     service.advance(offering.system, SEASON)
-    assert calls == ["GetItem", "GetItem", "BatchGetItem"]
+    assert calls == ["GetItem", "GetItem", "GetItem", "BatchGetItem"]
 
 
 def test_an_invitation_and_an_offer_each_owe_a_notice(season):

@@ -15,10 +15,10 @@ def twice(week, action, *arguments):
     return week.wake()
 
 
-def test_an_extended_vote_stays_open_and_is_told_in_a_new_reminder(week):
+def test_an_extended_vote_stays_open_and_everyone_is_told_at_once(week):
     week.confirm(*players(1, 17))
     twice(week.wake(at("wed", 21)), service.extend_deadline, at("thu", 6))
-    assert week.mailed("reminder") == ["p18", "p18"]
+    assert (week.mailed("reminder"), week.mailed("extension")) == (["p18"], players(1, 18))
     assert "Thursday, 2 April, 06:00" in text_of(week.last_mail_to("p18"))
     assert week.wake(at("thu", 5)).confirm("p18").state == "confirmed"
 

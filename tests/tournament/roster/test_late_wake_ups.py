@@ -1,4 +1,4 @@
-"""Each row of the outage table in docs/reliability.md."""
+"""Wake-ups and mail that come late, while players can still reach us."""
 
 from datetime import timedelta
 

@@ -1,0 +1,22 @@
+"""What the sweep's probe asks, through the public address."""
+
+from datetime import datetime
+
+from chalicelib.api.routing import Call, Routes
+from chalicelib.core.calendar import BUCHAREST
+from chalicelib.core.uptime import uptime_of
+from chalicelib.core.values import Value
+
+routes = Routes(__name__, tag="health")
+
+
+class Health(Value):
+    server_time: datetime
+
+
+@routes.add("GET /v1/health")
+def get_health(call: Call) -> Health:
+    """200 if the API can read its table and check a token. It is never cached."""
+    uptime_of(call.system)
+    call.system.tokens.keys.load()
+    return Health(server_time=call.system.now().astimezone(BUCHAREST))

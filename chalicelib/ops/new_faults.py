@@ -1,0 +1,44 @@
+"""An alarm acts only when its state changes, so a fault under a raised alarm rings one of its own."""
+
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+
+from chalicelib.core.aws.store import Key
+from chalicelib.core.system import System
+from chalicelib.core.values import Document
+
+NEW_FAULTS = "NewFaults"
+KNOWN = Key("SYSTEM", "FAULTS")
+RESET_TIME = timedelta(minutes=5)
+"""For the alarm to fall back, so that it can ring again."""
+
+
+class Known(Document):
+    faults: dict[str, set[int]] = {}  # noqa: RUF012
+    """By metric, a checksum of each fault that has rung."""
+    rang_at: datetime | None = None
+
+
+@contextmanager
+def new_faults(system: System, found: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
+    """They count as known only once the block has reported them. With no store, the other alarms must do."""
+    known, now = Known(), system.now()
+    with suppress(Exception):
+        known = system.store.load(KNOWN, Known) or known
+    sums = {metric: {zlib.crc32(fault.encode()): fault for fault in found[metric]} for metric in found}
+    raised = [metric for metric in sums if known.faults.get(metric)]
+    new = [
+        fault for metric in raised for crc, fault in sums[metric].items() if crc not in known.faults[metric]
+    ]
+    if new and known.rang_at and now < known.rang_at + RESET_TIME:
+        yield []
+        return
+    yield new
+    after = known.but(
+        faults={m: set(sums[m]) for m in sums if sums[m]}, rang_at=now if new else known.rang_at
+    )
+    if after != known:
+        with suppress(Exception):
+            system.store.change(KNOWN, Known, lambda _: (after, ()))

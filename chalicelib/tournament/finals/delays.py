@@ -1,0 +1,40 @@
+"""What an outage does to a weekend: the server plays nobody's seat at a time that they were not told."""
+
+from datetime import datetime, timedelta
+
+from chalicelib.core.calendar import Calendar
+from chalicelib.tournament.finals.rounds import earliest_start
+from chalicelib.tournament.finals.weekend import Delay, Weekend
+
+NOTICE = timedelta(minutes=15)
+LONGEST_DELAY = timedelta(hours=3)
+
+
+def is_too_late(weekend: Weekend, since: datetime, now: datetime) -> bool:
+    """Whether play that has waited `since` then can no longer go on this weekend."""
+    return now + NOTICE - _waiting_since(weekend, since) > LONGEST_DELAY
+
+
+def delayed(weekend: Weekend, since: datetime, calendar: Calendar, now: datetime) -> Weekend:
+    """The round that is due or under way starts after a notice, or else on a later weekend."""
+    since, too_late = _waiting_since(weekend, since), is_too_late(weekend, since, now)
+    if current := weekend.under_way:
+        weekend = weekend.with_round(current.but(started_at=None, saturday=None, stopped=True))
+    if weekend.held:
+        return weekend
+    # Rounded up, since the state machine waits in whole seconds.
+    soonest = (now + NOTICE + timedelta(microseconds=999_999)).replace(microsecond=0)
+    if not too_late:
+        return weekend.but(delay=Delay(since=since, until=soonest))
+    saturday = weekend.saturday
+    while True:
+        saturday += timedelta(weeks=1)
+        if saturday >= calendar.saturday(weekend.season + 1):
+            return weekend.but(delay=Delay(since=since, until=None))
+        if (at := earliest_start(len(weekend.played) + 1, saturday, weekend.hour)) >= soonest:
+            return weekend.but(saturday=saturday, delay=Delay(since=at, until=at))
+
+
+def _waiting_since(weekend: Weekend, since: datetime) -> datetime:
+    """One delay after another adds up."""
+    return min(since, weekend.delay.since) if weekend.delay else since

@@ -1,0 +1,69 @@
+"""Each sweep's first job: come in as a player would, and note in the uptime record whether that worked."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import partial
+
+from chalicelib.core.system import System, log
+from chalicelib.core.uptime import UPTIME, Uptime, as_it_stands
+from chalicelib.tournament.finals.delays import NOTICE
+from chalicelib.tournament.finals.weekend import Weekend, recent_weekends
+from chalicelib.tournament.outbox.mail import queued
+from chalicelib.tournament.workflow import executions
+from chalicelib.tournament.workflow.engine_scaling import plays_within
+
+TRIES = 2
+Check = Callable[[], object]
+
+
+def probe(system: System) -> None:
+    now = system.now()
+    failure = next(filter(None, (_failure(name, check) for name, check in _checks(system))), None)
+    system.store.change(
+        UPTIME, Uptime, lambda stored: (_judged(as_it_stands(system, stored).but(failure=failure), now), ())
+    )
+
+
+def declare_up(system: System, until: datetime) -> None:
+    """The sweep must still run and write for the time to count, but its probe may fail."""
+
+    def decide(stored: Uptime | None) -> tuple[Uptime, tuple[()]]:
+        if stored and stored.declared_up_until == until:
+            return stored, ()
+        return _judged(as_it_stands(system, stored).but(declared_up_until=until), system.now()), ()
+
+    system.store.change(UPTIME, Uptime, decide)
+
+
+def _judged(uptime: Uptime, now: datetime) -> Uptime:
+    return uptime if uptime.is_failing(now) else uptime.proved(now)
+
+
+def _checks(system: System) -> Iterator[tuple[str, Check]]:
+    """All that a player depends on at this moment."""
+    settings, now = system.settings, system.now()
+    yield "the API", partial(system.reach, f"{settings.web_url.rstrip('/')}/v1/health")
+    for weekend in recent_weekends(system):
+        if plays_within(weekend, NOTICE, now):
+            yield "the engine", partial(system.reach, f"http{settings.engine_url[2:].rstrip('/')}/health")
+            if not weekend.under_way:
+                yield "Step Functions", partial(executions.status_of, system, weekend)
+                yield "the mail", partial(_new_time_was_mailed, system, weekend)
+
+
+def _failure(name: str, check: Check) -> str | None:
+    for _ in range(TRIES):
+        try:
+            check()
+        except Exception as error:
+            failure = f"{name} ({type(error).__name__}: {error})"[:300]
+        else:
+            return None
+    log.warning("The probe failed", failure=failure)
+    return failure
+
+
+def _new_time_was_mailed(system: System, weekend: Weekend) -> None:
+    mails = (mail for mail in (queued(system) if weekend.delay else ()) if mail.season == weekend.season)
+    if any(mail.kind == "start" and mail.problem and not mail.done_at for mail in mails):
+        raise ConnectionError("the players cannot be told their new time")

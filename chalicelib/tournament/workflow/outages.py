@@ -1,0 +1,85 @@
+"""Finds the outage that keeps a weekend from going on as its players were told, and gives them a new time."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from chalicelib.core.aws.store import Write
+from chalicelib.core.calendar import said
+from chalicelib.core.seasons import calendar_of
+from chalicelib.core.system import System, log
+from chalicelib.core.uptime import SHORTEST_OUTAGE, Outage, Uptime, note_effect, uptime_of
+from chalicelib.tables.clocks import stopped_by
+from chalicelib.tables.service import load_table
+from chalicelib.tournament.finals.delays import NOTICE, delayed, is_too_late
+from chalicelib.tournament.finals.rounds import STAGES
+from chalicelib.tournament.finals.weekend import Weekend, weekend_key
+from chalicelib.tournament.roster import service as roster
+from chalicelib.tournament.workflow.table_notices import owed_by
+
+
+class Hindrance(NamedTuple):
+    outage: Outage
+    since: datetime
+    """When play should have started or gone on."""
+    ongoing: bool
+
+
+def hindrance(system: System, weekend: Weekend) -> Hindrance | None:
+    if weekend.ending or (weekend.held and not weekend.under_way):
+        return None
+    now, current = system.now(), weekend.under_way
+    if current is None:
+        due_at = weekend.starts_at(len(weekend.played) + 1)
+        # A time that was moved needs its whole notice while we are up.
+        notice_from = due_at - NOTICE if weekend.delay else due_at
+        return _not_started(uptime_of(system), due_at, notice_from, now) if now >= notice_from else None
+    uptime, started_at = uptime_of(system), weekend.starts_at(current.number)
+    for table in (load_table(system, table_id) for table_id in current.unscored):
+        if table is None or table.stopped:
+            due_at = max(started_at, current.redealt_at or started_at)
+            if found := _not_started(uptime, due_at, due_at, now):
+                return found
+        elif not (table.done or table.paused) and (outage := stopped_by(table, uptime, now)):
+            return Hindrance(outage, max(outage.start, table.reachable_at), outage == uptime.ongoing(now))
+    return None
+
+
+def is_waiting(system: System, weekend: Weekend) -> bool:
+    """For us to be back, or for an operator."""
+    return (weekend.held and not weekend.under_way) or hindrance(system, weekend) is not None
+
+
+def give_a_new_time(system: System, seen: Weekend) -> Weekend:
+    """While the outage lasts there is no time to give, until it is too late for this weekend."""
+
+    def decide(stored: Weekend | None) -> tuple[Weekend, list[Write]]:
+        before, now = stored or seen, system.now()
+        found = hindrance(system, before)
+        if not found or (found.ongoing and not is_too_late(before, found.since, now)):
+            return before, []
+        after = delayed(before, found.since, calendar_of(system), now).with_next_attempt(now)
+        log.warning("An outage has delayed the weekend", season=after.season, effect=_effect(after))
+        owed = [
+            *owed_by(before, after, now),
+            note_effect(found.outage, f"weekend-{seen.season}", _effect(after)),
+        ]
+        if after.saturday != before.saturday:
+            owed += roster.writes_after_lock(system, after.season, saturday=after.saturday)
+        return after, owed
+
+    return system.store.change(weekend_key(seen.season), Weekend, decide)
+
+
+def _not_started(uptime: Uptime, due_at: datetime, up_from: datetime, now: datetime) -> Hindrance | None:
+    if outage := uptime.outage_since(up_from, now):
+        return Hindrance(outage, due_at, outage == uptime.ongoing(now))
+    # Whatever else has kept a round from starting on time was ours too.
+    return (
+        Hindrance(Outage(start=due_at, end=now), due_at, False) if now >= due_at + SHORTEST_OUTAGE else None
+    )
+
+
+def _effect(weekend: Weekend) -> str:
+    number = len(weekend.played) + 1
+    fate = "waits for an operator" if weekend.held else f"starts on {said(weekend.starts_at(number))}"
+    return f"Season {weekend.season}: {STAGES[number].name} {fate}."

@@ -1,0 +1,120 @@
+"""A result that reached our queue in time counts, however long we were down."""
+
+import json
+from unittest.mock import patch
+
+import pytest
+
+from chalicelib.tournament.advance import advance
+from tests.support.faults import MINUTE, failing
+
+
+@pytest.fixture
+def sunday_night(masters):
+    masters.run_to(-6, 23)
+    masters.send({"id": "small", "type": "league_prize", "player_id": "p01", "coins": 5})
+    masters.run_to(-6, 23, 30)
+    return masters
+
+
+def queue_a_prize(masters, won_at=None):
+    prize = {"id": "big", "type": "league_prize", "player_id": "p02", "coins": 9}
+    body = json.dumps(prize | {"at": (won_at or masters.clock.now()).isoformat()})
+    masters.system.client("sqs").send_message(
+        QueueUrl=masters.system.settings.events_queue_url, MessageBody=body
+    )
+    return {"Records": [{"messageId": "1", "body": body}]}
+
+
+def take(masters, delivery):
+    assert masters.runtime.invoke("intake", delivery) == {"batchItemFailures": []}
+    masters.system.client("sqs").purge_queue(QueueUrl=masters.system.settings.events_queue_url)
+
+
+def final_order(masters):
+    reply = masters.get("standings").json
+    return reply["final"] and [row["player_id"] for row in reply["standings"]]
+
+
+def dead_letters(masters):
+    url = masters.system.settings.dead_events_url
+    return [m["Body"] for m in masters.system.client("sqs").receive_message(QueueUrl=url).get("Messages", [])]
+
+
+def test_the_standings_become_final_once_we_have_been_up_for_an_hour(sunday_night, ops):
+    masters = sunday_night
+    delivery = queue_a_prize(masters)
+    with failing(masters.runtime.account, lambda call: call.service == "dynamodb"):
+        assert masters.runtime.invoke("intake", delivery) == {"batchItemFailures": [{"itemIdentifier": "1"}]}
+    assert dead_letters(masters) == []
+    masters.runtime.be_down_until(masters.at(-5, 10, 5))
+    take(masters, delivery)
+    masters.run_to(-5, 11, 4)
+    assert not final_order(masters)
+    assert not [line for line in ops("status")["stuck"] if "was due" in line]
+    masters.runtime.run_until(masters.at(-5, 11, 5), sweep=False)
+    assert final_order(masters) == ["p02", "p01"]
+    assert "standings become final on Mon 2026-03-30 11:05" in ops("status")["outages"][0]
+
+
+def test_an_outage_that_ended_an_hour_before_moves_nothing(sunday_night):
+    sunday_night.runtime.be_down_until(sunday_night.at(-5, 9))
+    sunday_night.run_to(-5, 10)
+    assert final_order(sunday_night) == ["p01"]
+
+
+def test_the_seal_waits_for_a_queue_that_nobody_is_reading(sunday_night):
+    masters = sunday_night
+    delivery = queue_a_prize(masters)
+    masters.run_to(-5, 15)
+    assert not final_order(masters)
+    take(masters, delivery)
+    masters.run_to(-5, 15, 1)
+    assert final_order(masters) == ["p02", "p01"]
+
+
+@pytest.mark.parametrize(("oldest_seconds", "order"), [(2, ["p01"]), (900, False)])
+def test_a_busy_queue_that_is_flowing_does_not_hold_the_seal(sunday_night, oldest_seconds, order):
+    masters = sunday_night
+    queue_a_prize(masters)
+    age = {
+        "MetricName": "ApproximateAgeOfOldestMessage",
+        "Dimensions": [{"Name": "QueueName", "Value": "masters-local-events"}],
+        "Timestamp": masters.at(-5, 10) - 2 * MINUTE,
+        "Value": oldest_seconds,
+    }
+    masters.system.client("cloudwatch").put_metric_data(Namespace="AWS/SQS", MetricData=[age])
+    masters.run_to(-5, 10)
+    assert final_order(masters) == order
+
+
+def test_a_bad_message_is_a_dead_letter_at_once(masters):
+    assert masters.runtime.invoke("intake", {"Records": [{"messageId": "1", "body": "{"}]}) == {
+        "batchItemFailures": []
+    }
+    assert dead_letters(masters) == ["{"]
+
+
+def test_a_late_result_is_logged(sunday_night, caplog):
+    won_at = sunday_night.clock.now()
+    sunday_night.run_to(-5, 10)
+    take(sunday_night, queue_a_prize(sunday_night, won_at))
+    assert [record.events for record in caplog.records if hasattr(record, "events")] == [["big"]]
+
+
+def test_a_challenge_won_before_a_long_outage_still_has_its_draw(masters):
+    masters.run_to(-12, 20)
+    day = {"player_id": "p01", "at": masters.clock.now().isoformat()}
+    games = [{"id": f"game-{n}", "type": "challenge_game", "place": 1, **day} for n in range(3)]
+    masters.runtime.be_down_until(masters.at(-9, 20))
+    masters.send({"id": "entry", "type": "challenge_entry", "bars": 5, **day}, *games)
+    masters.run_to(-9, 21)
+    assert [reward["kind"] for reward in masters.rewards()] == ["challenge_draw"]
+
+
+def test_a_ranking_that_never_returns_blocks_no_deadline_and_no_mail(masters):
+    masters.invite(2).clock.move_to(masters.at(-3, 22))
+    timeout = patch("chalicelib.tournament.qualifying.service.advance", side_effect=SystemExit)
+    with timeout, pytest.raises(SystemExit):
+        advance(masters.system)
+    assert len(masters.runtime.account.sent_mail()) == 4
