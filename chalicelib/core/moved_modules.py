@@ -36,6 +36,7 @@ MOVED = {
     "openapi": "api.openapi",
     "openapi.errors": "api.routing api.routes.index core.errors",
     "openapi.routes": "api.routes.index",
+    "ops.changes": "ops.base ops.event_changes ops.season_changes ops.service_changes",
     "outbox": "tournament.outbox",
     "outbox.rewards": "tournament.outbox.rewards tournament.prizes.tiers",
     "outbox.routes": "api.routes.rewards",

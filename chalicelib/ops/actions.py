@@ -2,32 +2,33 @@
 
 from typing import Any
 
-from chalicelib.ops import changes, reports
+from chalicelib.ops import event_changes, reports, season_changes, service_changes
+from chalicelib.ops.base import Change
 
-ACTIONS: dict[str, type[changes.Change] | type[reports.Report]] = {
+ACTIONS: dict[str, type[Change] | type[reports.Report]] = {
     "status": reports.Status,
-    "run-due": changes.RunDue,
-    "declare-up": changes.DeclareUp,
-    "flag": changes.Flag,
-    "unflag": changes.Unflag,
-    "void": changes.Void,
-    "extend-deadline": changes.ExtendDeadline,
-    "withdraw": changes.Withdraw,
-    "resend-mail": changes.ResendMail,
-    "pause-table": changes.PauseTable,
-    "resume-table": changes.ResumeTable,
-    "restart-table": changes.RestartTable,
-    "replay-round": changes.ReplayRound,
-    "postpone": changes.Postpone,
-    "cancel": changes.Cancel,
-    "abandon": changes.Abandon,
-    "release-prize": changes.ReleasePrize,
-    "void-prize": changes.VoidPrize,
+    "run-due": service_changes.RunDue,
+    "declare-up": service_changes.DeclareUp,
+    "flag": event_changes.Flag,
+    "unflag": event_changes.Unflag,
+    "void": event_changes.Void,
+    "extend-deadline": season_changes.ExtendDeadline,
+    "withdraw": season_changes.Withdraw,
+    "resend-mail": service_changes.ResendMail,
+    "pause-table": service_changes.PauseTable,
+    "resume-table": service_changes.ResumeTable,
+    "restart-table": season_changes.RestartTable,
+    "replay-round": season_changes.ReplayRound,
+    "postpone": season_changes.Postpone,
+    "cancel": season_changes.Cancel,
+    "abandon": season_changes.Abandon,
+    "release-prize": season_changes.ReleasePrize,
+    "void-prize": season_changes.VoidPrize,
     "export-standings": reports.ExportStandings,
     "export-results": reports.ExportResults,
 }
 EXAMPLES: dict[str, dict[str, Any]] = {
     name: {"action": name, **action.example}
-    | ({"reason": "Say why here", "confirm": False} if issubclass(action, changes.Change) else {})
+    | ({"reason": "Say why here", "confirm": False} if issubclass(action, Change) else {})
     for name, action in ACTIONS.items()
 }

@@ -11,7 +11,7 @@ from chalicelib.core.system import System, log
 from chalicelib.core.values import explain
 from chalicelib.ops.actions import ACTIONS
 from chalicelib.ops.audit import AuditedStore, AuditEntry, Previewed
-from chalicelib.ops.changes import Change
+from chalicelib.ops.base import Change
 from chalicelib.tournament.outbox.mail import QUEUE
 
 UNCHANGED = {"outcome": "nothing to change", "effect": "Things are already as you ask."}

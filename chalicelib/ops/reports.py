@@ -13,7 +13,7 @@ from chalicelib.core.seasons import named_season
 from chalicelib.core.system import System
 from chalicelib.core.uptime import effects_of, uptime_of
 from chalicelib.ops.audit import audit_since
-from chalicelib.ops.changes import Action, Season
+from chalicelib.ops.base import Action, Season
 from chalicelib.ops.health import troubles
 from chalicelib.tables.service import load_table, open_tables
 from chalicelib.tournament.advance import agenda, open_seasons

@@ -1,0 +1,61 @@
+"""What every action is made of. A change names where things should end up, so a repeat changes nothing."""
+
+from abc import abstractmethod
+from datetime import UTC, datetime
+from typing import Annotated, Any, ClassVar
+
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
+
+from chalicelib.core.calendar import BUCHAREST
+from chalicelib.core.events import YEARS, Id
+from chalicelib.core.system import System
+from chalicelib.core.values import Value
+
+
+def _in_utc(instant: datetime) -> datetime:
+    if instant.year not in YEARS:
+        raise ValueError("should be a time such as 2026-04-02T10:00")
+    return (instant if instant.tzinfo else instant.replace(tzinfo=BUCHAREST)).astimezone(UTC)
+
+
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Season = Annotated[int, Field(ge=1, lt=10**6)]
+
+
+class Action(Value):
+    model_config = ConfigDict(extra="forbid")
+
+    example: ClassVar[dict[str, Any]] = {}
+
+
+class Change(Action):
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
+    """Why, and on whose word. It is kept in the audit trail, so leave out names and addresses."""
+    confirm: bool = False
+    """Without it, the action is only previewed."""
+
+    @abstractmethod
+    def effect(self, system: System) -> str: ...
+
+    @abstractmethod
+    def run(self, system: System) -> None: ...
+
+
+class InSeason(Change):
+    example: ClassVar[dict[str, Any]] = {"season": 3}
+
+    season: Season
+    """The season being decided."""
+
+
+class ForPlayer(InSeason):
+    example: ClassVar = {"season": 3, "player_id": "p007"}
+
+    player_id: Id
+
+
+class AtTable(Change):
+    example: ClassVar[dict[str, Any]] = {"table_id": "s3-r1-t1"}
+
+    table_id: Id
+    """As status lists it."""

@@ -1,0 +1,90 @@
+"""Changes that are made by sending an event, as the game could."""
+
+import hashlib
+from itertools import count
+from typing import Any, ClassVar
+
+from chalicelib.core.calendar import said
+from chalicelib.core.errors import BadInput, NotFound, NotNow
+from chalicelib.core.events import Id
+from chalicelib.core.system import System
+from chalicelib.ops.base import Change, Moment
+from chalicelib.tournament import intake
+from chalicelib.tournament.players.flags import flags_of
+
+
+class Flag(Change):
+    """Raise a fair-play flag."""
+
+    example: ClassVar = {"player_id": "p007"}
+    flagged: ClassVar[bool] = True
+
+    player_id: Id
+    at: Moment | None = None
+    """From when; now if left out. Without an offset it is Bucharest time."""
+
+    def effect(self, system: System) -> str:
+        state = "flagged" if self.flagged else "no longer flagged"
+        since = said(self.at) if self.at else "now"
+        return f"Player {self.player_id} is {state} from {since}, by event {self._event_id(system)}."
+
+    def run(self, system: System) -> None:
+        at, kind = self.at or system.now(), "flag" if self.flagged else "unflag"
+        if flags_of(system, [self.player_id])[self.player_id].at(at) != self.flagged:
+            _send(
+                system,
+                id=self._event_id(system),
+                type=kind,
+                at=at,
+                player_id=self.player_id,
+                reason=self.reason,
+            )
+
+    def _event_id(self, system: System) -> str:
+        """The first unused of the player's own series, which an operator can name to void it."""
+        ids = (f"ops-{_digest(self.player_id)}-{number:04}" for number in count(1))
+        return next(each for each in ids if intake.receipt_of(system, each).event is None)
+
+
+class Unflag(Flag):
+    """Lift a fair-play flag. To clear an account fully, void the flag instead."""
+
+    flagged: ClassVar[bool] = False
+
+
+class Void(Change):
+    """Cancel one of the game's events, or a flag."""
+
+    example: ClassVar = {"event_id": "e1234"}
+
+    event_id: Id
+
+    def effect(self, system: System) -> str:
+        event = self._target(system)
+        return f"The {event['type']} of player {event['player_id']} at {event['at']} counts as never sent."
+
+    def run(self, system: System) -> None:
+        player_id = self._target(system)["player_id"]
+        if player_id not in intake.receipt_of(system, self.event_id).voided_by:
+            now, void_id = system.now(), f"ops-void-{_digest(self.event_id)}"
+            _send(system, id=void_id, type="void", at=now, player_id=player_id, target_id=self.event_id)
+
+    def _target(self, system: System) -> dict[str, Any]:
+        event = intake.receipt_of(system, self.event_id).event
+        if event is None:
+            raise NotFound("no_such_event", "No event with that id has arrived.")
+        if event["type"] in ("void", "erase"):
+            raise NotNow("not_voidable", "Neither a void nor an erasure can be voided.")
+        return event
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def _send(system: System, **event: object) -> None:
+    (result,) = intake.take(system, [event], from_game=False)
+    if result.status == "rejected":
+        raise BadInput("bad_event", result.reason or result.status)
+    if result.status == "late":
+        raise NotNow("late", f"The event changed nothing: {result.reason}.")
