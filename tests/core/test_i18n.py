@@ -68,7 +68,7 @@ def test_the_words_that_the_rules_fix_are_exact(language, invitation, live, coin
         ("en", ["1 VIP day", "2 VIP days", "5 VIP days", "21 VIP days", "100,000 VIP days"]),
         ("ro", ["1 zi VIP", "2 zile VIP", "5 zile VIP", "21 de zile VIP", "100.000 de zile VIP"]),
         ("ru", ["1 VIP-день", "2 VIP-дня", "5 VIP-дней", "21 VIP-день", "100\xa0000 VIP-дней"]),
-        ("bn", [f"{number}টি ভিআইপি দিন" for number in (1, 2, 5, 21, "1,00,000")]),
+        ("bn", [f"{number}টি VIP দিন" for number in (1, 2, 5, 21, "1,00,000")]),
     ],
 )
 def test_each_language_has_its_own_plurals_and_grouping(language, forms):
@@ -80,6 +80,14 @@ def test_a_moment_is_written_with_the_day_that_it_is_in_the_zone():
     late = bucharest(date(2026, 4, 1), 22)
     assert Words("ro").moment(late, BUCHAREST) == "miercuri, 1 aprilie, 22:00"
     assert Words("ru").moment(late, zone_named("Asia/Dhaka")) == "четверг, 2 апреля, 01:00"
+
+
+@pytest.mark.parametrize(
+    ("zone", "label"),
+    [("Etc/GMT-3", "GMT+3"), ("Etc/GMT+11", "GMT-11"), ("Etc/UTC", "UTC"), ("Europe/Moscow", "Москва")],
+)
+def test_a_zone_is_labelled_by_its_city_or_else_its_true_offset(zone, label):
+    assert Words("ru").city(zone_named(zone)) == label
 
 
 def test_a_value_is_never_read_as_a_format():

@@ -1,7 +1,7 @@
 """Sentences, numbers and times in one language. Babel is slow to import, so it loads on first use."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
@@ -59,10 +59,14 @@ class Words:
         return f"{self.day(instant.astimezone(zone).date())}, {self.clock(instant, zone)}"
 
     def city(self, zone: tzinfo) -> str:
-        """The city that a zone is named after: Bucharest, București, Бухарест."""
+        """The city that a zone is named after: Bucharest, București, Бухарест. Else its offset: GMT+3."""
         from babel.dates import get_timezone_location
 
         name = str(zone)
+        if name.startswith("Etc/"):
+            # These names have POSIX's sign, the opposite of everyone else's: Etc/GMT-3 is ahead of GMT.
+            hours = (zone.utcoffset(None) or timedelta()) // timedelta(hours=1)
+            return f"GMT{hours:+}" if hours else "UTC"
         return get_timezone_location(zone, locale=self.language, return_city=True) if "/" in name else name
 
     def listing(self, items: list[str]) -> str:

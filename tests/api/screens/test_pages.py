@@ -18,7 +18,7 @@ def test_the_prize_table_covers_all_18_places_in_the_reader_s_words(api):
     rows = api("GET", "/v1/prizes?lang=ru").json["prizes"]
     assert [row["places"] for row in rows] == ["1", "2", "3", "4–6", "7–8", "9–10", "11–18"]
     assert rows[0]["labels"] == {
-        "bars": "2\xa0000 золотых слитков",
+        "bars": "2\xa0000 слитков",
         "coins": "25 млн монет",
         "vip_days": "7 VIP-дней",
         "coffee": "10 эспрессо",

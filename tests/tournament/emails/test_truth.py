@@ -35,7 +35,7 @@ def test_a_mail_goes_to_today_s_address_in_today_s_language(unsent):
     unsent.confirm("p03")
     deliver(unsent.system)
     [message] = inbox(unsent.account)
-    assert (message["To"], message["Subject"]) == ("new@example.com", "Вы приглашены в финал Мастерс")
+    assert (message["To"], message["Subject"]) == ("new@example.com", "Вы приглашены в финал Мастерса")
     assert "Наташа" in text_of(message)
     assert "Наташа" in message.get_body("html").get_content()
 
