@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from chalicelib.cli.files.reading import read_events
-from chalicelib.cli.options import DayFirst, Encoding, FirstMonday
+from chalicelib.cli.options import DayFirst, Encoding, FirstMonday, TimeZone
 from chalicelib.core.calendar import Calendar
 from chalicelib.core.errors import BadInput
 from chalicelib.core.events import order
@@ -25,6 +25,7 @@ def demo(
     first_monday: FirstMonday = Settings.model_fields["first_monday"].default,
     encoding: Encoding = None,
     day_first: DayFirst = None,
+    time_zone: TimeZone = None,
 ) -> None:
     """Play one season and its weekend on a virtual clock, through the code that is deployed."""
     calendar, season = Calendar(first_monday), 1
@@ -35,7 +36,7 @@ def demo(
             "bad_output", f"Cannot write the record to {record}: name a new file in a folder that exists."
         )
     if file:
-        events = read_events(file, encoding=encoding, day_first=day_first)
+        events = read_events(file, encoding=encoding, day_first=day_first, time_zone=time_zone)
         season = standings_of(events, calendar, Rules()).season
 
     # The emulators take seconds to import, so only now that the input is known to be good.

@@ -13,7 +13,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from chalicelib.cli.files.reading import read_events
 from chalicelib.cli.host_client import HostClient, Result
-from chalicelib.cli.options import DayFirst, Encoding, EventFile
+from chalicelib.cli.options import DayFirst, Encoding, EventFile, TimeZone
 from chalicelib.cli.text import printable
 from chalicelib.core.errors import BadInput, NotNow, Refusal
 from chalicelib.core.events import Event, order
@@ -55,11 +55,12 @@ def import_events(
     ] = None,
     encoding: Encoding = None,
     day_first: DayFirst = None,
+    time_zone: TimeZone = None,
 ) -> None:
     """Check FILE, then send its events to a running system. Safe to repeat."""
     client = HostClient(url, token)
-    # In order of time, which is the cheapest for the system to take.
-    events = sorted(read_events(file, encoding=encoding, day_first=day_first), key=order)
+    events = read_events(file, encoding=encoding, day_first=day_first, time_zone=time_zone)
+    events.sort(key=order)  # The cheapest order for the system to take.
     path = _bookmark_path(client.url, events)
     done = _resumed(path, client, events)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())

@@ -3,8 +3,11 @@
 from datetime import date
 from pathlib import Path
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import typer
+
+from chalicelib.core.i18n.languages import known_zone
 
 
 def _monday(text: str | date) -> date:
@@ -17,7 +20,13 @@ def _monday(text: str | date) -> date:
     return day
 
 
-EventFile = Annotated[Path, typer.Argument(help="Events as CSV, JSON Lines or a JSON array.")]
+def _zone(name: str) -> ZoneInfo:
+    if not (zone := known_zone(name)):
+        raise typer.BadParameter(f"{name!r} is not an IANA time zone, such as UTC or Europe/Bucharest")
+    return zone
+
+
+EventFile = Annotated[Path, typer.Argument(help="Events as CSV, JSON or a workbook, gzipped or not.")]
 Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="FILE's encoding, such as windows-1250, if it is not UTF-8."),
@@ -25,5 +34,9 @@ Encoding = Annotated[
 DayFirst = Annotated[
     bool | None,
     typer.Option("--day-first/--month-first", help="How to read 02/03/2026, if FILE does not show it."),
+]
+TimeZone = Annotated[
+    ZoneInfo | None,
+    typer.Option(parser=_zone, metavar="ZONE", help="The zone of times with no offset, if not Bucharest."),
 ]
 FirstMonday = Annotated[date, typer.Option(parser=_monday, metavar="DATE", help="The day season 1 starts.")]

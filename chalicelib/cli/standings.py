@@ -8,7 +8,7 @@ import typer
 from rich.cells import cell_len
 
 from chalicelib.cli.files.reading import read_events
-from chalicelib.cli.options import DayFirst, Encoding, EventFile, FirstMonday
+from chalicelib.cli.options import DayFirst, Encoding, EventFile, FirstMonday, TimeZone
 from chalicelib.cli.text import printable
 from chalicelib.core.calendar import Calendar
 from chalicelib.core.settings import Rules, Settings
@@ -31,9 +31,10 @@ def standings(
     first_monday: FirstMonday = Settings.model_fields["first_monday"].default,
     encoding: Encoding = None,
     day_first: DayFirst = None,
+    time_zone: TimeZone = None,
 ) -> None:
     """Print the standings of the season of FILE's last league or Challenge event, as of its invitations."""
-    events = read_events(file, encoding=encoding, day_first=day_first)
+    events = read_events(file, encoding=encoding, day_first=day_first, time_zone=time_zone)
     gc.freeze()  # The events live to the end, so the collector need not walk them again and again.
     reply = standings_of(events, Calendar(first_monday), Rules()).model_dump(mode="json")
     if as_json:

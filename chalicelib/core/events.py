@@ -1,20 +1,22 @@
 """All that the game tells the Masters. Slotted dataclasses, so that a million fit in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
 from functools import cache
-from typing import Annotated, Any, Literal
-from zoneinfo import ZoneInfo
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from chalicelib.core.calendar import day_of
 from chalicelib.core.errors import BadInput
+from chalicelib.core.i18n.languages import known_zone
 
 BOT_PREFIX = "bot:"
 MAX_COINS = 10**12
 MAX_ID_LENGTH = 128
 YEARS = range(1970, 3000)
+DISPENSABLE = frozenset({"name", "locale", "time_zone", "reason"})
+"""Fields that only shape what is shown, so that an event is worth having without them."""
 
 
 def _as_text(value: object) -> object:
@@ -30,20 +32,20 @@ def _as_whole(value: object) -> object:
 
 def _as_instant(value: object) -> datetime:
     try:
-        instant = value if isinstance(value, datetime) else datetime.fromisoformat(str(value).upper())
+        instant = datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
     except ValueError:
         instant = None
-    if instant is None or instant.tzinfo is None:
+    if not isinstance(instant, datetime) or instant.tzinfo is None:
         raise ValueError("should be a time with an offset, such as 2026-03-02T19:30:00+02:00")
-    if instant.year not in YEARS or instant.astimezone(UTC).year not in YEARS:
+    if instant.year not in YEARS or (instant := instant.astimezone(UTC)).year not in YEARS:
         raise ValueError(f"should be in the years {YEARS[0]} to {YEARS[-1]}")
-    return instant.astimezone(UTC)
+    return instant
 
 
 def _as_day(value: object) -> date:
     try:
         day = date.fromisoformat(str(value))
-    except ValueError:
+    except (ValueError, RecursionError):
         day = None
     if day is None or day.year not in YEARS:
         raise ValueError("should be a date, such as 2026-03-02")
@@ -51,10 +53,8 @@ def _as_day(value: object) -> date:
 
 
 def _known_zone(name: str) -> str:
-    try:
-        ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise ValueError("should be an IANA time zone, such as Europe/Bucharest") from None
+    if not known_zone(name):
+        raise ValueError("should be an IANA time zone, such as Europe/Bucharest")
     return name
 
 
@@ -189,11 +189,27 @@ Event = (
     | Void
     | Erase
 )
+FIELDS_OF_TYPE = {
+    name: frozenset(field.name for field in fields(kind))
+    for kind in get_args(Event)
+    for name in get_args(kind.__annotations__["type"])
+}
+_PLAINER = {
+    "string_pattern_mismatch": "should hold no control character",
+    "string_unicode": "should be valid Unicode, with no half of an emoji",
+}
 
 
 @cache
 def adapter() -> TypeAdapter[Event]:
     return TypeAdapter(Annotated[Event, Field(discriminator="type")])
+
+
+class BadEvent(BadInput):
+    def __init__(self, faults: dict[str, str]) -> None:
+        super().__init__("bad_event", next(iter(faults.values())))
+        self.faults = faults
+        """What is wrong, in words, by field."""
 
 
 def parse_event(raw: object) -> Event:
@@ -203,7 +219,16 @@ def parse_event(raw: object) -> Event:
     try:
         return adapter().validator.validate_python(raw)  # type: ignore[no-any-return]
     except ValidationError as error:
-        raise BadInput("bad_event", _cause(error)) from None
+        raise BadEvent(_faults(error)) from None
+
+
+def salvage_event(raw: Any) -> tuple[Event, str | None]:
+    """The event without any dispensable field that we cannot use, and why those were left out."""
+    try:
+        return parse_event(raw), None
+    except BadEvent as bad:
+        event = parse_event({field: raw[field] for field in raw.keys() - (DISPENSABLE & bad.faults.keys())})
+        return event, "; ".join(f"{fault}, so it was left out" for fault in bad.faults.values())
 
 
 def as_json(event: Event) -> dict[str, Any]:
@@ -220,12 +245,13 @@ def day_it_counts(event: BaseEvent) -> date:
     return event.day if isinstance(event, ChallengeEvent) and event.day else day_of(event.at)
 
 
-def _cause(error: ValidationError) -> str:
+def _faults(error: ValidationError) -> dict[str, str]:
+    faults: dict[str, str] = {}
     # Never the input itself, which may be private.
-    first = error.errors(include_input=False, include_url=False)[0]
-    if first["type"].startswith("union_tag"):
-        return f"type: should be one of {', '.join(adapter().json_schema()['discriminator']['mapping'])}"
-    fault = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    if first["type"] == "string_pattern_mismatch":
-        fault = "should hold no control character"
-    return f"{first['loc'][1]}: {fault}" if len(first["loc"]) > 1 else fault
+    for found in error.errors(include_input=False, include_url=False, include_context=False):
+        if found["type"].startswith("union_tag"):
+            return {"type": f"type: should be one of {', '.join(FIELDS_OF_TYPE)}"}
+        fault = _PLAINER.get(found["type"], found["msg"].removeprefix("Value error, ").removeprefix("Input "))
+        field = str(found["loc"][1]) if len(found["loc"]) > 1 else ""
+        faults.setdefault(field, f"{field}: {fault}" if field else fault)
+    return faults

@@ -1,4 +1,5 @@
 import json
+from random import Random
 
 import pytest
 
@@ -47,6 +48,9 @@ SAVED = {
     "utf-16 with no mark": CSV.encode("utf-16-le"),
     "big-endian utf-16 with no mark": CSV.encode("utf-16-be"),
     "utf-32": CSV.encode("utf-32"),
+    "psql's table": CSV.replace(",", " | ").replace("\n", "\n---+---\n", 1) + "(2 rows)\n",
+    "two exports joined": CSV.replace("\ne2", f"\n{HEADER}e2"),
+    "mongodb's id alone": CSV.replace("id,", "_id,", 1),
     "json lines": LINES,
     "json lines from powershell": LINES.replace("\n", "\r\n").encode("utf-16"),
     "json with a comment": "// exported\n" + LINES,
@@ -63,23 +67,32 @@ def test_the_same_events_come_however_the_file_was_saved(read, saved):
 
 
 @pytest.mark.parametrize(
-    ("name", "encoding"),
-    [("Ştefăniţă", "windows-1250"), ("Игрок Пётр", "windows-1251"), ("Françoise Muñoz", "windows-1252")],
+    ("name", "encoding"), [("Ştefăniţă", "windows-1250"), ("Игрок Пётр", "windows-1251")]
 )
-def test_a_code_page_is_told_by_its_names_and_reported(read, capsys, name, encoding):
-    assert read(CSV.replace("Ană", name).encode(encoding))[0].name == name
-    assert f"read as {encoding}" in capsys.readouterr().err
+def test_a_code_page_is_told_by_one_name_among_many_rows_and_reported(read, capsys, name, encoding):
+    rows = "".join(f"x{n},league_prize,{AT},p1,20000,,\n" for n in range(500))
+    assert read((CSV.replace("Ană", name) + rows).encode(encoding))[0].name == name
+    assert f"read as {encoding}, which gives {name!r}" in capsys.readouterr().err
 
 
-def test_another_encoding_must_be_named(read, refusal):
-    data = CSV.replace("Ană", "Игрок").encode("cp866")
-    assert "line 2 is not utf-8" in refusal(data)
-    assert read(data, encoding="cp866")[0].name == "Игрок"
-    assert "no text encoding named 'zip'" in refusal(data, encoding="zip")
+@pytest.mark.parametrize(("name", "encoding"), [("Françoise Muñoz", "windows-1252"), ("Игрок", "cp866")])
+def test_a_guess_shows_the_name_as_it_was_read_and_the_flag_decides(read, capsys, name, encoding):
+    data = CSV.replace("Ană", name).encode(encoding)
+    assert f"gives '{read(data)[0].name[:3]}" in capsys.readouterr().err
+    assert read(data, encoding=encoding)[0].name == name
 
 
-def test_one_damaged_byte_does_not_turn_utf_8_into_a_code_page(refusal):
-    assert "line 4 is not utf-8" in refusal(CSV.encode() + b"\xe3")
+def test_an_encoding_that_is_given_must_exist_and_fit(refusal):
+    assert "no text encoding named 'zip'" in refusal(CSV, encoding="zip")
+    assert "line 4 is not utf-8" in refusal(CSV.encode() + b"\xe3", encoding="utf-8")
+
+
+def test_no_nickname_is_too_odd_for_utf_8(read, capsys):
+    random = Random(1)
+    for _ in range(40):
+        name = "".join(random.sample("★彡éÐß😀র李Ș™Ñツ﷽☠Ω", random.randint(1, 6)))
+        assert read(CSV.replace("Ană", name))[0].name == name
+    assert capsys.readouterr().err == ""
 
 
 @pytest.mark.parametrize(
@@ -89,6 +102,12 @@ def test_one_damaged_byte_does_not_turn_utf_8_into_a_code_page(refusal):
         (HEADER, "holds no events"),
         ("[]", "holds no events"),
         (b"PK\x03\x04", "a workbook"),
+        (b"\xd0\xcf\x11\xe0", "not a workbook that we can read"),
+        (b"\x1f\x8b\x08", "damaged or cut short"),
+        (CSV + "(3 rows)", "row 4: the export ends with (3 rows), but 2 stand above"),
+        (CSV.replace("e2", "12345678901234568.0"), "was rounded"),
+        (LINES.replace('"e2"', "1e17"), "was rounded"),
+        (LINES.replace("20000", '{"sum": 5}'), "line 2: coins: an object that is no typed value"),
         ("Dear all,\nhello\n", "not JSON, and none of its first 100 rows is a CSV header"),
         (CSV.replace("player_id", "user"), "row 1: the header has no column named player_id"),
         (CSV.replace("name", "Coins"), "row 1: `coins` is there twice"),

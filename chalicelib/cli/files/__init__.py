@@ -1,1 +1,1 @@
-"""Event files as people save them: CSV, JSON Lines or a JSON array."""
+"""Event files as people save them and databases export them."""

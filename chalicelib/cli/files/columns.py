@@ -1,21 +1,38 @@
 """Which of a file's column names, or JSON keys, are an event's fields."""
 
+import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import fields
-from typing import Any, get_args, get_type_hints
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
 
-from chalicelib.core.errors import BadInput
-from chalicelib.core.events import Event
+from chalicelib.core.events import FIELDS_OF_TYPE
+
+Row = tuple[str, dict[str, Any]]
+"""Where it stands in the file, in words, and its cells by field: trimmed, and without the empty ones."""
+Rows = Callable[[], Iterator[Row]]
+"""Goes through a file from its top, as often as needed."""
 
 REQUIRED = ("id", "type", "at", "player_id")
-FIELDS_OF_TYPE = {
-    name: frozenset(field.name for field in fields(kind))
-    for kind in get_args(Event)
-    for name in get_args(get_type_hints(kind)["type"])
-}
 
 
+class BadFile(Exception):
+    """The place and the cause."""
+
+
+class Note:
+    """Tells what was assumed or left unread: each kind of thing once, with its first example."""
+
+    def __init__(self, path: object) -> None:
+        self._path, self._told = path, set[str]()
+
+    def __call__(self, words: str, example: str = "") -> None:
+        if words not in self._told:
+            self._told.add(words)
+            print(f"{self._path}: note: {words}{example and f' ({example})'}.", file=sys.stderr)
+
+
+@lru_cache(maxsize=1024)
 def plain(name: str) -> str:
     """The letters and digits alone, so that `Player ID`, `playerId` and `player_id` are one name."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
@@ -24,28 +41,13 @@ def plain(name: str) -> str:
 FIELDS = {plain(field): field for names in FIELDS_OF_TYPE.values() for field in names}
 
 
-class Columns:
-    """The field that each cell of a row holds. An unknown name is kept, to be reported as unread."""
-
-    def __init__(self, names: Sequence[str], place: str, nulls: Iterable[str] = ()) -> None:
-        self._empty = {"", *nulls}
-        self.fields = [FIELDS.get(plain(name)) or name.strip() for name in names]
-        self.position = {field: position for position, field in enumerate(self.fields)}
-        for field in FIELDS.values():
-            if self.fields.count(field) > 1:
-                raise BadInput("bad_file", f"{place}: `{field}` is there twice. Keep one.")
-
-    def values(self, cells: Sequence[Any]) -> dict[str, Any]:
-        """The cells by field, trimmed, without the empty ones."""
-        values = {}
-        for field, cell in zip(self.fields, cells, strict=False):
-            if type(cell) is not str:
-                if cell is not None:
-                    values[field] = cell
-            elif cell and (text := cell.strip()) not in self._empty:
-                values[field] = text
-        return values
-
-
-Row = tuple[str, Columns, Sequence[Any]]
-"""Where it stands in the file, in words; its columns; its cells."""
+@lru_cache(maxsize=1024)
+def fields_named(names: tuple[str, ...]) -> list[str]:
+    """An unknown name is kept, to be reported as unread."""
+    fields = [FIELDS.get(plain(name)) or name.strip() for name in names]
+    if "_id" in names and fields.count("id") > 1:  # MongoDB's own, beside the game's.
+        fields[names.index("_id")] = "_id"
+    for field in FIELDS.values():
+        if fields.count(field) > 1:
+            raise ValueError(f"`{field}` is there twice. Keep one")
+    return fields

@@ -1,86 +1,89 @@
-"""The objects of JSON Lines, of a JSON array, or of the `{"events": [...]}` that the API takes.
+"""The objects of JSON Lines, of an array, or of an array in an object. A million at once would not fit."""
 
-They are decoded one at a time: a million at once would not fit in memory.
-"""
-
+import io
 import json
 import re
 from collections.abc import Iterator
-from typing import TextIO
+from decimal import Decimal
+from typing import Any
 
-from chalicelib.cli.files.columns import Columns, Row
-from chalicelib.core.errors import BadInput
+from boto3.dynamodb.types import TypeDeserializer
+
+from chalicelib.cli.files.columns import FIELDS, BadFile, Row, fields_named
 
 LONGEST_EVENT = 1 << 18
 _GAP = r"(?:[\s,\ufeff]++|//.*|```.*)*+"
-_BETWEEN_EVENTS = re.compile(_GAP)
-_ARRAY_START = re.compile(_GAP + r'(\{\s*"events"\s*:\s*)?\[(?![^\W\d])')
-_ARRAY_END = re.compile(r"\]")
-_WRAPPED_END = re.compile(r"\]\s*\}")
-_OBJECT_START = re.compile(_GAP + r"\{")
+_START = re.compile(_GAP + r'(?:(?P<array>(?:\{\s*"(?:events|Items)"\s*:\s*)?\[(?![^\W\d]))|(?=\{))')
+# After the array, a DynamoDB scan gives its counts.
+_BETWEEN_EVENTS = re.compile(_GAP + r'(?P<end>\](?:(?:\s*,\s*"\w+"\s*:\s*\w+)*\s*\})?' + _GAP + ")?")
 # As pairs, an object still shows a key that was given twice.
 _DECODER = json.JSONDecoder(object_pairs_hook=tuple)
+_DYNAMODB = TypeDeserializer()
 
 
-def is_json(start: str) -> bool:
-    return bool(_ARRAY_START.match(start) or _OBJECT_START.match(start))
+def is_json(data: bytes) -> bool:
+    return bool(_START.match(data[:LONGEST_EVENT].decode(errors="ignore")))
 
 
-def json_rows(text: TextIO) -> Iterator[Row]:
-    window = _Window(text)
-    array = window.take(_ARRAY_START)
-    end = array and (_WRAPPED_END if array[1] else _ARRAY_END)
-    columns: dict[tuple[str, ...], Columns] = {}
-    count = 0
-    while window.reaches_more():
-        if end and window.take(end):
-            end = None
+def json_rows(data: bytes) -> Iterator[Row]:
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8")
+    start = _START.match(held := text.read(2 * LONGEST_EVENT))
+    assert start
+    at, counted, line, count, unclosed = start.end(), 0, 1, 0, bool(start["array"])
+    while gap := _BETWEEN_EVENTS.match(held, at):
+        if len(held) - gap.end() < LONGEST_EVENT and (more := text.read(LONGEST_EVENT)):
+            held, at, counted = held[counted:] + more, at - counted, 0
             continue
-        count += 1
-        place = f"line {window.line}, event {count}" if array else f"line {window.line}"
-        pairs = window.take_value(place)
-        if type(pairs) is not tuple or not pairs:
-            raise BadInput("bad_file", f"{place}: an event should be a JSON object with its fields.")
-        keys, values = zip(*pairs, strict=True)
-        if keys not in columns:
-            columns[keys] = Columns(keys, place)
-        yield place, columns[keys], values
-    if end:
-        raise BadInput("bad_file", f"line {window.line}: the array is never closed. Was the file cut short?")
-
-
-class _Window:
-    """Moves through the text, always holding enough of it for one more event."""
-
-    def __init__(self, text: TextIO) -> None:
-        self._text = text
-        self._held = text.read(2 * LONGEST_EVENT)
-        self._at = 0
-        self.line = 1
-
-    def reaches_more(self) -> bool:
-        self.take(_BETWEEN_EVENTS)
-        while len(self._held) - self._at < LONGEST_EVENT and (more := self._text.read(LONGEST_EVENT)):
-            self._held, self._at = self._held[self._at :] + more, 0
-            self.take(_BETWEEN_EVENTS)
-        return self._at < len(self._held)
-
-    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if match := pattern.match(self._held, self._at):
-            self._move_to(match.end())
-        return match
-
-    def take_value(self, place: str) -> object:
+        at, count, unclosed = gap.end(), count + 1, unclosed and not gap["end"]
+        line, counted = line + held.count("\n", counted, at), at
+        if at == len(held):
+            break
+        place = f"line {line}, event {count}" if start["array"] else f"line {line}"
         try:
-            value, end = _DECODER.raw_decode(self._held, self._at)
+            pairs, at = _DECODER.raw_decode(held, at)
         except (ValueError, RecursionError) as error:
-            cause = error.msg if isinstance(error, json.JSONDecodeError) else "too deep, or too long a number"
-            raise BadInput(
-                "bad_file", f"{place}: not a JSON object of up to {LONGEST_EVENT:,} characters ({cause})."
+            cause = getattr(error, "msg", "too deep, or too long a number")
+            raise BadFile(
+                f"{place}: not a JSON object of up to {LONGEST_EVENT:,} characters ({cause})"
             ) from None
-        self._move_to(end)
-        return value
+        try:
+            yield place, _values(pairs)
+        except (ValueError, RecursionError) as error:
+            raise BadFile(f"{place}: {error}") from None
+    if unclosed:
+        raise BadFile(f"line {line}: the array is never closed. Was the file cut short? Export it again")
 
-    def _move_to(self, position: int) -> None:
-        self.line += self._held.count("\n", self._at, position)
-        self._at = position
+
+def _values(pairs: Any) -> dict[str, Any]:
+    if type(pairs) is not tuple or not pairs:
+        raise ValueError("an event should be a JSON object with its fields")
+    keys, cells = zip(*pairs, strict=True)
+    if keys == ("Item",):  # A DynamoDB export.
+        return _values(cells[0])
+    values = {}
+    for field, cell in zip(fields_named(keys), cells, strict=True):
+        if type(cell) is tuple and field in FIELDS.values():
+            cell = _untyped(field, cell)
+        if type(cell) is str:
+            cell = cell.strip()
+        # As in the API, an empty address removes the one before.
+        if cell is not None and (cell != "" or field == "email"):
+            values[field] = cell
+    return values
+
+
+def _untyped(field: str, typed: Any) -> object:
+    """The value in MongoDB's `{"$date": ...}` or DynamoDB's `{"N": ...}`."""
+    try:
+        [(kind, value)] = typed
+        if kind.startswith("$number"):
+            value = Decimal(value)
+        elif not kind.startswith("$"):
+            value = _DYNAMODB.deserialize({kind: list(map(dict, value)) if kind == "L" else value})
+        if type(value) is Decimal:
+            return int(value) if value == round(value, 0) else float(value)
+        return (
+            _untyped(field, value) if type(value) is tuple else sorted(value) if type(value) is set else value
+        )
+    except (ValueError, TypeError, AttributeError, ArithmeticError):
+        raise ValueError(f"{field}: an object that is no typed value of MongoDB or DynamoDB") from None

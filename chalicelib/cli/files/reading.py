@@ -1,86 +1,97 @@
 """Reads a whole file of events, or refuses it with the row and the cause."""
 
 import gc
-import io
-import sys
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections import Counter
+from datetime import timedelta
+from functools import partial
+from itertools import islice, starmap
 from pathlib import Path
-from typing import TextIO
+from zoneinfo import ZoneInfo
 
-from chalicelib.cli.files.columns import Row
-from chalicelib.cli.files.csv_rows import csv_rows, find_header
-from chalicelib.cli.files.encoding import encoding_of
-from chalicelib.cli.files.json_rows import LONGEST_EVENT, is_json, json_rows
+from chalicelib.cli.files.columns import BadFile, Note, Rows
+from chalicelib.cli.files.contents import WORKBOOKS, as_utf8, unpacked
+from chalicelib.cli.files.json_rows import is_json, json_rows
 from chalicelib.cli.files.row_reader import RowReader, quoted
-from chalicelib.cli.files.shortcut import Shortcut
-from chalicelib.cli.files.times import DAY_FIRST, MONTH_FIRST
+from chalicelib.cli.files.tables import csv_rows, workbook_rows
 from chalicelib.core.errors import BadInput
-from chalicelib.core.events import Event
+from chalicelib.core.events import Event, Player, Void
+
+STRAY = timedelta(days=180)
 
 
-def read_events(path: Path, *, encoding: str | None = None, day_first: bool | None = None) -> list[Event]:
+def read_events(
+    path: Path,
+    *,
+    encoding: str | None = None,
+    day_first: bool | None = None,
+    time_zone: ZoneInfo | None = None,
+) -> list[Event]:
     """The file's events in its own order, each once. What was assumed or left unread is told on stderr."""
-
-    @cache
-    def note(message: str) -> None:
-        print(f"{path}: note: {message}", file=sys.stderr)
-
+    note = Note(path)
     gc.disable()  # Events hold no cycles, and searching a million of them for some takes seconds.
     try:
-        return _events(Path(path).read_bytes(), encoding, day_first, note)
-    except OSError as error:
-        raise BadInput("bad_file", f"{path}: cannot be read: {error.strerror}.") from None
-    except BadInput as error:
-        raise BadInput("bad_file", f"{path}: {error.message}") from None
+        rows, separator = _rows_in(unpacked(Path(path)), encoding, note)
+        reader = RowReader(rows, note, separator, day_first, time_zone)
+        if not (events := list(starmap(reader.event, rows()))):
+            raise BadFile("the file holds no events")
+        if unread := [f"{quoted(name)} ({place})" for name, place in reader.unread.items()]:
+            note(f"values that their event has no field for were not read: {_some(unread)}")
+        _note_idle_voids(events, note)
+        _note_strays(events, rows, note)
+        return _distinct(events, rows, note)
+    except BadFile as error:
+        cause = str(error)
+    except MemoryError:
+        cause = "its events do not fit in memory. Export one season at a time"
     finally:
         gc.enable()
+    raise BadInput("bad_file", f"{path}: {cause}.")
 
 
-def _events(
-    data: bytes, encoding: str | None, day_first: bool | None, note: Callable[[str], None]
-) -> list[Event]:
-    if not data or data.isspace():
-        raise BadInput("bad_file", "the file is empty.")
-    encoding = encoding_of(data, encoding, note)
+def _rows_in(data: bytes, encoding: str | None, note: Note) -> tuple[Rows, str | None]:
+    if data.startswith(WORKBOOKS):
+        return partial(workbook_rows, data, note), None
+    text = as_utf8(data, encoding, note)
+    return (partial(json_rows, text), None) if is_json(text) else csv_rows(text, note)
 
-    def text() -> TextIO:
-        return io.TextIOWrapper(io.BytesIO(data), encoding)
 
-    header = None if is_json(text().read(LONGEST_EVENT)) else find_header(text(), note)
+def _distinct(events: list[Event], rows: Rows, note: Note) -> list[Event]:
+    if not (repeats := len(events) - len({event.id for event in events})):
+        return events
+    first: dict[str, Event] = {}
+    for event in events:
+        if (earlier := first.setdefault(event.id, event)) != event:
+            this, that = _place(event, events, rows), _place(earlier, events, rows)
+            raise BadFile(f"{this}: id {event.id!r} is also that of {that}, with other content")
+    note(f"exact repeats of an earlier event count once: {repeats:,}")
+    return list(first.values())
 
-    def rows() -> Iterator[Row]:
-        return csv_rows(text(), header) if header else json_rows(text())
 
-    reader = RowReader(
-        rows,
-        note,
-        date_order=None if day_first is None else DAY_FIRST if day_first else MONTH_FIRST,
-        # Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
-        point_is_decimal=not header or header.separator != ";",
-    )
-    events: dict[str, Event] = {}
-    repeats = 0
-    shortcut = Shortcut()
-    for place, columns, cells in rows():
-        event = shortcut.event(columns, cells)
-        if event is None:
-            event = reader.event(place, columns.values(cells))
-            shortcut.learn(columns, cells, event)
-        if (earlier := events.setdefault(event.id, event)) is not event:
-            if earlier != event:
-                first = next(
-                    place for place, columns, cells in rows() if str(columns.values(cells)["id"]) == event.id
-                )
-                raise BadInput(
-                    "bad_file", f"{place}: id {event.id!r} is also that of {first}, with other content."
-                )
-            repeats += 1
-    if not events:
-        raise BadInput("bad_file", "the file holds no events.")
-    if unread := reader.unread:
-        shown = ", ".join(f"{quoted(name)} ({place})" for name, place in list(unread.items())[:10])
-        note(f"values that their event has no field for were not read: {shown}{', …' * (len(unread) > 10)}.")
-    if repeats:
-        note(f"exact repeats of an earlier event count once: {repeats:,}.")
-    return list(events.values())
+def _note_idle_voids(events: list[Event], note: Note) -> None:
+    voids = {(void.target_id, void.player_id): void.id for void in events if type(void) is Void}
+    for event in events if voids else ():
+        voids.pop((event.id, event.player_id), None)
+    if idle := [f"{void!r} (of {target!r})" for (target, _), void in voids.items()]:
+        note(f"voids that match no event of their player in this file: {_some(idle)}")
+
+
+def _note_strays(events: list[Event], rows: Rows, note: Note) -> None:
+    """A mistyped year would move the season. Profiles are left aside, since they may be of any age."""
+    if not (days := Counter(event.at.date() for event in events if type(event) is not Player)):
+        return
+    first = last = days.most_common(1)[0][0]
+    for day in sorted(days, key=lambda day: abs(day - first)):
+        if first - STRAY <= day <= last + STRAY:
+            first, last = min(first, day), max(last, day)
+    if far := {day for day in days if not first <= day <= last}:
+        strays = [event for event in events if type(event) is not Player and event.at.date() in far]
+        where = f"{_place(strays[0], events, rows)} is dated {strays[0].at.date()}, far from the rest"
+        note(f"{where} ({first} to {last}). Check its year. Such rows, all read as written: {len(strays):,}")
+
+
+def _place(event: Event, events: list[Event], rows: Rows) -> str:
+    return next(islice(rows(), events.index(event), None))[0]
+
+
+def _some(items: list[str]) -> str:
+    return ", ".join(items[:10]) + (f" and {len(items) - 10:,} more" if items[10:] else "")

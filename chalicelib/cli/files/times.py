@@ -2,16 +2,17 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
 from functools import cache, lru_cache
-
-from chalicelib.core.calendar import BUCHAREST
+from zoneinfo import ZoneInfo
 
 DAY_FIRST = "the day first"
 MONTH_FIRST = "the month first"
 
+_ISO_TIME = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d[\d:.]*(?:Z|[+-][\d:]+)?")
 _CLOCK = re.compile(
     r"""(?:[\s,]+|(?<=\d)t)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<part>\d+))?)?
     \s*(?:(?P<half>[ap])\.?m\.?)?
@@ -23,13 +24,22 @@ _NAMED_OFFSETS = {"z": 0, "utc": 0, "gmt": 0, "eet": 2, "eest": 3}
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.]?)(\d\d?)\2(\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|[2-9]\d)")
 _FILLERS = frozenset({"st", "nd", "rd", "th", "of", "at", "la", "г", "года", "в"})
-_COUNT = re.compile(r"(\d+)(?:[.,]\d+)?")
+_COUNT = re.compile(r"(\d{1,19})(?:[.,]\d{1,20})?")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECONDS_BY_DIGITS = {10: Decimal(10**6), 13: Decimal(1000), 16: Decimal(1), 19: Decimal("0.001")}
 _SPREADSHEET_DAY_ZERO = datetime.combine(date(1899, 12, 30), time())
 
 
-def counted_time(text: str) -> datetime | None:
+def moment(text: str, read_date: Callable[[str], date]) -> date | datetime:
+    if _ISO_TIME.fullmatch(text):
+        return datetime.fromisoformat(text)
+    if counted := _counted_time(text):
+        return counted
+    day, clock = split_clock(text)
+    return read_date(day) if clock is None else datetime.combine(read_date(day), clock)
+
+
+def _counted_time(text: str) -> datetime | None:
     """A time given as one number: since the Unix epoch, in a spreadsheet's days, or as 20260302193000."""
     if not (match := _COUNT.fullmatch(text)):
         return None
@@ -43,6 +53,8 @@ def counted_time(text: str) -> datetime | None:
 
 def split_clock(text: str) -> tuple[str, time | None]:
     """The text's date, still unread, and its time of day with any offset."""
+    if len(text) > 100:
+        raise ValueError("is too long for a date or time")
     if not (clock := _CLOCK.search(text)):
         return text, None
     hour = int(clock["hour"])
@@ -78,11 +90,13 @@ def date_readings(text: str) -> dict[str, date]:
     return readings
 
 
-def in_bucharest(wall: datetime) -> datetime:
-    early, late = wall.replace(tzinfo=BUCHAREST), wall.replace(tzinfo=BUCHAREST, fold=1)
+def in_zone(wall: datetime, zone: ZoneInfo) -> datetime:
+    early, late = wall.replace(tzinfo=zone), wall.replace(tzinfo=zone, fold=1)
     if early.utcoffset() != late.utcoffset():
         happened = "came twice" if early.timestamp() < late.timestamp() else "never came"
-        raise ValueError(f"{happened} in Bucharest, as the clocks changed. Add its offset, +02:00 or +03:00")
+        offsets = " or ".join(sorted(each.isoformat()[-6:] for each in (early, late)))
+        city = zone.key.removeprefix("Europe/")
+        raise ValueError(f"{happened} in {city}, as the clocks changed. Add its offset, {offsets}")
     return early
 
 

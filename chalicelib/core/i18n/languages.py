@@ -26,7 +26,11 @@ def choose_language(*wishes: str | None) -> Language:
 
 def zone_named(name: str | None) -> ZoneInfo:
     """Bucharest stands in for a zone that is missing or unknown, so that nobody goes untold."""
+    return known_zone(name or "") or BUCHAREST
+
+
+def known_zone(name: str) -> ZoneInfo | None:
     try:
-        return ZoneInfo(name) if name else BUCHAREST
-    except (KeyError, ValueError, OSError):
-        return BUCHAREST
+        return ZoneInfo(name)
+    except Exception:  # The name is tried as a file and as a module, and either can fail in many ways.
+        return None

@@ -28,8 +28,8 @@ def read_record(path: Path) -> Record:
 
 def parse_record(data: bytes) -> Record:
     try:
-        text = data.decode(json.detect_encoding(data))
-        whole = json.loads(text, object_pairs_hook=_without_repeats)
+        whole = json.loads(data, object_pairs_hook=_without_repeats)
+        text = json.dumps(whole)
     except UnicodeError:
         raise _unreadable("The file is not text in UTF-8, UTF-16 or UTF-32.") from None
     except json.JSONDecodeError as error:
