@@ -21,6 +21,10 @@ def watch_url(settings: Settings, table_id: str) -> str:
     return f"{settings.engine_url.rstrip('/')}/v1/tables/{table_id}/watch"
 
 
+def play_url(settings: Settings, table_id: str) -> str:
+    return watch_url(settings, table_id).removesuffix("watch") + "play"
+
+
 def open_table(
     system: System,
     table_id: str,

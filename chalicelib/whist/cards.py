@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-Card = str
+from pydantic import WithJsonSchema
+
+# Only the schemas hold the pattern: the rules refuse a wrong card in better words.
+Card = Annotated[str, WithJsonSchema({"type": "string", "pattern": "^[AKQJT3-9][SHCD]$"})]
 Hand = tuple[Card, ...]
 
 SUITS = "SHCD"

@@ -29,10 +29,14 @@ def test_the_finals_show_each_table_as_it_ends_and_no_card_before(masters):
     masters.run_to(0, 19)
     finals = masters.get("finals").json
     assert (finals["state"], finals["rounds"][0]["state"], finals["cut"]) == ("running", "live", 10)
+    assert (finals["cut_round"], finals["rounds"][1]["after_tables"]) == (2, [unfinished])
     for table in finals["rounds"][0]["tables"]:
         ended = table["id"] != unfinished
         assert table["state"] == ("ended" if ended else "live")
         assert table["watch_url"].endswith(f"/{table['id']}/watch")
+        assert table["play_url"].endswith(f"/{table['id']}/play")
+        pending = {row["player_id"]: row["pending_points"] for row in finals["order"]}
+        assert [pending[player] for player in table["seats"]] == [seat["points"] for seat in table["players"]]
         assert {seat["points"] for seat in table["players"]} == (set(range(6)) if ended else {None})
         assert masters.get(f"tables/{table['id']}").status == (200 if ended else 409)
     assert masters.get("record").status == 409
@@ -62,6 +66,7 @@ def test_a_held_prize_stays_in_the_record_marked_and_follows_the_operators_word(
     )
     masters.run_to(2)
     assert states() == [("held", "2026-04-07"), ("held", "2026-04-07"), ("awarded", "2026-04-07")]
+    assert "held" not in str(masters.get("finals").json["results"])
     release_prize(masters.system, 3, "p01")
     void_prize(masters.system, 3, "p02")
     assert states() == [("awarded", "2026-04-14"), ("voided", "2026-04-07"), ("awarded", "2026-04-07")]

@@ -46,6 +46,11 @@ class Site:
             milestones = {each["code"]: each["at"] for each in json.load(reply)["milestones"]}
         self.runtime.run_until(datetime.fromisoformat(milestones[code]))
 
+    def operate(self, action, **fields):
+        reply = self.runtime.invoke("ops", {"action": action, "reason": "A test", "confirm": True, **fields})
+        assert reply["outcome"] == "done", reply
+        self.wait(0)
+
     def wait(self, seconds):
         self.runtime.run_until(self.runtime.clock.now() + timedelta(seconds=seconds), sweep=False)
 

@@ -107,6 +107,10 @@ def test_a_replay_steps_through_the_record_and_ends_on_the_live_score(site, visi
     expect(page.locator(".trick .wins")).to_have_attribute("data-at", str(deal["trick_winners"][0]))
     expect(page.locator(".hands .card")).to_have_count(6 * 7)
 
+    page.reload()
+    expect(slider).to_have_value("12")
+    assert page.url.endswith("?deal=1&move=12")
+
     slider.press("End")
     expect(page.locator(".sheet tbody tr")).to_have_count(30)
     scores = [str(seat["score"]).replace("-", "−") for seat in final["players"]]

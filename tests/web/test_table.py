@@ -1,9 +1,16 @@
 """A seat through the troubles of a phone: time-outs, a second window, a move lost on its way."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
+from chalicelib.engine.feed import Feed
+from chalicelib.engine.protocol import Time
+from chalicelib.tables.entries import Moved
+from tests.support.games import dealt
 from tests.support.served import serving_a_season
+from tests.support.table_scene import Scene
 from tests.support.visitors import DESKTOP, Line, until
 
 
@@ -81,3 +88,46 @@ def test_a_player_with_no_seat_there_watches(site, visit):
     page = visit("p30").open(f"table/3/{site.table_of('p1').id}", shows=".seat")
     expect(page.get_by_role("alert")).to_have_text([])
     expect(page.locator(".hand")).to_have_count(0)
+
+
+@pytest.mark.parametrize("size", [(740, 340), (375, 553)])
+def test_the_trick_the_prompt_and_the_hand_fit_a_small_screen_together(site, visit, size):
+    page = sit(visit("p1", viewport=dict(zip(("width", "height"), size, strict=True))))
+    site.play_until_turn_of("p1")
+    for part in (".felt", ".prompt", ".hand"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_a_double_tap_on_the_card_that_wins_a_trick_leads_no_other(site, visit):
+    """The engine's messages come from a table in memory, at which seat 5 plays last and holds the ace."""
+    hands = [f"{rank}S {rank}H {rank}D" for rank in "9TJQKA"]
+    scene, feed, moves = Scene("bbbbbh", here=[5], deals=(dealt(*hands),)), Feed(), []
+    scene.move(11)
+
+    def engine(socket):
+        def answer(text):
+            message, after = json.loads(text), None
+            if message["type"] == "move":
+                moves.append(message["move"])
+                after = scene.table.number
+                scene.add(Moved(at=scene.now, seat=5, move=message["move"], cause="player"))
+            for each in (*feed.messages(scene.log, after, 5), Time(server_time=scene.now).model_dump_json()):
+                socket.send(each)
+
+        socket.on_message(answer)
+
+    visitor = visit("p1", has_touch=True)
+    visitor.page.route_web_socket("**/v1/tables/**", engine)
+    visitor.page.clock.install()
+    page = visitor.open(f"table/3/{site.table_of('p1').id}", shows=".choosing")
+    page.clock.pause_at(
+        page.evaluate("Date.now()") / 1000 + 1
+    )  # However slow the machine, it is one gesture.
+
+    page.locator(".held[data-key=AS]").tap()
+    until(page, lambda: page.clock.run_for(10) or page.locator(".held").count() == 2)
+    page.locator(".held").first.tap(force=True)
+    page.clock.resume()
+    page.locator(".held[data-key=AD][aria-disabled=false]").tap()
+    until(page, lambda: len(moves) > 1)
+    assert moves == ["AS", "AD"]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from chalicelib.core.system import System
 from chalicelib.core.values import Value
-from chalicelib.tables.service import watch_url
+from chalicelib.tables.service import play_url, watch_url
 from chalicelib.tournament.finals.order_and_cut import TableTieBreak, TieBreak, table_tie_break
 from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES
 from chalicelib.tournament.finals.weekend import Seating, State, Weekend, load_weekend
@@ -44,6 +44,10 @@ class FinalsTable(Value):
     """By seat."""
     watch_url: str
     """A WebSocket that needs no account, from when the table is live."""
+    play_url: str
+    """The same for its players, who send `hello`."""
+    replaces: tuple[str, ...]
+    """The ids of its earlier dealings, which an operator gave up. Whoever is at one belongs here."""
 
 
 class FinalsRound(Value):
@@ -52,6 +56,10 @@ class FinalsRound(Value):
     state: PlayState
     starts_at: datetime
     """When it started, or the earliest that it can."""
+    after_tables: tuple[str, ...]
+    """The ids of the unfinished tables that it waits for, even once `starts_at` has passed."""
+    stopped: bool
+    """An outage stopped it. It goes on at `starts_at`, each table from the same move."""
     go_on: int | None
     """How many play the next round."""
     tables: tuple[FinalsTable, ...]
@@ -64,6 +72,8 @@ class FinalsRow(Finalist):
     points: int
     round_points: tuple[int, ...]
     """For each round played to its end, before the Grand final."""
+    pending_points: int | None
+    """Won at a table that has ended while its round goes on. They are not yet in `points`."""
     first_places: int
     out_after: int | None
     """The round whose cut they missed."""
@@ -82,8 +92,10 @@ class Finals(Value):
     """All 18, as they would be placed if the weekend ended now. Only whole rounds count."""
     cut: int | None = None
     """How many will survive the next cut: the line is drawn under this place."""
+    cut_round: int | None = None
+    """The round after which that cut is made."""
     results: tuple[FinalResult, ...] = ()
-    """With the prizes, once they are awarded."""
+    """With the prizes, once they are awarded. A held prize reads as awarded: only its owner is told."""
 
 
 def finals_of(system: System, season: int) -> Finals:
@@ -96,11 +108,21 @@ def finals_of(system: System, season: int) -> Finals:
         for each in weekend.entrants
     }
     numbers = range(1, len(weekend.played) + 1) if weekend.ending else STAGES
+    rounds = tuple(_round(system, weekend, number, people) for number in numbers)
+    pending = {
+        seat.player_id: seat.points
+        for each in rounds
+        if each.state != "ended"
+        for table in each.tables
+        for seat in table.players
+    }
+    cut_round = max(2, len(weekend.played) + 1)
+    cut = None if weekend.ending else STAGES[cut_round].go_on
     return Finals(
         season=season,
         state=weekend.state,
         on_hold=weekend.held,
-        rounds=tuple(_round(system, weekend, number, people) for number in numbers),
+        rounds=rounds,
         order=tuple(
             FinalsRow(
                 **dict(people[contender.player_id]),
@@ -108,24 +130,33 @@ def finals_of(system: System, season: int) -> Finals:
                 season_place=weekend.entrants[contender.seed].season_place,
                 points=contender.points,
                 round_points=contender.round_points,
+                pending_points=pending.get(contender.player_id),
                 first_places=contender.first_places,
                 out_after=out_after,
                 tie_break=tie_break,
             )
             for place, contender, out_after, tie_break in weekend.placings
         ),
-        cut=None if weekend.ending else STAGES[max(2, len(weekend.played) + 1)].go_on,
-        results=results_of(system, weekend),
+        cut=cut,
+        cut_round=cut_round if cut else None,
+        results=tuple(map(_discreet, results_of(system, weekend))),
     )
 
 
+def _discreet(result: FinalResult) -> FinalResult:
+    """A review is no verdict, so the crowd is told of none."""
+    return result.but(prize_state="awarded") if result.prize_state == "held" else result
+
+
 def _round(system: System, weekend: Weekend, number: int, people: Mapping[str, Finalist]) -> FinalsRound:
-    seated = weekend.round(number)
+    seated, before = weekend.round(number), weekend.round(number - 1)
     unfinished: PlayState = "live" if seated and seated.started_at else "scheduled"
     return FinalsRound(
         number=number,
         state="ended" if seated and seated.ended_at else unfinished,
         starts_at=weekend.starts_at(number),
+        after_tables=tuple(before.unscored) if before and before.started_at else (),
+        stopped=bool(seated and seated.stopped and not seated.started_at),
         go_on=STAGES[number].go_on,
         tables=tuple(
             FinalsTable(
@@ -134,10 +165,16 @@ def _round(system: System, weekend: Weekend, number: int, people: Mapping[str, F
                 seats=table.seats,
                 players=tuple(_seat(number, table, people[player]) for player in table.seats),
                 watch_url=watch_url(system.settings, table.id),
+                play_url=play_url(system.settings, table.id),
+                replaces=tuple(old for old in weekend.given_up if _first_id(old) == _first_id(table.id)),
             )
             for table in (seated.tables if seated else ())
         ),
     )
+
+
+def _first_id(table_id: str) -> str:
+    return table_id.partition("-d")[0]
 
 
 def _seat(number: int, table: Seating, person: Finalist) -> SeatResult:

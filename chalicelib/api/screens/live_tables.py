@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.settings import Settings
 from chalicelib.core.values import Value
-from chalicelib.tables.service import watch_url
+from chalicelib.tables.service import play_url, watch_url
 from chalicelib.tables.store import OpenTable
 from chalicelib.tournament.finals.rounds import GRAND_FINAL
 from chalicelib.tournament.players.profiles import Profile
@@ -25,7 +25,9 @@ class LiveTable(Value):
     """The Grand final is 5."""
     label: str
     watch_url: str
-    """The table's WebSocket, for its players and for spectators without an account."""
+    """The table's WebSocket, for spectators, who need no account."""
+    play_url: str
+    """The same for its players, who send `hello`."""
     seats: list[Sitter]
     """In order of play."""
 
@@ -43,6 +45,7 @@ def live_table(
         round=table.round,
         label=label,
         watch_url=watch_url(settings, table.id),
+        play_url=play_url(settings, table.id),
         seats=[
             Sitter(player_id=s.player_id, name=profiles[s.player_id].name, bot=s.bot) for s in table.seats
         ],

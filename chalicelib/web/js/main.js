@@ -1,12 +1,15 @@
 // Starts the client, and opens the screen that the address names.
 
+import { resumeAnswer } from "./core/answer.js";
 import { config, loadConfig } from "./core/config.js";
 import { h, render } from "./core/dom.js";
 import { loadLanguage, t } from "./core/i18n.js";
 import { finishSignIn } from "./core/oidc.js";
+import { followOwnSeat } from "./core/own.js";
 import { Page } from "./core/page.js";
 import { setTokens } from "./core/session.js";
 import { loadArt } from "./parts/art.js";
+import { startCalling } from "./parts/call.js";
 import { notify, stateBox } from "./parts/states.js";
 import { home } from "./screens/home.js";
 import { masters } from "./screens/masters.js";
@@ -61,6 +64,9 @@ async function start() {
     sandbox.start();
   }
   for (const event of ["hashchange", "masters:session", "masters:redraw"]) addEventListener(event, open);
+  startCalling();
+  resumeAnswer();
+  followOwnSeat();
   open();
 }
 

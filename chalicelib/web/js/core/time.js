@@ -23,7 +23,7 @@ export const dayAndTime = (instant, timeZone) =>
 /** A calendar date such as "2026-04-06", which is the same in every zone. */
 export const day = (date, options = DAY) => format(date, { ...options, timeZone: "UTC" });
 
-/** The time left until `instant`. It keeps itself up to date. */
+/** The time left until `instant`. It keeps itself up to date, and has units, to be told from a clock time. */
 export function countdown(instant, form = "long") {
   return h(
     "span.countdown",
@@ -40,7 +40,7 @@ function left(instant, form) {
   );
   if (days) return t("time.days", { days, hours });
   if (hours) return t("time.hours", { hours, minutes });
-  return `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
+  return t(minutes ? "time.minutes" : "time.seconds", { minutes, seconds: seconds % 60 });
 }
 
 setInterval(() => {

@@ -42,7 +42,7 @@ export async function attempt(action) {
   }
 }
 
-function describe({ status }) {
+export function describe({ status }) {
   return t(
     { 0: "error.offline", 401: "error.signed_out", 403: "error.not_yours", 409: "error.not_now" }[status] ??
       "error.ours",

@@ -19,6 +19,8 @@ const TABS = { standings, weeks, challenge, prizes, rules, winners };
 export function masters(page, name) {
   const chosen = Object.hasOwn(TABS, name) ? name : "standings";
   const links = Object.keys(TABS).map((each) => [`#/masters/${each}`, t(`tab.${each}`)]);
+  // Next season's empty standing is no news to someone in the middle of these finals.
+  const atPlay = (me) => me.seat.state === "playing" && !page.query.has("season");
   const view = ([me, loaded]) =>
     h(
       "div.column",
@@ -29,7 +31,7 @@ export function masters(page, name) {
         h(
           "div.yours",
           me
-            ? [seatPanel(me.seat, refresh), placePanel(me)]
+            ? [seatPanel(me.seat, refresh), !atPlay(me) && placePanel(me)]
             : h("section.panel.invite", h("p", t("sign.why")), signInButton()),
         ),
         h("div.tabbed", tabs(t("nav.masters"), links, `#/masters/${chosen}`), TABS[chosen].view(loaded, me)),

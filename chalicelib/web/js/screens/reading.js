@@ -40,7 +40,7 @@ export function podium(best) {
   const step = (one) =>
     h(
       `li.${METALS[one.place]}`,
-      medallion(one.bot ? "bot" : "anchor", METALS[one.place]),
+      one.prize_state !== "voided" && medallion(one.bot ? "bot" : "anchor", METALS[one.place]),
       person(one),
       h("b.plinth", String(one.place)),
     );

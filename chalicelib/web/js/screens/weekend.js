@@ -3,9 +3,11 @@
 import { path, read } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { t } from "../core/i18n.js";
+import { ownSeat } from "../core/own.js";
 import { signedIn } from "../core/session.js";
-import { countdown, dayAndTime, now } from "../core/time.js";
+import { dayAndTime } from "../core/time.js";
 import { icon } from "../parts/art.js";
+import { weekendSoFar } from "../parts/finalist.js";
 import { seasonStepper, tabs } from "../parts/pickers.js";
 import { empty } from "../parts/states.js";
 import { tableTile } from "../parts/tile.js";
@@ -15,6 +17,7 @@ import { loadMe } from "./masters.js";
 import { orderPanel } from "./order.js";
 import { loadRules, podium } from "./reading.js";
 import { rosterPanel } from "./roster.js";
+import { whenItStarts } from "./schedule.js";
 
 export function weekend(page) {
   let fixed = null;
@@ -29,18 +32,23 @@ export function weekend(page) {
     const roster = finals.state === "pending" && (await read(path`/v1/seasons/${season}/roster`));
     return { rules, you, finals, roster, chosen: Number(page.query.get("round")) };
   }
-  page.follow(load, (data) => page.show(view(data)), 10);
+  let shown = null;
+  page.follow(load, (data) => page.show(view((shown = data))), 10);
+  addEventListener("masters:own", () => shown && page.show(view(shown)), { signal: page.signal });
 }
 
 function view(data) {
   const { finals, roster, rules } = data;
+  const own = ownSeat?.season === finals.season && finals.state === "running" && ownSeat.weekend;
+  const best = finals.order.slice(0, 3).map((row, index) => ({ ...row, ...finals.results[index] }));
   return h(
     "div.column",
     h("div.heading", h("h1", t("nav.weekend")), seasonStepper("#/weekend", finals.season, rules)),
+    own && h("section.panel.own", h("h2", ownSeat.title), weekendSoFar(own)),
     roster && rosterPanel(roster, data.you),
     finals.state === "cancelled" && empty("ship", t("weekend.cancelled")),
     finals.results.length > 0 &&
-      h("section.harbour.crowned", h("h2", t(`weekend.${finals.state}`)), podium(finals.order.slice(0, 3))),
+      h("section.harbour.crowned", h("h2", t(`weekend.${finals.state}`)), podium(best)),
     finals.rounds.length > 0 && h("div.split", rounds(data), orderPanel(data)),
   );
 }
@@ -51,7 +59,6 @@ function rounds({ finals, rules, you, chosen }) {
     finals.rounds.find((each) => each.state !== "ended") ??
     finals.rounds.at(-1);
   const link = (each) => weekendLink({ season: finals.season, round: each.number });
-  const ahead = round.state === "scheduled" && Date.parse(round.starts_at) > now();
   return h(
     "section",
     tabs(
@@ -62,8 +69,9 @@ function rounds({ finals, rules, you, chosen }) {
     h(
       "div.heading",
       h("h2", roundName(round.number), " ", h(`span.chip.is-${round.state}`, t(`round.${round.state}`))),
-      h("p.hint", dayAndTime(round.starts_at), ahead && [" · ", countdown(round.starts_at)]),
+      h("p.hint", round.state === "scheduled" ? whenItStarts(finals, round) : dayAndTime(round.starts_at)),
     ),
+    round.stopped && h("p", t("round.stopped")),
     round.tables.length
       ? h(
           "ul.tiles",

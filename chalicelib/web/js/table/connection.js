@@ -5,6 +5,7 @@ import { setServerTime } from "../core/time.js";
 
 const SILENCE_MS = 12_000;
 const RESEND_MS = 1000;
+const GESTURE_MS = 600;
 const LONGEST_PAUSE_MS = 5000;
 const [BAD_TOKEN, NOT_SEATED, NO_TABLE, REPLACED] = [4401, 4403, 4404, 4409];
 
@@ -17,14 +18,15 @@ export class Connection {
   #watching = null;
   #number = null;
   #unanswered = null;
+  #sameGesture = false;
   #socket = null;
   #bearer = null;
   #timer = null;
   #failures = 0;
 
   /** `onChange` is called after each change, with the message that made it, if one did. */
-  constructor(watchUrl, signal, onChange) {
-    Object.assign(this, { watchUrl, signal, onChange });
+  constructor({ watch_url: watchUrl, play_url: playUrl }, signal, onChange) {
+    Object.assign(this, { watchUrl, playUrl, signal, onChange });
     signal.addEventListener("abort", () => this.#hangUp());
     addEventListener("offline", () => this.#closed(), { signal });
     addEventListener("online", () => this.state === "lost" && this.#connect(), { signal });
@@ -39,15 +41,23 @@ export class Connection {
     return this.#watching === REPLACED;
   }
 
-  /** The moves to offer: none while one is on its way, or while it could not be sent. */
+  /**
+   * The moves to offer: none while one is on its way or could not be sent. Nor just after one, when the
+   * second half of a double tap on a winning card would lead the card that slid under the finger.
+   */
   get legal() {
-    return this.state === "open" && this.you && !this.#unanswered ? this.you.legal : [];
+    return this.state === "open" && this.you && !this.#unanswered && !this.#sameGesture ? this.you.legal : [];
   }
 
   move(move) {
     if (!this.legal.includes(move)) return; // A second tap, or a tap on what is no longer true.
     this.#unanswered = { type: "move", turn: this.table.turn.number, move };
     this.#send(this.#unanswered);
+    this.#sameGesture = true;
+    setTimeout(() => {
+      this.#sameGesture = false;
+      this.onChange();
+    }, GESTURE_MS);
     this.onChange();
   }
 
@@ -66,7 +76,7 @@ export class Connection {
       return this.#closed();
     }
     if (this.signal.aborted || this.#socket) return;
-    const url = new URL(this.#bearer ? this.watchUrl.replace(/watch$/, "play") : this.watchUrl);
+    const url = new URL(this.#bearer ? this.playUrl : this.watchUrl);
     if (this.#number !== null) url.searchParams.set("after", this.#number);
     this.#socket = Object.assign(new WebSocket(url), {
       onopen: () => this.#bearer && this.#send({ type: "hello", token: this.#bearer }),

@@ -37,6 +37,7 @@ function choice(selector, move, face, legal, play) {
 }
 
 function onkeydown(event) {
+  if (event.repeat && event.key === "Enter") return event.preventDefault(); // A key held down is one press.
   const { previousElementSibling: before, nextElementSibling: after } = event.target;
   ({ ArrowLeft: before, ArrowRight: after })[event.key]?.focus();
 }

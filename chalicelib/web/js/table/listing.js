@@ -1,9 +1,11 @@
 // A table as the finals route lists it: its name, its players and, once it has ended, their places.
 
 import { path, read } from "../core/api.js";
+import { h } from "../core/dom.js";
 import { Failure } from "../core/http.js";
 import { number, t } from "../core/i18n.js";
 import { ranking } from "../parts/ranking.js";
+import { notify } from "../parts/states.js";
 import { loadRules, tieNote } from "../screens/reading.js";
 
 const GRAND_FINAL = 5;
@@ -15,10 +17,11 @@ export const weekendLink = ({ season, round }) => `#/weekend?season=${season}&ro
 export const tableLink = ({ season, id }) => path`#/table/${season}/${id}`;
 export const replayLink = ({ season, id }) => path`#/replay/${season}/${id}`;
 
-export function listingsOf({ season }, { number: round, tables }, rules) {
+export function listingsOf(finals, { number: round, tables }, rules) {
   return tables.map((table, index) => ({
     ...table,
-    season,
+    season: finals.season,
+    finals,
     rules,
     round,
     ended: table.state === "ended",
@@ -27,21 +30,32 @@ export function listingsOf({ season }, { number: round, tables }, rules) {
   }));
 }
 
-export async function loadListing(season, id) {
-  const [finals, rules] = await Promise.all([read(path`/v1/seasons/${season}/finals`), loadRules()]);
+/** The table with this id, or the one that was dealt in its place. */
+export async function loadListing(season, id, knownRules) {
+  const [finals, rules] = await Promise.all([
+    read(path`/v1/seasons/${season}/finals`),
+    knownRules ?? loadRules(),
+  ]);
   const listing = finals.rounds
     .flatMap((round) => listingsOf(finals, round, rules))
-    .find((each) => each.id === id);
+    .find((each) => each.id === id || each.replaces.includes(id));
   if (!listing) throw new Failure(404, "no_such_table");
   return listing;
 }
 
-export function tableResult({ players, rules }, you) {
+/** Takes the reader from a table that was given up to the one dealt in its place. */
+export function leaveForSuccessor(listing) {
+  notify(t("table.redealt"));
+  location.replace(tableLink(listing));
+}
+
+export function tableResult({ players, rules, round }, you) {
   const score = [t("column.score"), (row) => number(row.score)];
   const columns =
     players[0].points === null
       ? [[...score, "sum"]]
       : [score, [t("column.points"), (row) => number(row.points), "sum"]];
   const rows = players.toSorted((a, b) => a.place - b.place);
-  return ranking(rows, columns, { you, note: (row) => tieNote(row.tie_break, rules) });
+  const note = (row) => tieNote(row.tie_break, rules);
+  return h("div", { class: round !== GRAND_FINAL && "no-medals" }, ranking(rows, columns, { you, note }));
 }

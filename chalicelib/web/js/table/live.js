@@ -2,33 +2,47 @@
 
 import { h, speak } from "../core/dom.js";
 import { t } from "../core/i18n.js";
+import { ownSeat, refreshOwnSeat } from "../core/own.js";
 import { countdown } from "../core/time.js";
 import { icon } from "../parts/art.js";
 import { card } from "../parts/cards.js";
+import { whatNext } from "../parts/finalist.js";
 import { nameOf } from "../parts/people.js";
 import { loading, notify, stateBox } from "../parts/states.js";
+import { whenItStarts } from "../screens/schedule.js";
 import { board, told } from "./board.js";
 import { Connection } from "./connection.js";
 import { bids, focusFirstChoice, hand } from "./hand.js";
-import { loadListing, replayLink, tableResult, weekendLink } from "./listing.js";
+import { leaveForSuccessor, loadListing, replayLink, tableResult, weekendLink } from "./listing.js";
 import { botMark, signed } from "./scoreboard.js";
 
-const RESULT_POLL_MS = 4000;
+const LISTING_SECONDS = 5;
 
 export function liveTable(page, season, id) {
   let [listing, connection, frame] = [null, null, null];
 
+  async function load() {
+    try {
+      return await loadListing(season, id, listing?.rules);
+    } catch (failure) {
+      if (!listing || failure.status !== 404) throw failure;
+      return { ...listing, withdrawn: true }; // Given up, with none in its place.
+    }
+  }
+
+  // The socket knows only this table. Its places, its successor and its round's time come from the API.
   const reload = page.follow(
-    () => loadListing(season, id),
+    load,
     (loaded) => {
       listing = loaded;
+      if (listing.id !== id) return leaveForSuccessor(listing);
       if (listing.ended && !connection) return location.replace(replayLink(listing));
-      connection ??= new Connection(listing.watch_url, page.signal, changed);
+      connection ??= new Connection(listing, page.signal, changed);
       draw();
-      // Places can turn on season places, so they come from the API, a moment after the last card.
-      if (connection.table?.phase === "over" && !listing.ended) page.later(RESULT_POLL_MS, reload);
     },
+    LISTING_SECONDS,
   );
+  addEventListener("masters:own", () => connection && draw(), { signal: page.signal });
 
   function changed(message) {
     frame ??= requestAnimationFrame(draw); // Catching up brings many events at once.
@@ -36,27 +50,46 @@ export function liveTable(page, season, id) {
       narrate(message, connection, listing.players);
     if (message?.type === "refused" && message.turn && message.code !== "unavailable")
       notify(t("error.not_now"));
-    if ((message?.changes ?? message?.table)?.phase === "over") reload();
+    if (["over", "closed", "paused"].includes((message?.changes ?? message?.table)?.phase)) {
+      reload();
+      if (connection.you) refreshOwnSeat();
+    }
   }
 
   function draw() {
     frame = null;
     if (connection.table) page.show(view(listing, connection));
-    else if (connection.state === "missing")
-      page.show(stateBox("compass", listing.title, t("table.not_open")));
+    else if (listing.withdrawn)
+      page.show(stateBox("ship", listing.title, t("table.closed"), toWeekend(listing)));
+    else if (connection.state === "missing" || listing.state === "scheduled")
+      page.show(stateBox("compass", listing.title, whyNotNow(listing), h("p", startOf(listing))));
     else page.show(loading());
     if (connection.legal.length && !document.activeElement.matches(".held, .bid")) focusFirstChoice();
   }
 }
 
+const roundOf = ({ finals, round }) => finals.rounds[round - 1];
+const whyNotNow = (listing) => t(roundOf(listing).stopped ? "round.stopped" : "table.not_open");
+const startOf = (listing) => whenItStarts(listing.finals, roundOf(listing));
+const toWeekend = (listing) => h("a.button.gold", { href: weekendLink(listing) }, t("nav.weekend"));
+
+/** An outage has stopped its round. The engine may be down too, so the API's word is enough. */
+const isStopped = (listing, { table, state, done }) =>
+  roundOf(listing).stopped && !done && (table.phase === "paused" || state !== "open");
+
 function view(listing, connection) {
   const { table, you } = connection;
   const scene = { ...table, you, title: listing.title, people: listing.players, bottom: you?.seat ?? 0 };
   const move = (chosen) => connection.move(chosen);
+  const stopped = isStopped(listing, connection);
   return board(scene, {
     back: weekendLink(listing),
-    middle: middle(listing, connection, move),
-    below: [prompt(scene, connection), you && !connection.done && hand(you.hand, connection.legal, move)],
+    middle: stopped ? h("p", whyNotNow(listing)) : middle(listing, connection, move),
+    below: [
+      stopped ? h("p.prompt", h("span", startOf(listing))) : prompt(scene, connection),
+      you && !connection.done && hand(you.hand, connection.legal, move),
+      you && connection.done && ownSeat?.weekend && h("div.afterwards.panel", whatNext(ownSeat.weekend)),
+    ],
     beside: listing.ended
       ? h("section.panel", h("h2", t("table.result")), tableResult(listing))
       : lastTrick(scene),
@@ -70,10 +103,7 @@ function middle(listing, { table, legal }, move) {
     case "paused":
       return h("p", t("table.paused"));
     case "closed":
-      return [
-        h("p", t("table.closed")),
-        h("a.button.gold", { href: weekendLink(listing) }, t("nav.weekend")),
-      ];
+      return [h("p", t("table.closed")), toWeekend(listing)];
     case "over":
       return [
         h("h2", t("table.over")),
@@ -115,7 +145,7 @@ function lastTrick({ last_trick: last, people }) {
   );
 }
 
-function narrate({ kind, seat, move, changes }, { table, you, legal }, people) {
+function narrate({ kind, seat, move, changes }, { table, you }, people) {
   if (kind === "moved")
     speak(told(people, typeof move === "number" ? { seat, bid: move } : { seat, card: move }));
   if (changes.last_trick) speak(t("told.trick", { name: nameOf(people[changes.last_trick.winner]) }));
@@ -125,5 +155,5 @@ function narrate({ kind, seat, move, changes }, { table, you, legal }, people) {
     speak(
       `${t("table.deal", table)}. ${table.trump ? `${t("table.trump")}: ${t(`suit.${table.trump}`)}` : t("table.no_trump")}`,
     );
-  if (changes.turn && legal.length) speak(t(`table.your_${table.phase}`));
+  if (changes.turn && you?.legal.length) speak(t(`table.your_${table.phase}`));
 }

@@ -7,15 +7,20 @@ import { icon } from "../parts/art.js";
 import { card, sorted } from "../parts/cards.js";
 import { nameOf, person } from "../parts/people.js";
 import { board, told } from "./board.js";
-import { loadListing, tableResult, weekendLink } from "./listing.js";
+import { leaveForSuccessor, loadListing, replayLink, tableResult, weekendLink } from "./listing.js";
 import { momentOf } from "./moments.js";
 import { botMark } from "./scoreboard.js";
 
 const MOVE_MS = 800;
 
 export function replay(page, season, id) {
-  const load = () => Promise.all([loadListing(season, id), read(path`/v1/seasons/${season}/tables/${id}`)]);
-  page.follow(load, ([listing, { deals }]) => run(page, listing, deals));
+  async function load() {
+    const listing = await loadListing(season, id);
+    return [listing, listing.id === id && (await read(path`/v1/seasons/${season}/tables/${id}`))];
+  }
+  page.follow(load, ([listing, table]) =>
+    table ? run(page, listing, table.deals) : leaveForSuccessor(listing),
+  );
 }
 
 function run(page, listing, deals) {
@@ -27,8 +32,19 @@ function run(page, listing, deals) {
     deal < deals.length ? timeline.findIndex(([each]) => each >= deal) : timeline.length - 1;
   let [position, timer] = [0, null];
 
+  /** The address names the move, so that it outlasts a reload or Back, and can be passed on. */
+  function remember() {
+    const [deal, made] = timeline[position];
+    try {
+      history.replaceState(history.state, "", `${replayLink(listing)}?deal=${deal + 1}&move=${made}`);
+    } catch {
+      page.later(MOVE_MS, remember); // Safari refuses this when a slider asks too often.
+    }
+  }
+
   function go(to, playing = false) {
     position = Math.max(0, Math.min(to, timeline.length - 1));
+    remember();
     clearTimeout(timer);
     timer =
       playing && position < timeline.length - 1 ? page.later(MOVE_MS, () => go(position + 1, true)) : null;
@@ -77,7 +93,8 @@ function run(page, listing, deals) {
     );
   }
 
-  go(0);
+  const [deal, made] = ["deal", "move"].map((name) => Number(page.query.get(name)));
+  go(timeline.findIndex(([each, moves]) => each === deal - 1 && moves === made));
 }
 
 function hands({ hands: held }, people) {

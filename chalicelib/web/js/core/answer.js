@@ -1,0 +1,57 @@
+// The player's answer about their seat, from the press until the server has it.
+// One request goes at a time, so the last press is the one that stands; and it outlasts a lost
+// connection, another screen and a reload.
+
+import { asPlayer } from "./api.js";
+import { forThisTab } from "./saved.js";
+
+const RETRY_MS = 5000;
+let [sending, timer] = [false, null];
+
+/**
+ * `choice` is the one on its way, and `stuck` that a try has failed. `refusal` is why the last was not
+ * taken: its `failure`, with the card's `words` for it. "masters:answer" tells of each change.
+ */
+export const answer = { choice: null, stuck: false, refusal: null };
+
+export const sameChoice = (one, other) => one?.method === other.method && one.body?.hour === other.body?.hour;
+
+/** `refusals` are the card's sentences, by error code. */
+export function give(choice, refusals) {
+  if (sending && sameChoice(answer.choice, choice)) return;
+  change({ choice: { ...choice, refusals }, refusal: null });
+  send();
+}
+
+export function resumeAnswer() {
+  addEventListener("online", send);
+  addEventListener("hashchange", () => (answer.refusal = null));
+  addEventListener("masters:session", () => change({ choice: null, stuck: false, refusal: null }));
+  answer.choice = forThisTab.get("answer");
+  send();
+}
+
+async function send() {
+  const { choice } = answer;
+  if (sending || !choice) return;
+  clearTimeout(timer);
+  sending = true;
+  const failure = await asPlayer(choice.method, choice.path, choice.body).then(
+    () => null,
+    (failure) => failure,
+  );
+  sending = false;
+  if (answer.choice !== choice) return send();
+  if (failure?.passing) {
+    timer = setTimeout(send, RETRY_MS);
+    return change({ stuck: true });
+  }
+  const refusal = failure && { failure, words: choice.refusals?.[failure.code] };
+  change({ choice: null, stuck: false, refusal });
+  dispatchEvent(new Event("masters:seat")); // Also after a refusal, when the card shows what has changed.
+}
+
+function change(fields) {
+  forThisTab.set("answer", Object.assign(answer, fields).choice);
+  dispatchEvent(new Event("masters:answer"));
+}
