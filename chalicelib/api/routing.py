@@ -20,6 +20,7 @@ from chalicelib.core.errors import (
     Refusal,
     TooLarge,
 )
+from chalicelib.core.sent_json import read_json
 from chalicelib.core.system import System, current, log
 from chalicelib.core.values import Value, explain
 
@@ -146,7 +147,7 @@ class Operation:
             if body := self.models.get("body"):
                 if len(request.raw_body) > MAX_BODY_BYTES:
                     raise TOO_LARGE()
-                arguments["body"] = body.model_validate_json(request.raw_body or b"{}")
+                arguments["body"] = _parsed(body, request.raw_body or b"{}")
         except ValidationError as error:
             raise BAD_INPUT(explain(error)) from None
         return arguments
@@ -189,6 +190,17 @@ class Routes(Blueprint):
         """Chalice's own would use up each route's options, and give a second app neither methods nor CORS."""
         for operation in self.operations:
             operation.attach(app)
+
+
+def _parsed(model: type[Value], body: str | bytes) -> Value:
+    """Not by pydantic's own parser, for which half an emoji spoils the whole body."""
+    try:
+        return model.model_validate(read_json(body))
+    except ValidationError as error:
+        # In JSON's words: an array and an object, not a list and a dictionary.
+        raise ValidationError.from_exception_data(error.title, cast(Any, error.errors()), "json") from None
+    except ValueError as error:
+        raise BAD_INPUT(f"Invalid JSON: {error}") from None
 
 
 def errors_of(operation: Operation) -> dict[int, list[Error]]:

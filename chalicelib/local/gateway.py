@@ -52,6 +52,10 @@ class Gateway:
                 )
         except (ForbiddenError, UnicodeEncodeError):  # Chalice's two ways to say that no route matched.
             reply = error_response(404, "no_such_route", "There is no such route.").to_dict()
+        if reply["statusCode"] == 405:
+            allowed = reply["headers"]["Allow"]
+            reply = error_response(405, "wrong_method", f"This route takes {allowed}.").to_dict()
+            reply["headers"]["Allow"] = allowed
         return HttpReply(reply["statusCode"], reply["headers"], (reply["body"] or "").encode())
 
     def request(

@@ -12,7 +12,18 @@ from typing import Any, Literal
 from chalicelib.core.aws.queue import dead_letter
 from chalicelib.core.aws.store import RACES, ConditionFailed, Item, Key, Write, parse, save
 from chalicelib.core.errors import BadInput, Error, Refusal, TooLarge
-from chalicelib.core.events import Erase, Event, Flagging, LeaguePrize, Player, Void, as_json, parse_event
+from chalicelib.core.events import (
+    Erase,
+    Event,
+    Flagging,
+    LeaguePrize,
+    Player,
+    Void,
+    as_json,
+    parse_event,
+    salvage_event,
+)
+from chalicelib.core.sent_json import read_json
 from chalicelib.core.system import System, log
 from chalicelib.core.values import Document, Value
 from chalicelib.tournament import feed
@@ -37,6 +48,7 @@ class EventResult(Value):
     """Null if the event had no usable id."""
     status: Literal["accepted", "duplicate", "late", "rejected"]
     reason: str | None = None
+    """Why it was rejected or is late, or which of its fields were left out."""
 
 
 class Receipt(Document):
@@ -87,11 +99,12 @@ def _take_message(system: System, record: Mapping[str, Any]) -> bool:
 
 def _results_of(system: System, record: Mapping[str, Any]) -> list[EventResult]:
     try:
-        body = json.loads(record["body"])
-        is_batch = isinstance(body, dict) and isinstance(body.get("events"), list)
-        return take(system, body["events"] if is_batch else [body])
-    except json.JSONDecodeError as error:
+        body = read_json(record["body"])
+    except ValueError as error:
         return [EventResult(id=None, status="rejected", reason=f"the message is not JSON: {error}")]
+    is_batch = isinstance(body, dict) and isinstance(body.get("events"), list)
+    try:
+        return take(system, body["events"] if is_batch else [body])
     except Refusal as refusal:
         return [EventResult(id=None, status="rejected", reason=refusal.message)]
 
@@ -106,12 +119,15 @@ def _note_feed(system: System, raws: Sequence[Any], results: Sequence[EventResul
 
 def _take_one(system: System, raw: object) -> EventResult:
     try:
-        event = parse_event(raw)
+        event, left_out = salvage_event(raw)
         if event.at > system.now() + MAX_AHEAD:
             raise BadInput("in_the_future", "at: is more than five minutes in the future")
-        return _record(system, event)
+        result = _record(system, event)
     except BadInput as refusal:
         return EventResult(id=_id_of(raw), status="rejected", reason=refusal.message)
+    if left_out:
+        log.warning("A field was left out", event_id=event.id, reason=left_out)  # The queue gives no reply.
+    return result if result.reason or not left_out else result.but(reason=left_out)
 
 
 def _record(system: System, event: Event) -> EventResult:
