@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from http.client import HTTPConnection
 
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
+from chalicelib.local.emulators import AwsCall
 
 
 class Process:
@@ -32,15 +34,25 @@ class Process:
         self.child.kill()
         self.child.wait()
 
+    def is_healthy(self) -> bool:
+        with suppress(OSError), closing(HTTPConnection("127.0.0.1", self.port, timeout=5)) as http:
+            http.request("GET", "/health")
+            return http.getresponse().status == 200
+        return False
+
     def wait_until_healthy(self) -> None:
         deadline = time.monotonic() + 90
         while time.monotonic() < deadline and self.child.poll() is None:
-            with suppress(OSError), closing(HTTPConnection("127.0.0.1", self.port, timeout=5)) as http:
-                http.request("GET", "/health")
-                if http.getresponse().status == 200:
-                    return
+            if self.is_healthy():
+                return
             time.sleep(0.05)
         raise RuntimeError(f"{self._command} never became healthy")
+
+
+def caller_of(call: AwsCall) -> int | None:
+    """Which engine made a call, by the dummy key that signed it."""
+    signed = re.search(r"Credential=engine(\d+)/", call.request.headers.get("authorization", ""))
+    return int(signed[1]) if signed else None
 
 
 @contextmanager
@@ -56,7 +68,9 @@ def running_engines(count: int) -> Iterator[tuple[Account, list[Process]]]:
             text = value if isinstance(value, str) else json.dumps(value)
             environment[f"MASTERS_{name.upper()}"] = text
         arguments = ["-m", "chalicelib.engine", "--host", "127.0.0.1"]
-        engines = [Process(arguments, environment) for _ in range(count)]
+        engines = [
+            Process(arguments, environment | {"AWS_ACCESS_KEY_ID": f"engine{n}"}) for n in range(count)
+        ]
         try:
             for engine in engines:
                 engine.wait_until_healthy()

@@ -1,7 +1,8 @@
 """Engines fight over one table and are killed at random: is anything lost, and how soon does play go on?
 
 Three players answer at once, through a random engine each time they connect. Two bots move every 20 ms,
-and every engine tries to make those moves. A killed engine is started again.
+and every engine tries to make those moves. A killed engine is started again. Then come the troubles of
+slow_store.py, about a minute each.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from random import Random
 from typing import Any
 
 from benchmarks.engines import Process, running_engines
+from benchmarks.slow_store import TROUBLES, suffer
 from chalicelib.local.account import Account
 from chalicelib.local.emulators import AwsCall
 from chalicelib.local.loopback import HttpReply
@@ -155,22 +157,39 @@ def run_trial(kills: int, engines: int, seed: int) -> Trial:
     return trial
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=50)
-    parser.add_argument("--engines", type=int, default=2)
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-    trial = run_trial(options.kills, options.engines, options.seed)
-    print(
-        f"{len(trial.recoveries)} kills of {options.engines} engines, load average {os.getloadavg()[0]:.1f}"
-    )
+def report_kills(kills: int, engines: int, seed: int) -> list[str]:
+    trial = run_trial(kills, engines, seed)
+    print(f"{len(trial.recoveries)} kills of {engines} engines, load average {os.getloadavg()[0]:.1f}")
     for name, count in trial.counts.items():
         print(f"{name}: {count:,}")
     median, longest = statistics.median(trial.recoveries), max(trial.recoveries)
     print(f"until every player has moved again: median {median:.2f} s, longest {longest:.2f} s")
-    print(f"faults: {len(trial.faults)}", *trial.faults, sep="\n")
-    raise SystemExit(bool(trial.faults))
+    return trial.faults
+
+
+def report_trouble(name: str) -> list[str]:
+    counts, faults = suffer(TROUBLES[name])
+    print(f"{name}, {TROUBLES[name].seconds} s:", ", ".join(f"{n} {what}" for what, n in counts.items()))
+    return [f"{name}: {fault}" for fault in faults]
+
+
+def main() -> None:
+    parts = ["kills", *TROUBLES]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--engines", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    faults = []
+    for part in options.only:
+        faults += (
+            report_trouble(part)
+            if part in TROUBLES
+            else report_kills(options.kills, options.engines, options.seed)
+        )
+    print(f"faults: {len(faults)}", *faults, sep="\n")
+    raise SystemExit(bool(faults))
 
 
 if __name__ == "__main__":

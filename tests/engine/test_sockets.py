@@ -259,6 +259,15 @@ def test_a_clean_stop_sends_clients_elsewhere_and_the_table_waits_for_them(venue
     assert (rig.table.last.kind, table_view(rig.table).phase) == ("interrupted", "waiting")
 
 
+def test_a_clean_stop_waits_for_a_player_whose_socket_was_cut_before_it(venue, rig):
+    player = venue.sit("p0")
+    venue.sit("p1").socket.close()
+    player.socket.socket.shutdown(socket.SHUT_RDWR)
+    eventually(lambda: not any(presence.connection for presence in rig.table.presence))
+    venue.server.close()
+    assert rig.table.last.kind == "interrupted"
+
+
 def test_an_engine_that_cannot_read_its_tables_for_a_minute_is_unhealthy(venue, rig):
     eventually(lambda: venue.status("/health") == 200)
     rig.fault = lambda call, perform: aws_error("AccessDeniedException")
