@@ -38,9 +38,7 @@ class Referee:
             self._hop = before, table
 
     def next_due(self, table: Table) -> Due | None:
-        humans = [
-            presence for seat, presence in zip(table.seats, table.presence, strict=True) if not seat.bot
-        ]
+        humans = (p for seat, p in zip(table.seats, table.presence, strict=True) if not seat.bot)
         if table.done or table.paused or all(map(self._holds, humans)):
             self.doubt.drop()
         else:

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from chalicelib.core.aws.store import Put, document
-from chalicelib.core.uptime import UPTIME, Uptime
+from chalicelib.core.uptime import UPTIME, Outage, as_it_stands
 from chalicelib.engine.core import Engine
 from chalicelib.tables.service import stop_table
 from chalicelib.tables.views import table_view
@@ -22,7 +22,7 @@ def engine(request, rig, monkeypatch):
 
 
 def record(rig, **fields):
-    rig.system.store.write(Put(UPTIME, document(Uptime(up_at=rig.system.now(), **fields))))
+    rig.system.store.write(Put(UPTIME, document(as_it_stands(rig.system, None).but(**fields))))
 
 
 def run(rig, seconds, engine):
@@ -66,8 +66,7 @@ def test_after_an_outage_nobody_is_played_until_the_table_is_opened_again(rig, e
     record(rig)
     rig.account.clock.move_to(rig.system.now() + timedelta(minutes=10), outage=True)
     engine.step()
-    ended = Uptime(up_at=rig.table.opened_at).proved(rig.system.now())
-    record(rig, past_outages=ended.past_outages)
+    record(rig, past_outages=(Outage(start=rig.table.opened_at, end=rig.system.now()),))
     run(rig, 300, engine)
     assert engine.play_until(rig.system.now() + timedelta(hours=1)) is None
     assert rig.table.number == 0
