@@ -35,8 +35,12 @@ def standings(
 ) -> None:
     """Print the standings of the season of FILE's last league or Challenge event, as of its invitations."""
     events = read_events(file, encoding=encoding, day_first=day_first, time_zone=time_zone)
-    gc.freeze()  # The events live to the end, so the collector need not walk them again and again.
-    reply = standings_of(events, Calendar(first_monday), Rules()).model_dump(mode="json")
+    gc.disable()  # Nothing here makes cycles, and searching a season's sums for some takes seconds.
+    try:
+        reply = standings_of(events, Calendar(first_monday), Rules()).model_dump(mode="json")
+    finally:
+        gc.freeze()  # The events live to the end, so the collector need never walk them.
+        gc.enable()
     if as_json:
         # Bytes, because JSON is UTF-8 whatever the terminal's encoding is.
         typer.echo(json.dumps(reply, ensure_ascii=False).encode())

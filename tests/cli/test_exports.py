@@ -92,6 +92,7 @@ def test_one_decimal_in_another_row_does_not_turn_thousands_into_units(refusal):
     [
         ("\t", r"a\tb\nc\\N", "a\tb\nc\\N"),
         ("\t", '"Asul"', '"Asul"'),
+        ("\t", '"a ""b"""', 'a "b"'),
         (",", '"a\\\nb\\\\"', "a\nb\\"),
         (",", r"\o/ \the\\", r"\o/ \the\\"),
     ],

@@ -49,6 +49,7 @@ SAVED = {
     "big-endian utf-16 with no mark": CSV.encode("utf-16-be"),
     "utf-32": CSV.encode("utf-32"),
     "psql's table": CSV.replace(",", " | ").replace("\n", "\n---+---\n", 1) + "(2 rows)\n",
+    "fenced": f"```csv\n{CSV}```",
     "two exports joined": CSV.replace("\ne2", f"\n{HEADER}e2"),
     "mongodb's id alone": CSV.replace("id,", "_id,", 1),
     "json lines": LINES,

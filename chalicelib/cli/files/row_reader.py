@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time
 from sys import intern
@@ -58,9 +58,9 @@ class RowReader:
                 if values.pop(field) != "":
                     self.unread.setdefault(field, place)
         # The model takes any text, so it cannot see what an export did to an id or a name.
-        for field in _IDS:
-            if type(text := values.get(field)) is str and ("." in text or "+" in text):
-                self._mend(place, values, field)
+        ids = f"{values.get('id')}{values.get('player_id')}{values.get('target_id', '')}"
+        if "." in ids or "+" in ids:
+            self._mend(place, values, _IDS)
         if type(player := values.get("player_id")) is str:
             values["player_id"] = intern(player)  # One copy for all of a player's events.
         if not _TEXTS.isdisjoint(values):
@@ -68,9 +68,7 @@ class RowReader:
         try:
             return parse_event(values)
         except BadEvent as bad:
-            for field in bad.faults:
-                if field in values and field in self._respell:
-                    self._mend(place, values, field)
+            self._mend(place, values, bad.faults)
         try:
             event, left_out = salvage_event(values)
         except BadEvent as bad:
@@ -86,11 +84,13 @@ class RowReader:
         if values.get("email") == "":
             self._note("an empty email removes the player's address", f"first in {place}")
 
-    def _mend(self, place: str, values: dict[str, Any], field: str) -> None:
-        try:
-            values[field] = self._respell[field](values[field])
-        except (ValueError, OverflowError) as error:
-            raise BadFile(f"{place}: {field} {quoted(values[field])}: {error}") from None
+    def _mend(self, place: str, values: dict[str, Any], fields: Iterable[str]) -> None:
+        for field in fields:
+            try:
+                if field in values and field in self._respell:
+                    values[field] = self._respell[field](values[field])
+            except (ValueError, OverflowError) as error:
+                raise BadFile(f"{place}: {field} {quoted(values[field])}: {error}") from None
 
     def _id(self, value: object) -> object:
         if _ROUNDED_ID.fullmatch(text := str(value)):

@@ -31,12 +31,13 @@ def csv_rows(data: bytes, note: Note) -> tuple[Rows, str]:
     dialect: dict[str, Any] = {"delimiter": separator}
     escapes = set(_ESCAPE.findall(data))
     # A backslash is an escape only where a database shows its hand, and no backslash is anything else.
-    if escapes & {b"\\N", b'\\"'} and escapes <= _FOR_CSV.keys():
-        unquoted = separator == "\t" and '"' not in top[header]
-        dialect |= {"escapechar": "\\", "quoting": csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL}
-        if escapes - {b"\\N"}:
+    if escapes & {rb"\N", rb"\""} and escapes <= _FOR_CSV.keys():
+        if separator == "\t" and '"' not in top[header] and b'""' not in data:
+            dialect["quoting"] = csv.QUOTE_NONE  # PostgreSQL's text format has no quotes.
+        if escapes != {rb"\N"}:
             note("backslashes were read as a database's escapes")
-        data = b"".join(_ESCAPE.sub(lambda found: _FOR_CSV[found[0]], line) for line in io.BytesIO(data))
+            dialect["escapechar"] = "\\"
+            data = b"".join(_ESCAPE.sub(lambda found: _FOR_CSV[found[0]], line) for line in io.BytesIO(data))
 
     def rows() -> Iterator[Row]:
         lines = map(bytes.decode, islice(io.BytesIO(data), header, None))
@@ -116,10 +117,10 @@ def _rows(table: Iterator[list[str]], place: str, number: int) -> Iterator[Row]:
 
 
 def _is_furniture(text: str, rows_above: int) -> bool:
-    """An empty row, or the ruler and the count that a database's console prints."""
+    """An empty row, a fence, or the ruler and the count that a database console prints."""
     if (footer := _ROW_COUNT.fullmatch(text)) and int(footer[1]) != rows_above:
         raise ValueError(f"the export ends with {text}, but {rows_above:,} stand above that")
-    return bool(footer) or not text.strip("-+ ")
+    return bool(footer) or not text.strip("-+` ")
 
 
 def _check_width(cells: list[str], columns: int, first_width: int) -> None:
