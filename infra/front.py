@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 
 from aws_cdk import Aws, Duration, RemovalPolicy
 from aws_cdk import aws_apigateway as apigateway
@@ -15,6 +16,7 @@ from aws_cdk import aws_s3_deployment as upload
 from constructs import Construct
 
 from chalicelib.api.routes.index import ALL_ROUTES
+from infra.app_links import app_link_files
 from infra.common import accept, accept_wildcard, log_group, zone_of
 from infra.package import ROOT
 from infra.sign_in import SignIn
@@ -126,13 +128,9 @@ class Front(Construct):
             "sandbox": False,
             "oidc": oidc if oidc["client_id"] else None,
         }
-        deployment = upload.BucketDeployment(
+        deploy = partial(
+            upload.BucketDeployment,
             self,
-            "Upload",
-            sources=[
-                upload.Source.asset(str(ROOT / "chalicelib/web"), exclude=["*.py", "__pycache__"]),
-                upload.Source.data("config.json", json.dumps(config)),
-            ],
             destination_bucket=files,
             # Browsers ask again each time; CloudFront keeps the files until the next upload clears them.
             cache_control=[upload.CacheControl.from_string("max-age=0, s-maxage=86400")],
@@ -140,6 +138,23 @@ class Front(Construct):
             memory_limit=512,
             log_group=log_group(self, "UploadLogs"),
         )
+        typed = app_link_files(self._stage)
+        deployment = deploy(
+            "Upload",
+            sources=[
+                upload.Source.asset(str(ROOT / "chalicelib/web"), exclude=["*.py", "__pycache__"]),
+                upload.Source.data("config.json", json.dumps(config)),
+            ],
+            # This upload deletes every other file, so also those that a stage has stopped asking for.
+            exclude=[key for texts in typed.values() for key in texts] or None,
+        )
+        for content_type, texts in typed.items():
+            deploy(
+                f"Upload-{content_type.partition('/')[2]}",
+                sources=[upload.Source.data(key, text) for key, text in texts.items()],
+                content_type=content_type,
+                prune=False,
+            )
         uploader = deployment.handler_role.node.scope
         assert uploader is not None
         reason = "The CDK's own uploader, which runs only during a deploy."

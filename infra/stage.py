@@ -1,9 +1,11 @@
 """A stage: all that an operator chooses about one deployment, read from a TOML file."""
 
+import re
 import tomllib
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
@@ -15,6 +17,12 @@ STAGES = Path(__file__).parent / "stages"
 
 Domain = Annotated[str, Field(pattern=r"^([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]+$", max_length=59)]
 Https = Annotated[str, Field(pattern=r"^https://\S+$")]
+Address = Annotated[
+    str, Field(pattern=r"^[A-Za-z0-9_+-]+(\.[A-Za-z0-9_+-]+)*@[a-z0-9-]+(\.[a-z0-9-]+)+$", max_length=254)
+]
+AppleAppId = Annotated[str, Field(pattern=r"^[A-Z0-9]{10}\.[A-Za-z0-9.-]+$")]
+AndroidPackage = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*(\.[A-Za-z][A-Za-z0-9_]*)+$")]
+Fingerprint = Annotated[str, Field(pattern=r"^[0-9A-F]{2}(:[0-9A-F]{2}){31}$")]
 
 
 class Issuer(Value):
@@ -47,6 +55,47 @@ class Stage(Value):
     requests_per_second: PositiveInt = 2000
     api_concurrency: NonNegativeInt = 500
     restored_table: str | None = Field(None, pattern=r"^[A-Za-z0-9_.-]{3,255}$")
+    mail_from: Address = ""
+    """`masters@DOMAIN`, unless the file names another."""
+    mail_from_verified: bool = False
+    mail_from_name: str = Field("", pattern=r"^[^\x00-\x1f\x7f-\x9f\u2028\u2029]*$", max_length=64)
+    mail_reply_to: Address | None = None
+    app_link: str | None = Field(None, pattern=r"^https://[a-z0-9.-]+([/?#][!#-;=?-~]*)?$", max_length=200)
+    apple_app_ids: tuple[AppleAppId, ...] = ()
+    android_apps: dict[AndroidPackage, Annotated[tuple[Fingerprint, ...], Field(min_length=1)]] = {}  # noqa: RUF012
+    """Each package's signing certificates."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_usual_sender(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        return {"mail_from": f"masters@{keys.get('domain')}"} | keys
+
+    @model_validator(mode="after")
+    def _can_send(self) -> Self:
+        # The stack's own SES identity covers the domain and its subdomains.
+        if (
+            not self.mail_from.endswith((f"@{self.domain}", f".{self.domain}"))
+            and not self.mail_from_verified
+        ):
+            raise ValueError(
+                f"mail_from: {self.mail_from} is outside {self.domain}, so verify its domain in SES "
+                f"in {self.region} yourself, then set mail_from_verified = true"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _can_serve_app_link(self) -> Self:
+        link = urlsplit(self.app_link or "")
+        if link.hostname != self.domain:
+            if self.apple_app_ids or self.android_apps:
+                raise ValueError(
+                    f"app_link: must be like {self.web_url}/app for apple_app_ids and android_apps, "
+                    "since phones ask the link's own domain for the association files"
+                )
+        # An app that claimed / would also catch the web client's return from signing in.
+        elif not re.fullmatch(r"(?!/v1/)(/[A-Za-z0-9_-]+)+", link.path):
+            raise ValueError(f"app_link: needs a plain path of its own, like {self.web_url}/app")
+        return self
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -68,10 +117,6 @@ class Stage(Value):
     @property
     def engine_domain(self) -> str:
         return f"play.{self.domain}"
-
-    @property
-    def mail_from(self) -> str:
-        return f"masters@{self.domain}"
 
 
 def load_stage(name_or_path: str) -> Stage:

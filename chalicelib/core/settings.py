@@ -48,6 +48,9 @@ class Settings(BaseSettings):
     mail_configuration_set: str
     issuer: str
     audiences: tuple[str, ...]
+    app_link: str = ""
+    mail_from_name: str = ""
+    mail_reply_to: str = ""
     jwks_url: str = ""
     events_queue_url: str = ""
     dead_events_url: str = ""

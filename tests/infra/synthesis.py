@@ -8,7 +8,8 @@ from unittest import mock
 from infra.__main__ import main
 from infra.stage import load_stage
 
-OTHER_STAGE = """
+FINGERPRINT = ":".join(["A0"] * 32)
+OTHER_STAGE = f"""
 region = "eu-west-1"
 domain = "whist.example"
 zone_name = "whist.example"
@@ -18,6 +19,13 @@ player_claim = "uid"
 first_monday = 2027-01-04
 api_concurrency = 0
 restored_table = "restored-on-saturday"
+mail_from = "finals@game.example"
+mail_from_verified = true
+mail_from_name = "Мастерс"
+mail_reply_to = "help@game.example"
+app_link = "https://whist.example/open/masters?from=mail"
+apple_app_ids = ["ABCDE12345.example.whist"]
+android_apps = {{ "example.whist" = ["{FINGERPRINT}"] }}
 
 [issuer]
 url = "https://id.whist.example"

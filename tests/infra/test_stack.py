@@ -189,7 +189,7 @@ def test_public_reads_share_one_cached_copy_and_nothing_else_does(stack, operati
 
 
 def web_config(template):
-    (upload,) = [each for each in template.resources.values() if each["Type"].endswith("BucketDeployment")]
+    upload = next(each for each in template.resources.values() if each["Type"].endswith("BucketDeployment"))
     (file,) = template.folder.glob("asset.*/config.json")
     text = file.read_text()
     for markers in template.resolve(upload["Properties"].get("SourceMarkers", [])):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.i18n.languages import zone_named
 from chalicelib.core.i18n.wording import Words
+from chalicelib.core.settings import Settings
 from chalicelib.tournament.outbox.sending import Message
 from chalicelib.tournament.players.profiles import Profile
 
@@ -41,7 +42,15 @@ def masters_screen(web_url: str) -> str:
     return f"{web_url.rstrip('/')}/#/masters"
 
 
-def typeset(letter: Letter, season: int, reader: Profile, words: Words, web_url: str) -> Message:
+def email_link(settings: Settings) -> str:
+    """What emails and calendar entries open: the stage's app link, or else the web client."""
+    return settings.app_link or masters_screen(settings.web_url)
+
+
+def typeset(
+    letter: Letter, season: int, reader: Profile, words: Words, web_url: str = "", *, link: str = ""
+) -> Message:
+    """The button opens `link`, or without one the Masters screen at `web_url`."""
     name = _UNPRINTABLE.sub(" ", reader.name or "").strip()
     zones = {str(zone): zone for zone in (BUCHAREST, zone_named(reader.time_zone))}.values()
     page = {
@@ -51,7 +60,7 @@ def typeset(letter: Letter, season: int, reader: Profile, words: Words, web_url:
         "greeting": words.gettext("Hello, %(name)s!", name=name) if name else words.gettext("Hello!"),
         "in_each_zone": lambda at: [(words.moment(at, zone), words.city(zone)) for zone in zones],
         "button": letter.button or words.gettext("Open the Masters"),
-        "link": masters_screen(web_url),
+        "link": link or masters_screen(web_url),
         "footer": words.gettext("The link only opens the Masters screen. It changes nothing by itself."),
     }
     text, html = (_templates().get_template(f"letter.{form}").render(page) for form in ("txt", "html"))

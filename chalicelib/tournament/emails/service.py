@@ -6,7 +6,7 @@ from chalicelib.core.i18n.languages import choose_language
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.system import System
 from chalicelib.tournament.emails import invitations
-from chalicelib.tournament.emails.layout import Letter, masters_screen, typeset
+from chalicelib.tournament.emails.layout import Letter, email_link, typeset
 from chalicelib.tournament.emails.result import result
 from chalicelib.tournament.emails.start_time import start
 from chalicelib.tournament.finals.mail_due import news_of_weekend
@@ -45,7 +45,7 @@ def compose(system: System, mail: Mail) -> Message | None:
     reader = profiles_of(system, [mail.player_id])[mail.player_id]
     words = Words(choose_language(reader.locale))
     letter = (_result_letter if mail.kind == "result" else _roster_letter)(system, mail, words)
-    return typeset(letter, mail.season, reader, words, system.settings.web_url) if letter else None
+    return typeset(letter, mail.season, reader, words, link=email_link(system.settings)) if letter else None
 
 
 def _roster_letter(system: System, mail: Mail, words: Words) -> Letter | None:
@@ -58,7 +58,7 @@ def _roster_letter(system: System, mail: Mail, words: Words) -> Letter | None:
     # The roster counts a deadline from this same moment, so the letter never promises more than it gets.
     now = mail.tried_at or system.now()
     if mail.kind == "start":
-        link = masters_screen(system.settings.web_url)
+        link = email_link(system.settings)
         return start(roster, weekend, mail.player_id, words, link, now)
     return _SEAT_LETTERS[mail.kind](roster, claim, words, now)
 

@@ -128,11 +128,15 @@ def _control_passes(system: System) -> bool:
 
 
 def _hand_over(system: System, message: Message, address: str, tag: str) -> _Outcome:
+    from email.utils import formataddr
+
+    settings = system.settings
+    sender = formataddr((settings.mail_from_name, settings.mail_from))
     request: dict[str, object] = {
-        "FromEmailAddress": system.settings.mail_from,
+        "FromEmailAddress": sender,
         "Destination": {"ToAddresses": [address]},
-        "Content": {"Raw": {"Data": _mime(message, system.settings.mail_from, address)}},
-        "ConfigurationSetName": system.settings.mail_configuration_set,
+        "Content": {"Raw": {"Data": _mime(message, sender, address, settings.mail_reply_to)}},
+        "ConfigurationSetName": settings.mail_configuration_set,
         "EmailTags": [{"Name": TAG, "Value": tag}],
     }
     for _ in range(THROTTLED_TRIES):
@@ -165,12 +169,14 @@ def _as_ses_takes_it(address: str) -> str | None:
     return address if len(address) <= 254 and _ADDRESS.fullmatch(address) and "=?" not in address else None
 
 
-def _mime(message: Message, sender: str, address: str) -> bytes:
+def _mime(message: Message, sender: str, address: str, reply_to: str) -> bytes:
     from email.message import EmailMessage
     from email.policy import SMTP
 
     mime = EmailMessage(SMTP.clone(cte_type="7bit"))
     mime["From"], mime["To"], mime["Subject"] = sender, address, message.subject
+    if reply_to:
+        mime["Reply-To"] = reply_to
     mime["Auto-Submitted"] = "auto-generated"
     mime.set_content(message.text)
     mime.add_alternative(message.html, subtype="html")
