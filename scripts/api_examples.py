@@ -28,11 +28,13 @@ def tour(runtime: Runtime) -> Json:
     """Visit every route, on a runtime that begins on the season's last night."""
     examples: Json = defaultdict(lambda: {"replies": {}, "bodies": {}})
 
-    def show(route: str, name: str, body: Any = None, *, who: str | None = None, **path: str) -> Any:
+    def show(
+        route: str, name: str, body: Any = None, *, who: str | None = None, query: str = "", **path: str
+    ) -> Any:
         method, template = route.split()
         target = template.format(n=SEASON, **{key: quote(text, safe="") for key, text in path.items()})
         reply = runtime.request(
-            method, target, body, player=None if who == "host" else who, host=who == "host"
+            method, target + query, body, player=None if who == "host" else who, host=who == "host"
         )
         if reply.status != 200:
             raise RuntimeError(f"{method} {target} gave {reply.json}")
@@ -69,6 +71,8 @@ def tour(runtime: Runtime) -> Json:
     show("GET /v1/seasons/{n}/tables/{id}", "finished", id=table["id"])
     show("GET /v1/me", "finished", who=winner)
     show("GET /v1/players/{id}", "winner", id=winner)
+    show("GET /v1/me/card", "winner", who=winner)
+    show("GET /v1/players", "lobby", query=f"?ids={quote(winner)},{quote(order[-1])}")
     reward = show("GET /v1/rewards", "unpaid", who="host")["rewards"][0]
     show("POST /v1/rewards/{id}/ack", "paid", who="host", id=reward["id"])
     for page in ("winners", "prizes", "rules", "health"):

@@ -61,7 +61,7 @@ def invitations_at(system: System, season: int) -> datetime:
 
 def named_season(system: System, n: str, *, ended: bool) -> int:
     """The season that a path names. `current` is the running one, or with `ended` the one before."""
-    running = running_season(system)
+    running = max(first_season(system), running_season(system))  # The first can be read before it begins.
     if n == "current":
         season = running - ended
     elif n.isascii() and n.isdigit() and len(n) <= 6:

@@ -19,6 +19,13 @@ SUNDAY_NOON = bucharest(date(2026, 4, 5), 12)
 AFTERWARDS = bucharest(date(2026, 4, 6), 1)
 
 
+def _reads_anchors(request):
+    keys = [key for table in request.get("RequestItems", {}).values() for key in table["Keys"]]
+    if keys:
+        return all(key["pk"]["S"].startswith("AWARDS#") for key in keys)
+    return request.get("Key", {}).get("sk") == {"S": "PODIUMS"}
+
+
 class Phone:
     """What a client does, and what it costs."""
 
@@ -28,7 +35,9 @@ class Phone:
         runtime.account.emulators.interceptors.append(self._count)
 
     def _count(self, call, perform):
-        self.calls.append(call.service)
+        self.calls.append(
+            "anchors" if call.service == "dynamodb" and _reads_anchors(call.json) else call.service
+        )
         return perform()
 
     def get(self, path, player=None, **options):
@@ -39,7 +48,7 @@ class Phone:
 
     @property
     def requests(self):
-        """To DynamoDB, for the last screen."""
+        """To DynamoDB, for the last screen, besides those for anchors, which all readers share."""
         return self.calls.count("dynamodb")
 
     def me(self, player):

@@ -78,8 +78,8 @@ def test_a_name_full_of_markup_stays_text(site, visit):
 def test_the_standings_show_the_cut_explain_ties_and_page_on(visit):
     page = visit().open("masters/standings?season=3", shows=".cut")
     expect(page.locator(".cut + tr td").first).to_have_text("19")
-    expect(page.locator("tr", has_text="Levata21")).to_contain_text("Ahead on: more league prize coins")
-    page.get_by_role("link", name="Show more").click()
+    expect(page.locator("tr", has_text="Levata21")).to_contain_text("Ahead on: league prize coins")
+    page.get_by_role("button", name="Show more").click()
     expect(page.locator(".ranking .place")).to_have_text([str(place + 1) for place in range(len(PLAYERS))])
 
 

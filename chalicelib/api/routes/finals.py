@@ -3,6 +3,7 @@
 from chalicelib.api.routing import Call, Routes
 from chalicelib.api.screens.finals import Finals, finals_of
 from chalicelib.core.seasons import SEASON_ERRORS, named_season
+from chalicelib.tournament.prizes.podiums import with_anchors
 from chalicelib.tournament.record.models import Record, RecordedTable
 from chalicelib.tournament.record.service import (
     NO_SUCH_TABLE,
@@ -18,7 +19,7 @@ routes = Routes(__name__, tag="record")
 @routes.add("GET /v1/seasons/{n}/finals", refusals=SEASON_ERRORS, max_age=3)
 def finals(call: Call, n: str) -> Finals:
     """The weekend as it stands: rounds, tables, running points and the cut."""
-    return finals_of(call.system, named_season(call.system, n, ended=True))
+    return with_anchors(call.system, finals_of(call.system, named_season(call.system, n, ended=True)))
 
 
 @routes.add(

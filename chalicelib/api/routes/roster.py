@@ -8,7 +8,9 @@ from chalicelib.core.seasons import SEASON_ERRORS, calendar_of, named_season
 from chalicelib.core.system import System
 from chalicelib.core.uptime import uptime_of
 from chalicelib.core.values import Value
+from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.players.profiles import profiles_of
+from chalicelib.tournament.prizes.podiums import with_anchors
 from chalicelib.tournament.roster import service
 from chalicelib.tournament.roster.answers import CONFIRM_ERRORS, DECLINE_ERRORS, Seat
 from chalicelib.tournament.roster.deadlines import as_shown
@@ -18,7 +20,7 @@ from chalicelib.tournament.roster.store import load_roster
 routes = Routes(__name__, tag="roster")
 
 
-class RosterSeat(Value):
+class RosterSeat(Badged):
     player_id: str | None = None
     name: str | None = None
     season_place: int | None = None
@@ -60,7 +62,7 @@ def get_roster(call: Call, n: str) -> PublicRoster:
             season=season, saturday=calendar.saturday(season), locks_at=calendar.lock_at(season)
         )
     roster = stored if stored.locked else as_shown(stored, uptime_of(system), system.now())
-    return PublicRoster(
+    public = PublicRoster(
         season=season,
         saturday=roster.saturday,
         locks_at=roster.locks_at,
@@ -71,6 +73,7 @@ def get_roster(call: Call, n: str) -> PublicRoster:
         on_hold=roster.waiting,
         seats=_seats(system, roster),
     )
+    return with_anchors(system, public)
 
 
 @routes.add("PUT /v1/seasons/{n}/seat", who="player", refusals=(*SEASON_ERRORS, *CONFIRM_ERRORS))

@@ -2,19 +2,35 @@
 
 from dataclasses import replace
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from chalicelib.api.routing import Call, Paging, Routes
 from chalicelib.api.screens.home import Home, banner, medallion
 from chalicelib.api.screens.live_tables import live_table
-from chalicelib.api.screens.masters import MastersScreen, standing_notes
-from chalicelib.api.screens.prizes import PrizeTable, keepsake_name, prize_table
-from chalicelib.api.screens.profile import ProfileCard, Winners, kept_place, podium
+from chalicelib.api.screens.masters import (
+    MastersScreen,
+    challenge_text,
+    last_season_card,
+    standing_notes,
+    standing_sum,
+    week_ends,
+)
+from chalicelib.api.screens.prizes import PrizeTable, prize_table
+from chalicelib.api.screens.profile import (
+    OwnCard,
+    ProfileCard,
+    ProfileCards,
+    Winners,
+    own_card,
+    podium,
+    profile_card,
+)
 from chalicelib.api.screens.reader import Reader, Reading, ReadingTimes, words_for
 from chalicelib.api.screens.rulebook import Rulebook, rulebook
 from chalicelib.api.screens.seat import seat_panel
 from chalicelib.api.screens.store import load_own_table, load_situation
-from chalicelib.core.calendar import BUCHAREST, day_of
+from chalicelib.core.calendar import BUCHAREST
+from chalicelib.core.events import MAX_ID_LENGTH
 from chalicelib.core.seasons import (
     NO_SUCH_SEASON,
     calendar_of,
@@ -25,17 +41,39 @@ from chalicelib.core.seasons import (
 )
 from chalicelib.tables.service import open_tables
 from chalicelib.tournament.players.profiles import Profile, profiles_of
-from chalicelib.tournament.prizes.awards import keepsakes_of
-from chalicelib.tournament.prizes.podiums import anchor_of, past_winners
-from chalicelib.tournament.qualifying.own_standing import standing_of
+from chalicelib.tournament.prizes.awards import all_awards_of, keepsakes_of
+from chalicelib.tournament.prizes.podiums import (
+    anchor_of,
+    keepsakes_of_many,
+    past_winners,
+    with_anchors,
+    worn_anchors,
+)
+from chalicelib.tournament.qualifying.own_standing import last_season_of, standing_of
 from chalicelib.tournament.qualifying.service import final_place
 
 routes = Routes(__name__, tag="screens")
+
+MAX_CARDS = 100
 
 
 class MastersQuery(ReadingTimes):
     season: int | None = Field(None, ge=1, le=999_999)
     """For `standing` in a past season."""
+
+
+class CardsQuery(Reading):
+    ids: str = Field(min_length=1)
+    """Up to 100 player ids, joined by commas. Ask for an id that holds a comma at `/v1/players/{id}`."""
+
+    @field_validator("ids")
+    @classmethod
+    def _are_ids(cls, ids: str) -> str:
+        if ids.count(",") >= MAX_CARDS:
+            raise ValueError(f"may name up to {MAX_CARDS} players")
+        if not all(0 < len(each) <= MAX_ID_LENGTH for each in ids.split(",")):
+            raise ValueError(f"each id should have 1 to {MAX_ID_LENGTH} characters")
+        return ids
 
 
 class WinnersPage(Reading, Paging):
@@ -56,7 +94,7 @@ def get_home(call: Call, query: ReadingTimes) -> Home:
     profiles = profiles_of(system, (seat.player_id for table in tables for seat in table.seats))
     live = [live_table(table, profiles, reader.words, system.settings) for table in tables]
     yours = (table for table in live for s in table.seats if s.player_id == call.player_id and not s.bot)
-    return Home(
+    home = Home(
         language=reader.words.language,
         server_time=system.now().astimezone(BUCHAREST),
         banner=banner(situation, reader) if situation else None,
@@ -64,6 +102,7 @@ def get_home(call: Call, query: ReadingTimes) -> Home:
         live_tables=live,
         your_table=next(yours, None),
     )
+    return with_anchors(system, home)
 
 
 @routes.add("GET /v1/me", who="player", refusals=(NO_SUCH_SEASON,))
@@ -80,9 +119,8 @@ def get_me(call: Call, query: MastersQuery) -> MastersScreen:
         situation = replace(situation, season_place=final_place(system, situation.season, call.player))
     reader = Reader.of(call, query, profile)
     own = load_own_table(system, situation)
-    calendar = calendar_of(system)
-    week_ends_at = calendar.week_end(*calendar.week_of(day_of(situation.now)))
-    return MastersScreen(
+    last_season = last_season_of(system, call.player) if standing.state == "running" else None
+    screen = MastersScreen(
         language=reader.words.language,
         server_time=situation.now.astimezone(BUCHAREST),
         time_zone=reader.zone.key,
@@ -90,9 +128,32 @@ def get_me(call: Call, query: MastersQuery) -> MastersScreen:
         name=profile.name,
         standing=standing,
         standing_notes=standing_notes(standing, reader.words),
-        week_ends=reader.milestone("week_ends", week_ends_at, reader.words.gettext("This week ends")),
+        standing_sum=standing_sum(standing, reader.words),
+        challenge_text=challenge_text(standing.today, situation.now, reader.words),
+        last_season=last_season_card(last_season, reader.words),
+        week_ends=week_ends(calendar_of(system), standing, situation.now, reader),
         seat=seat_panel(situation, live_table(*own, reader.words, system.settings) if own else None, reader),
     )
+    return with_anchors(system, screen)
+
+
+@routes.add("GET /v1/me/card", who="player")
+def get_own_card(call: Call, query: Reading) -> OwnCard:
+    """Your profile card, with any prize of yours that is held."""
+    system, player_id = call.system, call.player
+    profile, awards = profiles_of(system, [player_id])[player_id], all_awards_of(system, player_id)
+    words = words_for(call, query, profile.locale)
+    kept, held = ([award for award in awards if award.state == state] for state in ("awarded", "held"))
+    return own_card(profile_card(player_id, profile, kept, anchor_of(system, kept), words), held, words)
+
+
+@routes.add("GET /v1/players", max_age=60)
+def list_players(call: Call, query: CardsQuery) -> ProfileCards:
+    """Many profile cards at once, such as a lobby's. An id that we have never heard of has an empty card."""
+    system, words, ids = call.system, words_for(call, query), query.ids.split(",")
+    profiles, keepsakes, worn = profiles_of(system, ids), keepsakes_of_many(system, ids), worn_anchors(system)
+    cards = [profile_card(id_, profiles[id_], keepsakes[id_], worn.get(id_), words) for id_ in ids]
+    return ProfileCards(language=words.language, players=cards)
 
 
 @routes.add("GET /v1/players/{id}", max_age=60)
@@ -101,16 +162,8 @@ def get_player(call: Call, id: str, query: Reading) -> ProfileCard:
 
     The game knows who exists, so an id that we have never heard of has an empty card.
     """
-    words, awards = words_for(call, query), keepsakes_of(call.system, id)
-    anchor = anchor_of(call.system, awards)
-    return ProfileCard(
-        language=words.language,
-        player_id=id,
-        name=profiles_of(call.system, [id])[id].name,
-        anchor=anchor,
-        anchor_label=anchor and keepsake_name(anchor, words),
-        keepsakes=[kept_place(award, words) for award in awards],
-    )
+    profile, awards = profiles_of(call.system, [id])[id], keepsakes_of(call.system, id)
+    return profile_card(id, profile, awards, anchor_of(call.system, awards), words_for(call, query))
 
 
 @routes.add("GET /v1/winners", max_age=60)

@@ -11,6 +11,7 @@ from chalicelib.core.errors import BAD_CURSOR, Error, NotFound
 from chalicelib.core.seasons import SEASON_ERRORS, calendar_of, named_season
 from chalicelib.core.system import System
 from chalicelib.tournament.players.profiles import Profile, recent_profiles_of
+from chalicelib.tournament.prizes.podiums import with_anchors
 from chalicelib.tournament.qualifying import snapshots
 from chalicelib.tournament.qualifying.listings import Standings, WeekRanking, ranking_rows, standings_rows
 from chalicelib.tournament.qualifying.ranking import Row, WeekRow
@@ -28,7 +29,9 @@ def get_standings(call: Call, n: str, query: Paging) -> Standings:
     """The season's standings: everyone with a point, as of about a minute ago until they are final."""
     page = _Page.at(call.system, named_season(call.system, n, ended=False), query)
     span, profiles, listing = page.of(call.system, page.snapshot)
-    return Standings(**listing, standings=standings_rows(page.snapshot, span, profiles))
+    return with_anchors(
+        call.system, Standings(**listing, standings=standings_rows(page.snapshot, span, profiles))
+    )
 
 
 @routes.add("GET /v1/seasons/{n}/weeks/{week}", refusals=(*LISTING_ERRORS, NO_SUCH_WEEK), max_age=10)
@@ -41,7 +44,8 @@ def get_week(call: Call, n: str, week: str, query: Paging) -> WeekRanking:
     rows = page.snapshot.weeks[int(week)]
     span, profiles, listing = page.of(call.system, rows)
     closed = page.as_of >= calendar_of(call.system).week_end(season, int(week))
-    return WeekRanking(**listing, week=int(week), closed=closed, ranking=ranking_rows(rows, span, profiles))
+    ranking = ranking_rows(rows, span, profiles)
+    return with_anchors(call.system, WeekRanking(**listing, week=int(week), closed=closed, ranking=ranking))
 
 
 class _Page(NamedTuple):

@@ -10,6 +10,7 @@ from chalicelib.tables.service import play_url, watch_url
 from chalicelib.tournament.finals.order_and_cut import TableTieBreak, TieBreak, table_tie_break
 from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES
 from chalicelib.tournament.finals.weekend import Seating, State, Weekend, load_weekend
+from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.record.models import FinalResult
 from chalicelib.tournament.record.service import results_of
@@ -17,7 +18,7 @@ from chalicelib.tournament.record.service import results_of
 PlayState = Literal["scheduled", "live", "ended"]
 
 
-class Finalist(Value):
+class Finalist(Badged):
     player_id: str
     name: str | None
     bot: bool

@@ -9,10 +9,11 @@ from chalicelib.core.values import Value
 from chalicelib.tables.service import play_url, watch_url
 from chalicelib.tables.store import OpenTable
 from chalicelib.tournament.finals.rounds import GRAND_FINAL
+from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.players.profiles import Profile
 
 
-class Sitter(Value):
+class Sitter(Badged):
     player_id: str
     name: str | None
     bot: bool

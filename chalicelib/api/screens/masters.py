@@ -4,12 +4,17 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal
 
-from chalicelib.api.screens.reader import Milestone, Screen
+from chalicelib.api.screens.reader import Milestone, Reader, Screen
 from chalicelib.api.screens.rulebook import tie_breaks
 from chalicelib.api.screens.seat import SeatPanel
+from chalicelib.core.calendar import Calendar, day_of
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.values import Value
-from chalicelib.tournament.qualifying.own_standing import Standing
+from chalicelib.tournament.players.badges import Badged
+from chalicelib.tournament.qualifying.challenge import POINTS_PER_DAY
+from chalicelib.tournament.qualifying.own_results import ChallengeToday, OwnDay, OwnWeek
+from chalicelib.tournament.qualifying.own_standing import LastSeason, Standing
+from chalicelib.tournament.qualifying.ranking import INVITED
 
 NoteCode = Literal[
     "flagged",
@@ -20,6 +25,10 @@ NoteCode = Literal[
     "tie_above",
     "tie_below",
     "short_of_20th",
+    "outside_top_18",
+    "counting",
+    "week_flagged",
+    "days_flagged",
 ]
 
 
@@ -28,7 +37,13 @@ class Note(Value):
     text: str
 
 
-class MastersScreen(Screen):
+class LastSeasonCard(LastSeason):
+    title: str
+    text: str
+    """Whether you made it."""
+
+
+class MastersScreen(Screen, Badged):
     server_time: datetime
     """Count down from this, not from the device's clock."""
     time_zone: str
@@ -38,7 +53,14 @@ class MastersScreen(Screen):
     standing: Standing
     standing_notes: list[Note]
     """Your place and why, the most important first."""
+    standing_sum: str | None
+    """How your points add up. Null without a place."""
+    challenge_text: str | None
+    """`standing.today` in words."""
+    last_season: LastSeasonCard | None
+    """In a season's first week, if you had a place in the one before. `?season=` gives the whole of it."""
     week_ends: Milestone
+    """Before the first season, when that begins."""
     seat: SeatPanel
 
 
@@ -46,32 +68,135 @@ def standing_notes(standing: Standing, words: Words) -> list[Note]:
     return [Note(code=code, text=text) for code, text in _notes(standing, words)]
 
 
+def standing_sum(standing: Standing, words: Words) -> str | None:
+    if standing.place is None:
+        return None
+    return words.gettext(
+        "%(weeks)s from weekly rankings + %(challenge)s from the Challenge (%(days)s × %(each)s) = %(total)s",
+        weeks=standing.points_from_weeks,
+        challenge=standing.points_from_challenge,
+        days=standing.challenge_days,
+        each=POINTS_PER_DAY,
+        total=standing.points,
+    )
+
+
+def last_season_card(last: LastSeason | None, words: Words) -> LastSeasonCard | None:
+    if last is None:
+        return None
+    title = words.gettext(
+        "Season %(season)s standings: place %(place)s", season=last.season, place=last.place
+    )
+    return LastSeasonCard(**dict(last), title=title, text=_outcome(last.in_top_18, last.final, words))
+
+
+def week_ends(calendar: Calendar, standing: Standing, now: datetime, reader: Reader) -> Milestone:
+    _ = reader.words.gettext
+    if standing.state == "ahead":
+        title = _("Season %(season)s begins", season=standing.season)
+        return reader.milestone("week_ends", calendar.season_start(standing.season), title)
+    ends_at = calendar.week_end(*calendar.week_of(day_of(now)))
+    return reader.milestone("week_ends", ends_at, _("This week ends"))
+
+
+def challenge_text(today: ChallengeToday | None, now: datetime, words: Words) -> str | None:
+    _ = words.gettext
+    if today is None:
+        return None
+    overnight = today.day < day_of(now)
+    if today.flagged:
+        text = _("This day was won under a fair-play flag, so it earns no Masters points.")
+    elif today.won:
+        text = _("You won the day!")
+    elif not today.entered:
+        text = _("You have not entered today.")
+    elif today.games_left:
+        text = _("Your Challenge is under way.")
+    else:
+        text = _("Not this time.") if overnight else _("Not this time. There is a new Challenge tomorrow.")
+    if overnight:
+        text += " " + _("It counts for yesterday, so you can still enter today's Challenge.")
+    return text
+
+
 def _notes(standing: Standing, words: Words) -> Iterator[tuple[NoteCode, str]]:
-    _, ngettext, reasons = words.gettext, words.ngettext, tie_breaks(words)
-    if standing.flagged and standing.place is None:
+    _ = words.gettext
+    if standing.state == "ahead":
+        yield "unranked", _("The first season has not begun. Nothing counts until it does.")
+    elif standing.left_out and standing.final:
+        yield "flagged", _("A fair-play flag stood when these standings became final, so you were left out.")
+    elif standing.left_out and standing.flagged:
         yield "flagged", _("While a fair-play flag stands, you are left out of the standings.")
+    else:
+        results: list[OwnWeek | OwnDay] = [*standing.weeks, *standing.challenge]
+        counting = standing.left_out or any(each.uncounted == "counting" for each in results)
+        if counting:
+            yield "counting", _("Your latest results are still being counted.")
+        if standing.place or not counting:
+            yield from _place_notes(standing, words)
+        if not counting and (coins := standing.coins_to_reach_20th):
+            yield (
+                "short_of_20th",
+                words.ngettext(
+                    "You are %(num)s coin short of this week's top 20.",
+                    "You are %(num)s coins short of this week's top 20.",
+                    coins,
+                ),
+            )
+    yield from _taken_by_flags(standing, words)
+
+
+def _place_notes(standing: Standing, words: Words) -> Iterator[tuple[NoteCode, str]]:
+    _, reasons, ended = words.gettext, tie_breaks(words), standing.state == "ended"
+    if standing.place is None and ended:
+        yield "unranked", _("You earned no points in this season.")
         return
     if standing.place is None:
         yield "unranked", _("You have no points. A week's top 20 and each Challenge day won earn them.")
-    if standing.in_top_18:
+    if ended:
+        code: NoteCode = "in_top_18" if standing.in_top_18 else "outside_top_18"
+        yield code, _outcome(standing.in_top_18, standing.final, words)
+    elif standing.in_top_18:
         yield "in_top_18", _("You are in the top 18, who are invited to the Masters.")
-    elif points := standing.points_short_of_18th:
+    if (points := standing.points_short_of_18th) and standing.final:
         yield (
             "short_of_18th",
-            ngettext("You are %(num)s point short of 18th.", "You are %(num)s points short of 18th.", points),
-        )
-    elif tie := standing.tie_with_18th:
-        yield "level_with_18th", _("You are level on points with 18th. Tie-break: %(why)s.", why=reasons[tie])
-    if tie := standing.tie_above:
-        yield "tie_above", _("You are level with the player above. Tie-break: %(why)s.", why=reasons[tie])
-    if tie := standing.tie_below:
-        yield "tie_below", _("You are level with the player below. Tie-break: %(why)s.", why=reasons[tie])
-    if coins := standing.coins_short_of_20th:
-        yield (
-            "short_of_20th",
-            ngettext(
-                "You are %(num)s coin short of this week's 20th.",
-                "You are %(num)s coins short of this week's 20th.",
-                coins,
+            words.ngettext(
+                "You were %(num)s point short of 18th.", "You were %(num)s points short of 18th.", points
             ),
         )
+    elif points:
+        yield (
+            "short_of_18th",
+            words.ngettext(
+                "You are %(num)s point short of 18th.", "You are %(num)s points short of 18th.", points
+            ),
+        )
+    elif tie := standing.tie_with_18th:
+        yield "level_with_18th", _("Level on points with 18th, you are behind on: %(why)s.", why=reasons[tie])
+    if (tie := standing.tie_above) and standing.place != INVITED + 1:  # For 19th, that has just been said.
+        yield "tie_above", _("Level with the player above, you are behind on: %(why)s.", why=reasons[tie])
+    if tie := standing.tie_below:
+        yield "tie_below", _("Level with the player below, you are ahead on: %(why)s.", why=reasons[tie])
+
+
+def _outcome(in_top_18: bool, final: bool, words: Words) -> str:
+    _ = words.gettext
+    if final:
+        return _("You finished in the top 18.") if in_top_18 else _("You finished outside the top 18.")
+    if in_top_18:
+        return _("You are in the top 18. Late results can change that until the invitations go out.")
+    return _("You are outside the top 18. Late results can change that until the invitations go out.")
+
+
+def _taken_by_flags(standing: Standing, words: Words) -> Iterator[tuple[NoteCode, str]]:
+    _ = words.gettext
+    for week in standing.weeks:
+        if week.uncounted == "flagged":
+            text = _("Week %(week)s ended under a fair-play flag, so it earned no points.", week=week.week)
+            yield "week_flagged", text
+    if days := [
+        words.day(own.day, weekday=False) for own in standing.challenge if own.uncounted == "flagged"
+    ]:
+        text = _("Won under a fair-play flag, and so without points: %(days)s.", days=words.listing(days))
+        yield "days_flagged", text

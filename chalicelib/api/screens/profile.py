@@ -33,6 +33,17 @@ class ProfileCard(Screen):
     """The latest first."""
 
 
+class OwnCard(ProfileCard):
+    held: list[KeptPlace]
+    """Prizes that wait for a fair-play review. Nobody else is shown them."""
+    held_note: str | None
+
+
+class ProfileCards(Screen):
+    players: list[ProfileCard]
+    """In the order asked."""
+
+
 class Medallist(Value):
     place: int
     player_id: str
@@ -52,6 +63,26 @@ class Winners(Screen):
     """The latest first."""
     next: str | None
     """The cursor of the next page."""
+
+
+def profile_card(
+    player_id: str, profile: Profile, keepsakes: list[Award], anchor: Metal | None, words: Words
+) -> ProfileCard:
+    return ProfileCard(
+        language=words.language,
+        player_id=player_id,
+        name=profile.name,
+        anchor=anchor,
+        anchor_label=anchor and keepsake_name(anchor, words),
+        keepsakes=[kept_place(award, words) for award in keepsakes],
+    )
+
+
+def own_card(card: ProfileCard, held: list[Award], words: Words) -> OwnCard:
+    note = words.gettext("Held for a fair-play review. Only you can see it.")
+    return OwnCard(
+        **dict(card), held=[kept_place(award, words) for award in held], held_note=note if held else None
+    )
 
 
 def kept_place(award: Award, words: Words) -> KeptPlace:

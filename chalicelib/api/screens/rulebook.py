@@ -40,18 +40,19 @@ def rulebook(season: int, first_season: int, rules: Rules, words: Words) -> Rule
 
 
 def tie_breaks(words: Words) -> dict[str, str]:
+    """Each names what was compared and not who won, since it is shown to both sides of a tie."""
     _ = words.gettext
     return {
-        "best_week": _("the better single week"),
-        "challenge_days": _("more Challenge days won"),
-        "coins": _("more league prize coins"),
-        "reached_first": _("reaching the total first"),
+        "best_week": _("best single week"),
+        "challenge_days": _("Challenge days won"),
+        "coins": _("league prize coins"),
+        "reached_first": _("who reached the total first"),
         "player_id": _("the order of player ids"),
-        "first_places": _("more first places"),
-        "latest_round": _("the better place in the latest round"),
-        "season_place": _("the better season place"),
-        "contracts_made": _("more contracts made"),
-        "human_before_bot": _("a player goes before a bot"),
+        "first_places": _("first places"),
+        "latest_round": _("place in the latest round"),
+        "season_place": _("season place"),
+        "contracts_made": _("contracts made"),
+        "human_before_bot": _("players before bots"),
     }
 
 
@@ -72,6 +73,7 @@ def _getting_there(rules: Rules, words: Words) -> list[RuleSection]:
                 most=rules.week_points[0],
                 least=rules.week_points[-1],
             ),
+            _("Your total is the points of all four weeks, plus 20 for each Challenge day won."),
             _(
                 "Ties go to the better single week, then to more Challenge days won, "
                 "more league prize coins, and whoever reached the total first."
@@ -93,6 +95,10 @@ def _getting_there(rules: Rules, words: Words) -> list[RuleSection]:
             _(
                 "A flagged account earns no Masters points, and cannot take a seat or vote. "
                 "A finalist flagged after the roster locks plays on, and the prize is held for review."
+            ),
+            _(
+                "A week that ends under a flag earns nothing, and neither does a day won under one. "
+                "Your other points come back when the flag is lifted."
             ),
         ),
         _section(

@@ -44,7 +44,11 @@ def awards_of(system: System, season: int, player_ids: Iterable[str]) -> dict[st
     return {award.player_id: award for award in awards}
 
 
+def all_awards_of(system: System, player_id: str) -> list[Award]:
+    """The latest first."""
+    return [parse(Award, item) for item in system.store.query(award_key(0, player_id).pk)][::-1]
+
+
 def keepsakes_of(system: System, player_id: str) -> list[Award]:
     """Every place on a player's profile card, the latest first. A held or voided prize is not there."""
-    awards = [parse(Award, item) for item in system.store.query(award_key(0, player_id).pk)]
-    return [award for award in reversed(awards) if award.state == "awarded"]
+    return [award for award in all_awards_of(system, player_id) if award.state == "awarded"]

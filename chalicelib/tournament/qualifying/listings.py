@@ -5,13 +5,14 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from chalicelib.core.values import Value
+from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.players.profiles import Profile
 from chalicelib.tournament.qualifying.ranking import Row, TieBreak, WeekRow
 
 AnyRow = TypeVar("AnyRow", Row, WeekRow)
 
 
-class _Placed(Value):
+class _Placed(Badged):
     place: int
     player_id: str
     name: str | None

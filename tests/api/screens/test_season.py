@@ -52,8 +52,8 @@ def test_a_standing_explains_itself_to_anyone_ranked_or_not(phone):
     assert list(notes(phone.me("p18"))) == ["in_top_18"]
     assert notes(phone.me("p21")) == {
         "short_of_18th": "You are 6 points short of 18th.",
-        "tie_below": "You are level with the player below. Tie-break: more league prize coins.",
-        "short_of_20th": "You are 1 coin short of this week's 20th.",
+        "tie_below": "Level with the player below, you are ahead on: league prize coins.",
+        "short_of_20th": "You are 2 coins short of this week's top 20.",
     }
     assert list(notes(phone.me("stranger"))) == ["unranked", "short_of_18th", "short_of_20th"]
     assert "profile" not in phone.me("p01")["standing"]
@@ -119,7 +119,7 @@ def test_from_the_invitation_to_the_keepsake(phone, runtime):
     assert phone.requests == 2
     yours = phone.get("/v1/home", "p19")["your_table"]
     assert phone.requests == 3
-    assert {"player_id": "p19", "name": "Name p19", "bot": False} in yours["seats"]
+    assert {"player_id": "p19", "name": "Name p19", "bot": False, "anchor": None} in yours["seats"]
     assert phone.seat("p19")["your_table"] == yours
     assert phone.get("/v1/home", "bot:1")["your_table"] is None
     phone.tell(("flag", "p19", {}))

@@ -1,32 +1,53 @@
-// One visit to a screen: what it shows, and its loading, refreshing, offline and error states.
+// One visit to a screen: what it shows, its loading, refreshing, offline and error states, and its scrolling.
 
 import { failureBox, loading, notify } from "../parts/states.js";
 import { render } from "./dom.js";
 import { Failure } from "./http.js";
 import { t } from "./i18n.js";
+import { forThisTab } from "./saved.js";
 
 const RETRY_SECONDS = 5;
 const PATIENCE_MS = 250;
 const main = document.getElementById("main");
+let lastEntry = null;
+
+// The browser would scroll back before the screen has loaded, when there is nothing to scroll to.
+history.scrollRestoration = "manual";
 
 export class Page {
   #visit = new AbortController();
   signal = this.#visit.signal;
+  #entry = history.state?.entry ?? Math.random();
+  #returning = this.#entry !== lastEntry;
+  #shown = false;
+  #stale = new Set();
 
   /** With `again`, the same screen is already showing, and stays in view while this visit loads. */
   constructor(route, query, again) {
     Object.assign(this, { route, query, again });
+    lastEntry = this.#entry;
+    history.replaceState({ entry: this.#entry }, "");
+    addEventListener("pagehide", () => this.#keepScroll(), { signal: this.signal });
   }
 
   close() {
+    this.#keepScroll();
     this.#visit.abort();
   }
 
+  /** After Back or a reload, the first call also puts the reader where they were. */
   show(...children) {
     if (this.signal.aborted) return;
-    render(main, children);
-    main.ariaBusy = null;
-    document.title = [...new Set([main.querySelector("h1")?.textContent ?? t("app"), t("app")])].join(" · ");
+    this.#draw(children);
+    const top = !this.#shown && this.#returning ? forThisTab.get(`scroll.${this.#entry}`) : null;
+    if (top !== null) scrollTo({ top, behavior: "instant" });
+    this.#shown = true;
+  }
+
+  /** Changes the address's query in place: no new visit, and no step for Back to undo. */
+  remember(name, value) {
+    this.query.set(name, value);
+    history.replaceState(history.state, "", `#/${this.route}?${this.query}`);
   }
 
   /** `setTimeout`, for as long as the visit lasts. */
@@ -36,13 +57,16 @@ export class Page {
 
   /**
    * Hands what `load` gives to `use`: now, and again every `seconds` while the page is in view.
-   * Once something is shown, a failure leaves it there. Returns a function that loads at once.
+   * Once something is shown, a failure leaves it there. Until then it fills the screen, or goes to `failed`.
+   * Returns a function that loads at once.
    */
-  follow(load, use, seconds = 0) {
+  follow(load, use, seconds = 0, failed = (failure, retry) => this.#draw(failureBox(failure, retry))) {
     let [shown, latest, timer] = [false, 0, null];
-    const spinner = this.later(PATIENCE_MS, () =>
-      this.again ? (main.ariaBusy = true) : this.show(loading()),
-    );
+    const spinner = this.later(PATIENCE_MS, () => {
+      if (this.#shown) return;
+      if (this.again) main.ariaBusy = true;
+      else this.#draw(loading());
+    });
     const refresh = async () => {
       const attempt = ++latest;
       const outcome = await load().then(
@@ -55,9 +79,10 @@ export class Page {
       const { data, failure } = outcome;
       const wait = failure?.passing ? RETRY_SECONDS : seconds;
       if (wait) timer = this.later(wait * 1000, () => document.hidden || refresh());
-      notify(failure && shown ? t("error.stale") : null, "stale");
+      this.#stale[failure && shown ? "add" : "delete"](refresh);
+      notify(this.#stale.size ? t("error.stale") : null, "stale");
       if (failure && !(failure instanceof Failure)) reportError(failure);
-      if (failure) return shown || this.show(failureBox(failure, refresh));
+      if (failure) return shown || failed(failure, refresh);
       shown = true;
       use(data);
     };
@@ -66,5 +91,15 @@ export class Page {
     document.addEventListener("visibilitychange", wake, { signal: this.signal });
     refresh();
     return refresh;
+  }
+
+  #draw(children) {
+    render(main, children);
+    main.ariaBusy = null;
+    document.title = [...new Set([main.querySelector("h1")?.textContent ?? t("app"), t("app")])].join(" · ");
+  }
+
+  #keepScroll() {
+    if (this.#shown) forThisTab.set(`scroll.${this.#entry}`, scrollY);
   }
 }

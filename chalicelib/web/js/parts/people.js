@@ -12,12 +12,16 @@ export function nameOf({ name, bot, player_id: id }) {
   return bot ? t("bot", { number: id.match(/\d*$/)[0] }) : name || id;
 }
 
+/** With the anchor that they wear, if the row has one. */
 export function avatar(person) {
   if (person.bot) return h("span.avatar.bot", emblem("bot"));
   const hue =
     [...person.player_id].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 997, 0) % HUES;
   const [first] = new Intl.Segmenter().segment(nameOf(person).trim());
-  return h("span.avatar", { "aria-hidden": "true", "data-hue": hue, "data-letter": first?.segment });
+  const { anchor } = person;
+  const spoken = anchor ? { role: "img", "aria-label": t(`anchor.${anchor}`) } : { "aria-hidden": "true" };
+  const look = { "data-hue": hue, "data-letter": first?.segment };
+  return h("span.avatar", { ...spoken, ...look }, anchor && emblem("anchor", anchor));
 }
 
 /** The avatar and name, linked to the profile card. */

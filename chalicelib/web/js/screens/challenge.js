@@ -3,53 +3,63 @@
 import { h, unseen } from "../core/dom.js";
 import { number, t } from "../core/i18n.js";
 import { day } from "../core/time.js";
-import { emblem } from "../parts/art.js";
+import { emblem, icon } from "../parts/art.js";
 import { placeBadge } from "../parts/people.js";
+import { seasonStepper } from "../parts/pickers.js";
 import { figure } from "./place.js";
 import { loadRules, ruleSection } from "./reading.js";
 
+/** For a day won that has no points, by the reason. */
+const MARKS = { counting: "clock", flagged: "flag", withheld: "pause" };
+
 export const challenge = {
   load: loadRules,
-  view: ({ sections }, me) => [
-    me?.standing.today && today(me.standing.today),
-    me && calendar(me.standing),
-    ruleSection(sections.find(({ code }) => code === "challenge")),
+  view: (rulebook, me) => [
+    me?.standing.today && today(me.standing.today, me.challenge_text),
+    me?.standing.challenge.length > 0 && calendar(me.standing, rulebook),
+    ruleSection(rulebook.sections.find(({ code }) => code === "challenge")),
   ],
 };
 
-function today({ entered, won, places, games_left: left, points, winning_sum: goal }) {
-  const games = [...places, ...Array(left).fill(null)];
-  const state = won ? "won" : !entered ? "not_entered" : left ? "under_way" : "lost";
+function today(
+  { day: date, ready_made: readyMade, places, games_left: left, points, winning_sum: goal },
+  text,
+) {
+  const game = (place, index) =>
+    figure(
+      t("challenge.game", { number: index + 1 }),
+      place ? [unseen(t("column.place")), placeBadge(place)] : "–",
+    );
   return h(
     "section.panel.stack",
-    h("h2", t("challenge.today")),
-    h("p", t(`challenge.${state}`)),
-    h(
-      "dl.figures",
-      games.map((place, index) =>
-        figure(
-          t("challenge.game", { number: index + 1 }),
-          place ? [unseen(t("column.place")), placeBadge(place)] : "–",
-        ),
+    h("h2", day(date, { weekday: "long", day: "numeric", month: "long" })),
+    h("p", text),
+    !readyMade &&
+      h(
+        "dl.figures",
+        [...places, ...Array(left).fill(null)].map(game),
+        figure(t("column.points"), `${number(points)} / ${number(goal)}`),
       ),
-      figure(t("column.points"), `${number(points)} / ${number(goal)}`),
-    ),
   );
 }
 
-function calendar({ challenge: days, today: running }) {
-  const cell = ({ day: date, won, points }) =>
+function calendar({ season, challenge: days, today: running }, rulebook) {
+  const earned = ({ points, uncounted: why }) =>
+    h("small", why ? [icon(MARKS[why]), unseen(t(`uncounted.${why}`))] : `+${points}`);
+  const cell = (each) =>
     h(
       "li",
-      { class: won && "won", "aria-current": date === running?.day && "date" },
-      h("small", day(date, { day: "numeric" })),
-      won && [emblem("palace"), unseen(t("challenge.day_won")), h("small", `+${points}`)],
+      { class: each.won && "won", "aria-current": each.day === running?.day && "date" },
+      h("small", day(each.day, { day: "numeric" })),
+      each.won && [emblem("palace"), unseen(t("challenge.day_won")), earned(each)],
     );
   const weekdays = days.slice(0, 7).map(({ day: date }) => h("small", day(date, { weekday: "short" })));
+  const reasons = Object.keys(MARKS).filter((why) => days.some(({ uncounted }) => uncounted === why));
   return h(
     "section.panel.stack",
-    h("h2", t("challenge.days")),
+    h("div.heading", h("h2", t("challenge.days")), seasonStepper("#/masters/challenge", season, rulebook)),
     h("div.days", { "aria-hidden": "true" }, weekdays),
     h("ol.days", days.map(cell)),
+    reasons.map((why) => h("p.legend.hint", icon(MARKS[why]), t(`uncounted.${why}`))),
   );
 }

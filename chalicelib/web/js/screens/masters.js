@@ -1,48 +1,102 @@
 // The Masters screen: your seat and your place, beside a tab of standings, weeks, prizes and so on.
 
-import { asPlayer, reader } from "../core/api.js";
+import { asPlayer, path, reader } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { signedIn } from "../core/session.js";
 import { setServerTime } from "../core/time.js";
 import { tabs } from "../parts/pickers.js";
+import { describe, failureBox } from "../parts/states.js";
 import { signInButton } from "../shell.js";
 import { challenge } from "./challenge.js";
-import { placePanel } from "./place.js";
-import { prizes, rules, winners } from "./reading.js";
+import { placePanels } from "./place.js";
+import { loadRules, prizes, rules, winners } from "./reading.js";
 import { seatPanel } from "./seat.js";
 import { standings, weeks } from "./standings.js";
 
-/** A tab has `load(query)` and `view(loaded, me)`. */
+const REFRESH_SECONDS = 20;
+/** The two halves appear together, unless one is this much slower. */
+const TOGETHER_MS = 1500;
+
+/** A tab has `load(query)` and `view(loaded, me, remember)`, where `remember` sets a query and loads again. */
 const TABS = { standings, weeks, challenge, prizes, rules, winners };
 
 export function masters(page, name) {
   const chosen = Object.hasOwn(TABS, name) ? name : "standings";
-  const links = Object.keys(TABS).map((each) => [`#/masters/${each}`, t(`tab.${each}`)]);
-  // Next season's empty standing is no news to someone in the middle of these finals.
-  const atPlay = (me) => me.seat.state === "playing" && !page.query.has("season");
-  const view = ([me, loaded]) =>
-    h(
-      "div.column",
-      h("h1.unseen", t("nav.masters")),
+  const season = page.query.get("season");
+  const link = (tab) => `#/masters/${tab}${season ? path`?season=${season}` : ""}`;
+  const links = Object.keys(TABS).map((each) => [link(each), t(`tab.${each}`)]);
+  let patient = true;
+
+  /** Each half loads and fails by itself, so that neither can blank the other. */
+  function half(load) {
+    const state = {};
+    const settle = (outcome) => {
+      Object.assign(state, { settled: true }, outcome);
+      draw();
+    };
+    const [use, failed] = [(data) => settle({ data, failure: null }), (failure) => settle({ failure })];
+    state.refresh = page.follow(load, use, REFRESH_SECONDS, failed);
+    return state;
+  }
+  const loadOwn = () => Promise.all([loadMe(season), loadRules().catch(() => null)]);
+  const own = signedIn() ? half(loadOwn) : { settled: true };
+  const tab = half(() => TABS[chosen].load(page.query));
+  page.later(TOGETHER_MS, () => {
+    patient = false;
+    if (!own.settled || !tab.settled) draw();
+  });
+
+  function remember(key, value) {
+    page.remember(key, value);
+    tab.refresh();
+  }
+
+  function draw() {
+    if (!(own.settled && tab.settled) && (patient || !(own.data || tab.data))) return;
+    const content = tab.failure
+      ? failureBox(tab.failure, tab.refresh)
+      : tab.data
+        ? TABS[chosen].view(tab.data, own.data?.[0], remember)
+        : waiting();
+    page.show(
       h(
-        "div.split",
-        { class: chosen === name && "on-tab" },
+        "div.column",
+        h("h1.unseen", t("nav.masters")),
         h(
-          "div.yours",
-          me
-            ? [seatPanel(me.seat, refresh), !atPlay(me) && placePanel(me)]
-            : h("section.panel.invite", h("p", t("sign.why")), signInButton()),
+          "div.split",
+          { class: chosen === name && "on-tab" },
+          h("div.yours", yours(own, season)),
+          h("div.tabbed", tabs(t("nav.masters"), links, link(chosen)), content),
         ),
-        h("div.tabbed", tabs(t("nav.masters"), links, `#/masters/${chosen}`), TABS[chosen].view(loaded, me)),
       ),
     );
-  const load = () => Promise.all([signedIn() ? loadMe() : null, TABS[chosen].load(page.query)]);
-  const refresh = page.follow(load, (data) => page.show(view(data)), 20);
+  }
 }
 
-export async function loadMe() {
-  const me = await asPlayer("GET", `/v1/me?${reader()}`);
+function yours({ settled, data, failure, refresh }, season) {
+  if (!settled) return waiting();
+  if (failure?.status === 404 || failure?.status === 400) return null; // The address names no season.
+  if (failure)
+    return h(
+      "section.panel.stack",
+      h("h2", t("place.failed")),
+      h("p", describe(failure)),
+      failure.status === 401
+        ? signInButton()
+        : h("button.button.plain", { onclick: refresh }, t("error.retry")),
+    );
+  if (!data) return h("section.panel.invite", h("p", t("sign.why")), signInButton());
+  const [me, rulebook] = data;
+  // Next season's empty standing is no news to someone in the middle of these finals.
+  const atPlay = me.seat.state === "playing" && !season;
+  return [seatPanel(me.seat, refresh), !atPlay && placePanels(me, rulebook)];
+}
+
+const waiting = () => h("p.panel.hint", { role: "status" }, t("loading"));
+
+export async function loadMe(season) {
+  const me = await asPlayer("GET", `/v1/me?${reader()}${season ? path`&season=${season}` : ""}`);
   setServerTime(me.server_time);
   return me;
 }

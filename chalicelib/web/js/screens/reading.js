@@ -2,11 +2,12 @@
 
 import { read } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { language, t } from "../core/i18n.js";
+import { language, number, t } from "../core/i18n.js";
 import { emblem, medallion } from "../parts/art.js";
 import { METALS, person } from "../parts/people.js";
 import { goods } from "../parts/prize.js";
 import { empty } from "../parts/states.js";
+import { ownCardIfAny } from "./profile.js";
 
 export const loadRules = () => read(`/v1/rules?lang=${language}`);
 
@@ -17,29 +18,52 @@ export const prizes = {
   view: (table) => [h("ol.prizes", table.prizes.map(prizeRow)), table.notes.map((note) => h("p.hint", note))],
 };
 
-export const rules = { load: loadRules, view: ({ sections }) => sections.map(ruleSection) };
-
-export const winners = {
-  load: () => read(`/v1/winners?lang=${language}`),
-  view: (reply) =>
-    reply.winners.length
-      ? reply.winners.map(({ season, label, podium: best }) =>
-          h("section.panel", h("h2", h("a", { href: `#/weekend?season=${season}` }, label)), podium(best)),
-        )
-      : empty("anchor", t("winners.none")),
+export const rules = {
+  load: loadRules,
+  view: ({ sections, week_points: points }) =>
+    sections.map((section) => ruleSection(section, section.code === "qualifying" && scale(points))),
 };
 
-export const ruleSection = ({ title, paragraphs }) =>
+export const winners = {
+  load: () => Promise.all([read(`/v1/winners?lang=${language}`), ownCardIfAny()]),
+  view: ([{ winners: past }, own]) =>
+    past.length ? past.map((each) => pastMasters(each, own)) : empty("anchor", t("winners.none")),
+};
+
+function pastMasters({ season, label, podium: best }, own) {
+  const held = own?.held.find((each) => each.season === season && each.metal);
+  const steps = held ? [...best, { ...own, place: held.place, prize_state: "held" }] : best;
+  return h(
+    "section.panel.stack",
+    h("h2", h("a", { href: `#/weekend?season=${season}` }, label)),
+    podium(steps.toSorted((a, b) => a.place - b.place)),
+    held && h("p.hint", `${held.label}. ${own.held_note}`),
+  );
+}
+
+const scale = (points) => [
+  h("h3", t("rules.scale")),
+  h(
+    "dl.scale.figures",
+    points.map((each, index) =>
+      h("div", h("dt", t("place.nth", { place: index + 1 })), h("dd", number(each))),
+    ),
+  ),
+];
+
+export const ruleSection = ({ title, paragraphs }, more) =>
   h(
     "section.panel.prose",
     h("h2", title),
     paragraphs.map((text) => h("p", text)),
+    more,
   );
 
 export function podium(best) {
   const step = (one) =>
     h(
       `li.${METALS[one.place]}`,
+      { class: one.prize_state === "held" && "held" },
       one.prize_state !== "voided" && medallion(one.bot ? "bot" : "anchor", METALS[one.place]),
       person(one),
       h("b.plinth", String(one.place)),

@@ -22,7 +22,7 @@ export const standings = {
     return { rules, listing: early ? await first(listing.season - 1) : listing };
   },
 
-  view({ rules, listing }, me) {
+  view({ rules, listing }, me, remember) {
     const columns = [
       [t("column.best_week"), (row) => number(row.best_week), "lesser wide"],
       [t("column.challenge"), (row) => number(row.challenge_days), "lesser wide"],
@@ -30,7 +30,7 @@ export const standings = {
       [t("column.points"), (row) => number(row.points), "sum"],
     ];
     const cut = (row) => row.place === INVITED && t("standings.cut");
-    const more = `#/masters/standings?season=${listing.season}&pages=${listing.pages + 1}`;
+    const more = () => remember("pages", listing.pages + 1);
     return h(
       "section.panel.stack",
       h(
@@ -38,9 +38,9 @@ export const standings = {
         h("h2", t("tab.standings")),
         seasonStepper("#/masters/standings", listing.season, rules),
       ),
-      freshness(listing),
+      listing.standings.length > 0 && freshness(listing),
       table(listing.standings, columns, rules, me, cut),
-      listing.next && h("a.button.plain", { href: more }, t("standings.more")),
+      listing.next && h("button.button.plain", { onclick: more }, t("standings.more")),
     );
   },
 };
@@ -70,7 +70,7 @@ export const weeks = {
         WEEKS.map((week) => [link(week), t("week", { number: week })]),
         link(listing.week),
       ),
-      freshness(listing),
+      listing.ranking.length > 0 && freshness(listing),
       table(listing.ranking, columns, rules, me, cut),
     );
   },
@@ -92,7 +92,7 @@ const freshness = ({ as_of: asOf, final }) =>
 
 function table(rows, columns, { tie_breaks: words }, me, cut) {
   const note = ({ tie_above: above, tie_below: below }) =>
-    below ? t("tie.ahead", { reason: words[below] }) : above && t("tie.behind", { reason: words[above] });
+    above ? t("tie.behind", { reason: words[above] }) : below && t("tie.ahead", { reason: words[below] });
   return rows.length
     ? ranking(rows, columns, { you: me?.player_id, note, cut })
     : empty("compass", t("standings.none"));

@@ -25,7 +25,7 @@ export function weekend(page) {
     // Read once: the rules, who you are, and with either reply the server's time.
     const [rules, { player_id: you }] = (fixed ??= await Promise.all([
       loadRules(),
-      signedIn() ? loadMe() : loadHome(),
+      (signedIn() ? loadMe() : loadHome()).catch(() => ({})), // The finals are public, whatever these do.
     ]));
     const season = page.query.get("season") ?? Math.max(rules.first_season, rules.season - 1);
     const finals = await read(path`/v1/seasons/${season}/finals`);
