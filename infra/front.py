@@ -24,6 +24,16 @@ from infra.stage import Stage
 from infra.storage import private_bucket
 
 
+def _page_behavior(
+    origin: cloudfront.IOrigin, headers: cloudfront.ResponseHeadersPolicy
+) -> cloudfront.BehaviorOptions:
+    return cloudfront.BehaviorOptions(
+        origin=origin,
+        viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
+        response_headers_policy=headers,
+    )
+
+
 class Front(Construct):
     def __init__(
         self,
@@ -35,8 +45,13 @@ class Front(Construct):
     ) -> None:
         super().__init__(scope, "Front")
         self._stage = stage
-        self._headers = self._security_headers()
+        self._headers = self._security_headers("Headers", stage.prefix, "'none'")
         files = private_bucket(self, "Files", removal_policy=RemovalPolicy.RETAIN)
+        pages = origins.S3BucketOrigin.with_origin_access_control(files)
+        behaviors = self._api_behaviors(origins.RestApiOrigin(api))
+        if stage.embed_origins:  # Only the page that signs nobody in may be framed.
+            framed = self._security_headers("EmbedHeaders", f"{stage.prefix}-embed", *stage.embed_origins)
+            behaviors["/embed.html"] = _page_behavior(pages, framed)
         self.distribution = cloudfront.Distribution(
             self,
             "Distribution",
@@ -44,12 +59,8 @@ class Front(Construct):
             certificate=certificate,
             default_root_object="index.html",
             http_version=cloudfront.HttpVersion.HTTP2_AND_3,
-            default_behavior=cloudfront.BehaviorOptions(
-                origin=origins.S3BucketOrigin.with_origin_access_control(files),
-                viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
-                response_headers_policy=self._headers,
-            ),
-            additional_behaviors=self._api_behaviors(origins.RestApiOrigin(api)),
+            default_behavior=_page_behavior(pages, self._headers),
+            additional_behaviors=behaviors,
             # CloudFront would otherwise repeat these for ten seconds, whatever their headers say.
             error_responses=[
                 cloudfront.ErrorResponse(http_status=status, ttl=Duration.seconds(0))
@@ -101,15 +112,15 @@ class Front(Construct):
             enable_accept_encoding_gzip=True,
         )
 
-    def _security_headers(self) -> cloudfront.ResponseHeadersPolicy:
+    def _security_headers(self, id: str, name: str, *framed_by: str) -> cloudfront.ResponseHeadersPolicy:
         return cloudfront.ResponseHeadersPolicy(
             self,
-            "Headers",
-            response_headers_policy_name=self._stage.prefix,
+            id,
+            response_headers_policy_name=name,
             security_headers_behavior=cloudfront.ResponseSecurityHeadersBehavior(
                 # The page carries the rest of its policy itself; this part works only as a header.
                 content_security_policy=cloudfront.ResponseHeadersContentSecurityPolicy(
-                    content_security_policy="frame-ancestors 'none'", override=True
+                    content_security_policy=f"frame-ancestors {' '.join(framed_by)}", override=True
                 ),
                 content_type_options=cloudfront.ResponseHeadersContentTypeOptions(override=True),
                 referrer_policy=cloudfront.ResponseHeadersReferrerPolicy(

@@ -23,6 +23,9 @@ Address = Annotated[
 AppleAppId = Annotated[str, Field(pattern=r"^[A-Z0-9]{10}\.[A-Za-z0-9.-]+$")]
 AndroidPackage = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*(\.[A-Za-z][A-Za-z0-9_]*)+$")]
 Fingerprint = Annotated[str, Field(pattern=r"^[0-9A-F]{2}(:[0-9A-F]{2}){31}$")]
+Origin = Annotated[
+    str, Field(pattern=r"^https://(\*\.)?([a-z0-9-]+\.)+[a-z0-9-]+(:\d{1,5})?$", max_length=80)
+]
 
 
 class Issuer(Value):
@@ -52,6 +55,7 @@ class Stage(Value):
     first_monday: date = Settings.model_fields["first_monday"].default
     rules: Rules = Rules()
     quiet_feed_hours: PositiveInt = Settings.model_fields["quiet_feed_hours"].default
+    embed_origins: tuple[Origin, ...] = Field((), max_length=20)
     requests_per_second: PositiveInt = 2000
     api_concurrency: NonNegativeInt = 500
     restored_table: str | None = Field(None, pattern=r"^[A-Za-z0-9_.-]{3,255}$")

@@ -14,6 +14,7 @@ from chalicelib.core.aws.store import ConditionFailed
 from chalicelib.core.errors import NotNow
 from chalicelib.core.system import System, log
 from chalicelib.engine.dealer import Dealer
+from chalicelib.engine.reporter import Reporter
 from chalicelib.engine.thinker import Bot, Thinker, quick_bot
 from chalicelib.engine.vitals import Vitals
 from chalicelib.tables import store
@@ -56,6 +57,7 @@ class Engine:
         """When it last read the list of open tables."""
         self.vitals = Vitals(system.now)
         self._id = secrets.token_hex(4)
+        self.reporter = Reporter(system, self._id)
         self._bot = bot
         self._real_time = real_time
         self._pool = pool
@@ -100,6 +102,7 @@ class Engine:
                     yield self.read_list
                 for table_id in self.followed:
                     yield partial(self.play_table, table_id, moment, look=look)
+                yield self.post_bulletins
 
             return each_regardless(chores())
 
@@ -126,6 +129,9 @@ class Engine:
         if table.done:
             self._finish(table)
         return due
+
+    def post_bulletins(self) -> None:
+        self.reporter.report(dealer.table for dealer in self._dealers.copy().values())
 
     def join(self, table_id: str, player_id: str) -> None:
         """Connect a player who needs no socket, or take their seat back."""

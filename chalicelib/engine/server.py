@@ -65,7 +65,10 @@ class Server:
             close_timeout=1,
             max_size=MAX_MESSAGE_BYTES,
         ) as server:
-            chores = {"": asyncio.create_task(self._repeat(self.engine.read_list, lambda: True))}
+            always = {"/list": self.engine.read_list, "/bulletins": self.engine.post_bulletins}
+            chores = {
+                key: asyncio.create_task(self._repeat(each, lambda: True)) for key, each in always.items()
+            }
             while not self.stopping.is_set():
                 await asyncio.sleep(POLL_SECONDS)
                 self._tick()
@@ -95,6 +98,7 @@ class Server:
                 await asyncio.sleep(5 * POLL_SECONDS)
 
     def _tick(self) -> None:
+        self.engine.reporter.watching = {key: len(room.spectators) for key, room in self._rooms.items()}
         for table_id, room in list(self._rooms.items()):
             room.tick()
             if room.dealer.table.done and not (room.players or room.spectators):

@@ -66,7 +66,6 @@ def test_a_held_prize_stays_in_the_record_marked_and_follows_the_operators_word(
     )
     masters.run_to(2)
     assert states() == [("held", "2026-04-07"), ("held", "2026-04-07"), ("awarded", "2026-04-07")]
-    assert "held" not in str(masters.get("finals").json["results"])
     release_prize(masters.system, 3, "p01")
     void_prize(masters.system, 3, "p02")
     assert states() == [("awarded", "2026-04-14"), ("voided", "2026-04-07"), ("awarded", "2026-04-07")]

@@ -18,6 +18,7 @@ alarm_email = "night@whist.example"
 player_claim = "uid"
 first_monday = 2027-01-04
 api_concurrency = 0
+embed_origins = ["https://www.whist.example", "https://*.stream.example:8443"]
 restored_table = "restored-on-saturday"
 mail_from = "finals@game.example"
 mail_from_verified = true

@@ -70,6 +70,7 @@ def test_the_example_stage_is_never_deployed(programs):
         ("prod", EXAMPLE + "regoin = 1", "regoin: Extra inputs"),
         ("prod", EXAMPLE + "[rules]\nmove_seconds = 0", "rules.move_seconds"),
         ("prod", EXAMPLE + '[issuer]\nurl = "http://id.example.com"', "issuer.url"),
+        ("prod", EXAMPLE + 'embed_origins = ["https://example.com; script-src *"]', "embed_origins"),
         ("prod", "region: eu-west-1", "not TOML.*line 1"),
         ("My Stage", EXAMPLE, "name: "),
     ],

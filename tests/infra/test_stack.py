@@ -188,6 +188,20 @@ def test_public_reads_share_one_cached_copy_and_nothing_else_does(stack, operati
     assert cache["MinTTL"] == cache["DefaultTTL"] == 0
 
 
+def test_only_the_bare_page_can_be_framed_and_only_by_the_origins_that_the_stage_names(stack, other_stack):
+    def framed(template):
+        config = template.one("CloudFront::Distribution")["DistributionConfig"]
+        policies = template.all("CloudFront::ResponseHeadersPolicy")
+        for behavior in (config["DefaultCacheBehavior"], *config["CacheBehaviors"]):
+            headers = policies[behavior["ResponseHeadersPolicyId"]]["ResponseHeadersPolicyConfig"]
+            policy = headers["SecurityHeadersConfig"]["ContentSecurityPolicy"]["ContentSecurityPolicy"]
+            if policy != "frame-ancestors 'none'":
+                yield behavior["PathPattern"], policy
+
+    allowed = "frame-ancestors https://www.whist.example https://*.stream.example:8443"
+    assert (dict(framed(stack)), dict(framed(other_stack))) == ({}, {"/embed.html": allowed})
+
+
 def web_config(template):
     upload = next(each for each in template.resources.values() if each["Type"].endswith("BucketDeployment"))
     (file,) = template.folder.glob("asset.*/config.json")

@@ -92,6 +92,19 @@ def test_the_weekend_shows_each_cut_and_each_tie_break(site, visit):
     expect(places.locator(".who small")).to_have_text(reasons)
 
 
+def test_the_crowd_sees_no_anchor_for_a_voided_prize_and_no_word_of_a_held_one(site, visit):
+    finals = site.get("/v1/seasons/3/finals")
+    finals["results"][0]["prize_state"], finals["results"][1]["prize_state"] = "voided", "held"
+    visitor = visit()
+    visitor.page.route("**/finals", lambda route: route.fulfill(json=finals))
+    page = visitor.open("weekend", shows=".crowned")
+    expect(page.locator(".podium li:has(.medallion) .plinth")).to_have_text(["2", "3"])
+    rows = page.locator("section", has_text="Final places").locator("tbody tr")
+    expect(rows.first).to_contain_text("Prize withdrawn")
+    expect(rows.get_by_role("img", name="Anchor", exact=True)).to_have_count(2)
+    expect(rows.nth(1)).not_to_contain_text("Prize")
+
+
 def test_a_replay_steps_through_the_record_and_ends_on_the_live_score(site, visit, final):
     deal = site.get(f"/v1/seasons/3/tables/{final['id']}")["deals"][0]
     page = visit().open(f"table/3/{final['id']}", shows=".transport")
@@ -111,10 +124,14 @@ def test_a_replay_steps_through_the_record_and_ends_on_the_live_score(site, visi
     expect(slider).to_have_value("12")
     assert page.url.endswith("?deal=1&move=12")
 
+    page.locator(".chart rect").nth(6).click()
+    expect(page.locator(".strip")).to_contain_text("Deal 7/30")
+
     slider.press("End")
     expect(page.locator(".sheet tbody tr")).to_have_count(30)
     scores = [str(seat["score"]).replace("-", "−") for seat in final["players"]]
     expect(page.locator(".totals td")).to_have_text(scores)
+    assert sorted(page.locator(".chart li b").all_inner_texts()) == sorted(scores)
 
 
 def test_a_screen_that_cannot_load_says_why_and_comes_back(visit):

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 
+from chalicelib.api.screens.race import Crossing, crossings, projection
 from chalicelib.core.system import System
 from chalicelib.core.values import Value
+from chalicelib.tables.bulletins import Bulletin, latest_bulletins
 from chalicelib.tables.service import play_url, watch_url
 from chalicelib.tournament.finals.order_and_cut import TableTieBreak, TieBreak, table_tie_break
 from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES
@@ -49,6 +51,10 @@ class FinalsTable(Value):
     """The same for its players, who send `hello`."""
     replaces: tuple[str, ...]
     """The ids of its earlier dealings, which an operator gave up. Whoever is at one belongs here."""
+    deals_played: int | None = None
+    """While it is live, as is `watching`."""
+    watching: int | None = None
+    """How many spectators are connected."""
 
 
 class FinalsRound(Value):
@@ -82,6 +88,15 @@ class FinalsRow(Finalist):
     """What parts this row from the one above, or else the one below, where points alone do not."""
 
 
+class ProjectedRow(FinalsRow):
+    table_id: str | None = None
+    """Null for one who went out in an earlier round, as is `score`."""
+    score: int | None = None
+    """At that table, over its finished deals."""
+    crossed: Crossing | None = None
+    """The side of the cut to which a deal has moved them in the last 90 seconds."""
+
+
 class Finals(Value):
     season: int
     state: Literal["pending", State]
@@ -91,12 +106,14 @@ class Finals(Value):
     rounds: tuple[FinalsRound, ...] = ()
     order: tuple[FinalsRow, ...] = ()
     """All 18, as they would be placed if the weekend ended now. Only whole rounds count."""
+    projected: tuple[ProjectedRow, ...] = ()
+    """While a round is on: `order`, if every table ended with the scores that it has now."""
     cut: int | None = None
-    """How many will survive the next cut: the line is drawn under this place."""
+    """How many will survive the next cut: the line is drawn under this place, in either list."""
     cut_round: int | None = None
     """The round after which that cut is made."""
     results: tuple[FinalResult, ...] = ()
-    """With the prizes, once they are awarded. A held prize reads as awarded: only its owner is told."""
+    """As in the record, once the prizes are awarded. A review is no verdict: show `held` only to its owner."""
 
 
 def finals_of(system: System, season: int) -> Finals:
@@ -109,7 +126,8 @@ def finals_of(system: System, season: int) -> Finals:
         for each in weekend.entrants
     }
     numbers = range(1, len(weekend.played) + 1) if weekend.ending else STAGES
-    rounds = tuple(_round(system, weekend, number, people) for number in numbers)
+    bulletins = latest_bulletins(system, season, weekend.under_way.number) if weekend.under_way else {}
+    rounds = tuple(_round(system, weekend, number, people, bulletins) for number in numbers)
     pending = {
         seat.player_id: seat.points
         for each in rounds
@@ -124,32 +142,54 @@ def finals_of(system: System, season: int) -> Finals:
         state=weekend.state,
         on_hold=weekend.held,
         rounds=rounds,
-        order=tuple(
-            FinalsRow(
-                **dict(people[contender.player_id]),
-                place=place,
-                season_place=weekend.entrants[contender.seed].season_place,
-                points=contender.points,
-                round_points=contender.round_points,
-                pending_points=pending.get(contender.player_id),
-                first_places=contender.first_places,
-                out_after=out_after,
-                tie_break=tie_break,
-            )
-            for place, contender, out_after, tie_break in weekend.placings
-        ),
+        order=tuple(row.but(pending_points=pending.get(row.player_id)) for row in _order(weekend, people)),
+        projected=_projected(weekend, people, bulletins, system.now()),
         cut=cut,
         cut_round=cut_round if cut else None,
-        results=tuple(map(_discreet, results_of(system, weekend))),
+        results=results_of(system, weekend),
     )
 
 
-def _discreet(result: FinalResult) -> FinalResult:
-    """A review is no verdict, so the crowd is told of none."""
-    return result.but(prize_state="awarded") if result.prize_state == "held" else result
+def _order(weekend: Weekend, people: Mapping[str, Finalist]) -> list[FinalsRow]:
+    return [
+        FinalsRow(
+            **dict(people[contender.player_id]),
+            place=place,
+            season_place=weekend.entrants[contender.seed].season_place,
+            points=contender.points,
+            round_points=contender.round_points,
+            pending_points=None,
+            first_places=contender.first_places,
+            out_after=out_after,
+            tie_break=tie_break,
+        )
+        for place, contender, out_after, tie_break in weekend.placings
+    ]
 
 
-def _round(system: System, weekend: Weekend, number: int, people: Mapping[str, Finalist]) -> FinalsRound:
+def _projected(
+    weekend: Weekend, people: Mapping[str, Finalist], bulletins: Mapping[str, Bulletin], now: datetime
+) -> tuple[ProjectedRow, ...]:
+    if not (current := weekend.under_way):
+        return ()
+    ended, crossed = projection(weekend, current, bulletins, now), crossings(weekend, current, bulletins, now)
+    at_table = {
+        player: {"table_id": table.id, "score": score, "crossed": crossed.get(player)}
+        for table in ended.rounds[-1].tables
+        if table.outcome
+        for player, score in zip(table.seats, table.outcome.scores, strict=True)
+    }
+    rows = (dict(row) | at_table.get(row.player_id, {}) for row in _order(ended, people))
+    return tuple(map(ProjectedRow.model_validate, rows))
+
+
+def _round(
+    system: System,
+    weekend: Weekend,
+    number: int,
+    people: Mapping[str, Finalist],
+    bulletins: Mapping[str, Bulletin],
+) -> FinalsRound:
     seated, before = weekend.round(number), weekend.round(number - 1)
     unfinished: PlayState = "live" if seated and seated.started_at else "scheduled"
     return FinalsRound(
@@ -160,18 +200,28 @@ def _round(system: System, weekend: Weekend, number: int, people: Mapping[str, F
         stopped=bool(seated and seated.stopped and not seated.started_at),
         go_on=STAGES[number].go_on,
         tables=tuple(
-            FinalsTable(
-                id=table.id,
-                state="ended" if table.outcome else unfinished,
-                seats=table.seats,
-                players=tuple(_seat(number, table, people[player]) for player in table.seats),
-                watch_url=watch_url(system.settings, table.id),
-                play_url=play_url(system.settings, table.id),
-                replaces=tuple(old for old in weekend.given_up if _first_id(old) == _first_id(table.id)),
+            _with_news(
+                FinalsTable(
+                    id=table.id,
+                    state="ended" if table.outcome else unfinished,
+                    seats=table.seats,
+                    players=tuple(_seat(number, table, people[player]) for player in table.seats),
+                    watch_url=watch_url(system.settings, table.id),
+                    play_url=play_url(system.settings, table.id),
+                    replaces=tuple(old for old in weekend.given_up if _first_id(old) == _first_id(table.id)),
+                ),
+                bulletins.get(table.id),
             )
             for table in (seated.tables if seated else ())
         ),
     )
+
+
+def _with_news(table: FinalsTable, bulletin: Bulletin | None) -> FinalsTable:
+    if table.state != "live":
+        return table
+    deals, watching = (bulletin.scores.deals, bulletin.watching) if bulletin else (0, 0)
+    return table.but(deals_played=deals, watching=watching)
 
 
 def _first_id(table_id: str) -> str:

@@ -14,6 +14,7 @@ import { notify, stateBox } from "./parts/states.js";
 import { home } from "./screens/home.js";
 import { masters } from "./screens/masters.js";
 import { profile } from "./screens/profile.js";
+import { race } from "./screens/race.js";
 import { weekend } from "./screens/weekend.js";
 import { drawShell } from "./shell.js";
 import { liveTable } from "./table/live.js";
@@ -21,7 +22,7 @@ import { replay } from "./table/replay.js";
 
 /** By the first segment of the hash. A screen is called with its page and the other segments. */
 const screens = new Map(
-  Object.entries({ "": home, masters, weekend, players: profile, table: liveTable, replay }),
+  Object.entries({ "": home, masters, weekend, race, players: profile, table: liveTable, replay }),
 );
 
 let page = null;

@@ -1,6 +1,6 @@
 // Builds and updates the page. Strings only ever become text nodes or attribute values, never markup.
 
-const SVG_TAGS = new Set(["svg", "use", "text", "rect"]);
+const SVG_TAGS = new Set(["svg", "use", "text", "rect", "line", "polyline"]);
 const EVENTS = ["onclick", "onchange", "oninput", "onkeydown"];
 
 /** `h("a.button", {href}, "text", ...)`. Attributes are optional; null and false are left out. */

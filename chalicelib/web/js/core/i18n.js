@@ -8,12 +8,12 @@ export const LANGUAGES = { en: "English", ro: "Română", ru: "Русский", 
 export let language = "en";
 let catalogue = {};
 
-export async function loadLanguage(chosen) {
+export async function loadLanguage(chosen, { keep = true } = {}) {
   const wishes = [chosen, forGood.get("language"), ...navigator.languages.map((tag) => tag.split("-")[0])];
   const code = wishes.find((wish) => Object.hasOwn(LANGUAGES, wish)) ?? "en";
   catalogue = await fetchJson(`locales/${code}.json`);
   language = document.documentElement.lang = code;
-  if (chosen) forGood.set("language", chosen);
+  if (chosen && keep) forGood.set("language", chosen);
 }
 
 export const known = (key) => Object.hasOwn(catalogue, key);

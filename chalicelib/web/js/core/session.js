@@ -3,9 +3,12 @@
 import { renew } from "./oidc.js";
 import { forThisTab } from "./saved.js";
 
-let renewal = null;
+let [renewal, anonymous] = [null, false];
 
 export const signedIn = () => forThisTab.get("tokens") !== null;
+
+/** For a page inside another's frame, which must never act for a player. */
+export const stayAnonymous = () => (anonymous = true);
 
 /** Signs in with `{access, refresh, renewAt}`, or out with null. */
 export function setTokens(tokens) {
@@ -16,7 +19,7 @@ export function setTokens(tokens) {
 /** The access token, or null. Pass `refused` when a server has just turned that token down. */
 export async function token(refused) {
   const tokens = forThisTab.get("tokens");
-  if (!tokens) return null;
+  if (!tokens || anonymous) return null;
   const spent = tokens.access === refused;
   if (tokens.refresh && (spent || Date.now() >= tokens.renewAt)) {
     try {

@@ -5,19 +5,17 @@ import { h } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { ownSeat } from "../core/own.js";
 import { signedIn } from "../core/session.js";
-import { dayAndTime } from "../core/time.js";
-import { icon } from "../parts/art.js";
 import { weekendSoFar } from "../parts/finalist.js";
 import { seasonStepper, tabs } from "../parts/pickers.js";
+import { racePanel } from "../parts/race.js";
 import { empty } from "../parts/states.js";
-import { tableTile } from "../parts/tile.js";
-import { listingsOf, replayLink, roundName, tableLink, tableResult, weekendLink } from "../table/listing.js";
+import { roundName, weekendLink } from "../table/listing.js";
 import { loadHome } from "./home.js";
 import { loadMe } from "./masters.js";
 import { orderPanel } from "./order.js";
 import { loadRules, podium } from "./reading.js";
 import { rosterPanel } from "./roster.js";
-import { whenItStarts } from "./schedule.js";
+import { currentRound, roundView } from "./round.js";
 
 export function weekend(page) {
   let fixed = null;
@@ -49,15 +47,14 @@ function view(data) {
     finals.state === "cancelled" && empty("ship", t("weekend.cancelled")),
     finals.results.length > 0 &&
       h("section.harbour.crowned", h("h2", t(`weekend.${finals.state}`)), podium(best)),
-    finals.rounds.length > 0 && h("div.split", rounds(data), orderPanel(data)),
+    finals.rounds.length > 0 &&
+      h("div.split", rounds(data), h("div", racePanel(finals, rules, data.you), orderPanel(data))),
   );
 }
 
-function rounds({ finals, rules, you, chosen }) {
-  const round =
-    finals.rounds.find((each) => each.number === chosen) ??
-    finals.rounds.find((each) => each.state !== "ended") ??
-    finals.rounds.at(-1);
+function rounds(data) {
+  const { finals, chosen } = data;
+  const round = finals.rounds.find((each) => each.number === chosen) ?? currentRound(finals);
   const link = (each) => weekendLink({ season: finals.season, round: each.number });
   return h(
     "section",
@@ -66,31 +63,7 @@ function rounds({ finals, rules, you, chosen }) {
       finals.rounds.map((each) => [link(each), roundName(each.number)]),
       link(round),
     ),
-    h(
-      "div.heading",
-      h("h2", roundName(round.number), " ", h(`span.chip.is-${round.state}`, t(`round.${round.state}`))),
-      h("p.hint", round.state === "scheduled" ? whenItStarts(finals, round) : dayAndTime(round.starts_at)),
-    ),
-    round.stopped && h("p", t("round.stopped")),
-    round.tables.length
-      ? h(
-          "ul.tiles",
-          listingsOf(finals, round, rules).map((listing) => tile(listing, you)),
-        )
-      : empty("league", t("weekend.unseated")),
-  );
-}
-
-function tile(listing, you) {
-  if (!listing.ended) {
-    const href = listing.state === "live" && tableLink(listing);
-    return tableTile(listing.title, listing.players, href, listing.seats.includes(you));
-  }
-  const replay = h("a.button.plain", { href: replayLink(listing) }, icon("play"), t("table.replay"));
-  return h(
-    "li.panel.stack",
-    listing.title !== roundName(listing.round) && h("h3", listing.title),
-    tableResult(listing, you),
-    replay,
+    roundView(data, round),
+    round.state === "live" && h("a.button.plain", { href: `#/race?season=${finals.season}` }, t("race.open")),
   );
 }

@@ -8,9 +8,11 @@ import { icon } from "../parts/art.js";
 import { card } from "../parts/cards.js";
 import { whatNext } from "../parts/finalist.js";
 import { nameOf } from "../parts/people.js";
+import { racePanel } from "../parts/race.js";
 import { loading, notify, stateBox } from "../parts/states.js";
 import { whenItStarts } from "../screens/schedule.js";
 import { board, told } from "./board.js";
+import { scoreChart } from "./chart.js";
 import { Connection } from "./connection.js";
 import { bids, focusFirstChoice, hand } from "./hand.js";
 import { leaveForSuccessor, loadListing, replayLink, tableResult, weekendLink } from "./listing.js";
@@ -90,9 +92,12 @@ function view(listing, connection) {
       you && !connection.done && hand(you.hand, connection.legal, move),
       you && connection.done && ownSeat?.weekend && h("div.afterwards.panel", whatNext(ownSeat.weekend)),
     ],
-    beside: listing.ended
-      ? h("section.panel", h("h2", t("table.result")), tableResult(listing))
-      : lastTrick(scene),
+    beside: [
+      listing.ended ? h("section.panel", h("h2", t("table.result")), tableResult(listing)) : lastTrick(scene),
+      table.phase === "over" && scoreChart(listing.players, table.scoreboard),
+      roundOf(listing).state === "live" &&
+        racePanel(listing.finals, listing.rules, listing.seats[you?.seat], you && listing.id),
+    ],
   });
 }
 

@@ -6,7 +6,9 @@ import { t } from "../core/i18n.js";
 import { icon } from "../parts/art.js";
 import { card, sorted } from "../parts/cards.js";
 import { nameOf, person } from "../parts/people.js";
+import { notify } from "../parts/states.js";
 import { board, told } from "./board.js";
+import { scoreChart } from "./chart.js";
 import { leaveForSuccessor, loadListing, replayLink, tableResult, weekendLink } from "./listing.js";
 import { momentOf } from "./moments.js";
 import { botMark } from "./scoreboard.js";
@@ -60,6 +62,10 @@ function run(page, listing, deals) {
           below: [h("p.prompt", marked && botMark(), caption), transport(caption)],
           beside: [
             hands(moment, listing.players),
+            scoreChart(listing.players, deals, {
+              shown: moment.scoreboard.length,
+              pick: (deal) => go(startOf(deal)),
+            }),
             h("section.panel", h("h2", t("table.result")), tableResult(listing)),
           ],
         },
@@ -89,12 +95,24 @@ function run(page, listing, deals) {
       ),
       button("on", "replay.on", () => go(position + 1)),
       button("far-on", "replay.deal_on", () => go(startOf(deal + 1))),
+      button("link", "replay.link", copyLink),
       h("input", { ...range, "aria-label": t("table.replay"), "aria-valuetext": caption }),
     );
   }
 
   const [deal, made] = ["deal", "move"].map((name) => Number(page.query.get(name)));
   go(timeline.findIndex(([each, moves]) => each === deal - 1 && moves === made));
+}
+
+/** Of the whole client, also from inside a frame. Where the clipboard is refused, the reader copies it. */
+async function copyLink() {
+  const link = new URL(`./${location.hash}`, location.href).href;
+  try {
+    await navigator.clipboard.writeText(link);
+    notify(t("replay.copied"));
+  } catch {
+    prompt(t("replay.link"), link);
+  }
 }
 
 function hands({ hands: held }, people) {

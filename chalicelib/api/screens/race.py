@@ -1,0 +1,43 @@
+"""The live race: the weekend as it would stand if every table ended now."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Literal
+
+from chalicelib.tables.bulletins import Bulletin
+from chalicelib.tournament.finals.transitions import scored
+from chalicelib.tournament.finals.weekend import Round, Weekend
+
+Crossing = Literal["in", "out"]
+NEWS_LASTS = timedelta(seconds=90)
+
+
+def projection(weekend: Weekend, current: Round, bulletins: Mapping[str, Bulletin], now: datetime) -> Weekend:
+    """Scored by the code that will really score it."""
+    for table in current.tables:
+        zeros, bulletin = (0,) * len(table.seats), bulletins.get(table.id)
+        totals, made = (
+            (bulletin.scores.totals, bulletin.scores.contracts_made) if bulletin else (zeros, zeros)
+        )
+        weekend = scored(weekend, table.id, totals, made, now)
+    return weekend
+
+
+def crossings(
+    weekend: Weekend, current: Round, bulletins: Mapping[str, Bulletin], now: datetime
+) -> dict[str, Crossing]:
+    """Who is on the other side of the cut for the deals that have just ended."""
+    fresh = {
+        key: each.but(scores=each.scores_before)
+        for key, each in bulletins.items()
+        if now - each.scored_at < NEWS_LASTS
+    }
+    unscored = tuple(table.but(outcome=None) if table.id in fresh else table for table in current.tables)
+    earlier = weekend.with_round(current.but(tables=unscored))
+    was = _still_in(projection(earlier, current, {**bulletins, **fresh}, now))
+    is_now = _still_in(projection(weekend, current, bulletins, now))
+    return {player: "in" if player in is_now else "out" for player in was ^ is_now}
+
+
+def _still_in(weekend: Weekend) -> set[str]:
+    return {row.contender.player_id for row in weekend.placings if not row.out_after}

@@ -1,0 +1,47 @@
+"""Posts a table's bulletin when a deal has ended or its crowd has changed."""
+
+import threading
+from collections.abc import Iterable, Mapping
+
+from chalicelib.core.system import RECENT_FOR, System, log
+from chalicelib.tables.bulletins import CROWD_TOLD_EVERY, Bulletin, post
+from chalicelib.tables.table import Table
+
+
+class Reporter:
+    def __init__(self, system: System, engine: str) -> None:
+        self.watching: Mapping[str, int] = {}
+        """By table. Whoever holds the sockets keeps it up to date."""
+        self._system = system
+        self._engine = engine
+        self._posted: dict[str, Bulletin] = {}
+        self._lock = threading.Lock()
+
+    def report(self, tables: Iterable[Table]) -> None:
+        with self._lock:
+            self._report(tables)
+
+    def _report(self, tables: Iterable[Table]) -> None:
+        for table in tables:
+            watching = self.watching.get(table.id, 0)
+            if self._has_news(table, watching):
+                bulletin = Bulletin.of(table, watching, self._system.now())
+                try:
+                    post(self._system, table.opening.season, table.opening.round, self._engine, bulletin)
+                except Exception:  # Play does not depend on it.
+                    log.warning("A bulletin was not posted", table=table.id, exc_info=True)
+                    return
+                self._posted[table.id] = bulletin
+
+    def _has_news(self, table: Table, watching: int) -> bool:
+        deals, last = len(table.game.finished), self._posted.get(table.id)
+        if last is None:
+            return not table.done and bool(deals or watching)
+        if deals != last.scores.deals:
+            return True
+        if table.done:
+            return False
+        age = self._system.now() - last.at
+        if watching != last.watching:
+            return age >= RECENT_FOR or not age  # A virtual clock may stand still.
+        return bool(watching) and age >= CROWD_TOLD_EVERY

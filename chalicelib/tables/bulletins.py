@@ -1,0 +1,84 @@
+"""What an engine tells the API of a table: its scores and its crowd. It is public, and decides nothing."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Self
+
+from chalicelib.core.aws.store import Key, Put, document, parse
+from chalicelib.core.system import RecentCache, System
+from chalicelib.core.values import Document
+from chalicelib.tables.table import Table
+
+CROWD_TOLD_EVERY = timedelta(seconds=30)
+"""Even if it has not changed, so that a dead engine's crowd is forgotten."""
+
+
+class Scores(Document):
+    """After so many deals. The lists are by seat."""
+
+    deals: int
+    totals: tuple[int, ...]
+    contracts_made: tuple[int, ...]
+
+    @classmethod
+    def after(cls, deals: int, table: Table) -> Self:
+        finished, seats = table.game.finished[:deals], range(len(table.seats))
+        game = table.game._replace(board=table.game.board._replace(finished=finished))
+        totals = tuple(sum(deal.scores[seat] for deal in finished) for seat in seats)
+        return cls(deals=len(finished), totals=totals, contracts_made=game.contracts_made)
+
+
+class Bulletin(Document):
+    table_id: str
+    at: datetime
+    watching: int
+    """On this engine."""
+    scores: Scores
+    scored_at: datetime
+    """When the latest deal ended."""
+    scores_before: Scores
+
+    @classmethod
+    def of(cls, table: Table, watching: int, now: datetime) -> Self:
+        deals = len(table.game.finished)
+        moves = sum(len(deal.moves) for deal in table.game.finished)
+        return cls(
+            table_id=table.id,
+            at=now,
+            watching=watching,
+            scores=Scores.after(deals, table),
+            scored_at=table.moves[moves - 1].at if moves else table.opened_at,
+            scores_before=Scores.after(max(deals - 1, 0), table),
+        )
+
+
+_RECENT = RecentCache[str, list[Bulletin]]()
+
+
+def post(system: System, season: int, round: int, engine: str, bulletin: Bulletin) -> None:
+    """Each engine has its own item, so none can overwrite later news."""
+    key = Key(_board(season, round), f"{bulletin.table_id}#{engine}")
+    system.store.write(Put(key, document(bulletin)))
+
+
+def latest_bulletins(system: System, season: int, round: int) -> dict[str, Bulletin]:
+    """By table, with the crowds of all engines. One query every few seconds, however many ask."""
+    board, recent = _board(season, round), _RECENT.of(system)
+    if board not in recent:
+        recent[board] = [parse(Bulletin, item) for item in system.store.query(board)]
+    in_order = sorted(recent[board], key=lambda each: each.scores.deals)
+    return {
+        each.table_id: each.but(watching=_crowd(in_order, each.table_id, system.now())) for each in in_order
+    }
+
+
+def _crowd(bulletins: Sequence[Bulletin], table_id: str, now: datetime) -> int:
+    return sum(
+        each.watching
+        for each in bulletins
+        if each.table_id == table_id and now - each.at < 2 * CROWD_TOLD_EVERY
+    )
+
+
+def _board(season: int, round: int) -> str:
+    return f"BULLETINS#{season}#{round}"
