@@ -63,7 +63,15 @@ def mail_events(system: System, event: Any) -> None:
 
 @function
 def ops(system: System, event: Any) -> Any:
-    """An operator's action, from the Lambda console or `masters ops`."""
-    from chalicelib.ops.console import perform
+    """An operator's action, from the dashboard, the Lambda console or `masters ops`."""
+    from chalicelib.ops.page.widgets import answer
 
-    return perform(system, event)
+    return answer(system, event)
+
+
+@function
+def look(system: System, event: Any) -> Any:
+    """`ops` for whoever may only look. Its role cannot write."""
+    from chalicelib.ops.page.widgets import answer
+
+    return answer(system, event, only_looks=True)

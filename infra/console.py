@@ -1,17 +1,50 @@
-"""The operator's actions, as shareable test events on the `ops` function's page in the Lambda console."""
+"""The operator in the AWS console: the dashboard's widgets, who may use them, and Lambda's test events."""
 
 import json
 
+from aws_cdk import aws_cloudwatch as cloudwatch
 from aws_cdk import aws_eventschemas as schemas
 from aws_cdk import aws_iam as iam
+from aws_cdk import aws_lambda as lambda_
 from aws_cdk import custom_resources as custom
 from constructs import Construct
 
 from chalicelib.ops.actions import EXAMPLES
+from chalicelib.ops.page.widgets import WIDGETS
 from infra.common import arn, log_group
 from infra.stage import Stage
 
 REGISTRY = "lambda-testevent-schemas"
+POLICIES = {"look": ("look",), "operate": ("look", "ops")}
+"""For the studio to attach to its people, each with the functions that it lets them call."""
+
+
+def operators_widgets(functions: dict[str, lambda_.Function]) -> list[cloudwatch.CustomWidget]:
+    return [
+        cloudwatch.CustomWidget(
+            title=widget.title,
+            function_arn=functions[widget.function].function_arn,
+            params={"widget": name},
+            width=24,
+            height=widget.height,
+            update_on_refresh=widget.refreshes,
+            update_on_resize=False,
+            update_on_time_range_change=False,
+        )
+        for name, widget in WIDGETS.items()
+    ]
+
+
+def operators_policies(scope: Construct, stage: Stage, functions: dict[str, lambda_.Function]) -> None:
+    """The console calls a widget's function with its viewer's own credentials."""
+    for name, callable_ in POLICIES.items():
+        arns = [functions[function].function_arn for function in callable_]
+        iam.ManagedPolicy(
+            scope,
+            f"May{name.title()}",
+            managed_policy_name=f"{stage.prefix}-{name}",
+            statements=[iam.PolicyStatement(actions=["lambda:InvokeFunction"], resources=arns)],
+        )
 
 
 class ConsoleEvents(Construct):

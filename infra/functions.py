@@ -26,6 +26,7 @@ SIZES = {
     "intake": Size(512, 120),
     "step": Size(1024, 120),
     "ops": Size(3008, 900),
+    "look": Size(1024, 60),
     "mail_events": Size(512, 30),
 }
 

@@ -10,7 +10,7 @@ from constructs import Construct
 from infra.stage import Stage
 
 # SEND settles a try whose reply timed out.
-OUTCOMES = [ses.EmailSendingEvent[name] for name in ("SEND", "BOUNCE", "COMPLAINT", "REJECT")]
+OUTCOMES = [ses.EmailSendingEvent[name] for name in ("SEND", "DELIVERY", "BOUNCE", "COMPLAINT", "REJECT")]
 
 
 class Mail(Construct):

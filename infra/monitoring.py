@@ -11,6 +11,7 @@ from aws_cdk.aws_cloudwatch import ComparisonOperator, IMetric, Metric, TreatMis
 from constructs import Construct
 
 from infra.common import arn
+from infra.console import operators_widgets
 from infra.engine import Engine
 from infra.stage import Stage
 from infra.triggers import Queues
@@ -152,6 +153,7 @@ class Monitoring(Construct):
         }
         dashboard = cloudwatch.Dashboard(self, "Dashboard", dashboard_name=self._stage.prefix)
         dashboard.add_widgets(cloudwatch.AlarmStatusWidget(title="Alarms", alarms=self._alarms, width=24))
+        dashboard.add_widgets(*operators_widgets(functions))
         dashboard.add_widgets(
             *(cloudwatch.GraphWidget(title=title, left=lines, width=8) for title, lines in graphs.items())
         )

@@ -18,6 +18,7 @@ NEEDS = {
     "intake": "get query put update delete check dead_letter",
     "step": "get get_many query put update delete check write_files notify",
     "ops": f"{_ADVANCE} check",
+    "look": "get get_many query read_files see_engine",
     "mail_events": "get get_many put delete",
     "engine": "get query put delete report_table",
 }
@@ -79,6 +80,7 @@ class Permissions:
             ],
             "dead_letter": [_allow("sqs:SendMessage", arn(scope, "sqs", f"{name}-events-dead"))],
             "report_table": [_allow("states:SendTaskSuccess", "*")],
+            "see_engine": [_allow("ecs:DescribeServices", service)],
             "scale_engine": [_allow("ecs:DescribeServices ecs:UpdateService", service)],
         }
 

@@ -10,7 +10,7 @@ from aws_cdk import aws_iam as iam
 from cdk_nag import AwsSolutionsChecks
 
 from infra.common import arn, zone_of
-from infra.console import ConsoleEvents
+from infra.console import ConsoleEvents, operators_policies
 from infra.engine import Engine
 from infra.front import Front
 from infra.functions import Functions
@@ -66,6 +66,7 @@ class Masters(Stack):
         mail = Mail(self, stage, functions["mail_events"])
         Front(self, stage, certificate, rest_api(self, stage, functions["api"]), tokens)
         ConsoleEvents(self, stage)
+        operators_policies(self, stage, functions)
 
         # The first sweep finds all that it calls. Until it, the new service runs one task, proving the image.
         schedules = Schedules(self, stage, functions["advance"], waker)

@@ -75,7 +75,10 @@ def tour(runtime: Runtime) -> Json:
     show("GET /v1/players", "lobby", query=f"?ids={quote(winner)},{quote(order[-1])}")
     reward = show("GET /v1/rewards", "unpaid", who="host")["rewards"][0]
     show("POST /v1/rewards/{id}/ack", "paid", who="host", id=reward["id"])
-    for page in ("winners", "prizes", "rules", "health"):
+    show("GET /v1/players/{id}/export", "winner", who="host", id=winner)
+    notice = {"text": "The game is down for repairs until 03:00.", "until": "2026-04-06T03:00"}
+    runtime.invoke("ops", {"action": "announce", "reason": "Repairs", "confirm": True, **notice})
+    for page in ("announcement", "winners", "prizes", "rules", "health"):
         show(f"GET /v1/{page}", "english")
     examples["GET /openapi.json"]["replies"]["outline"] = {"openapi": "3.1.0", "paths": {}}
     return dict(examples)

@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -72,7 +73,13 @@ def _ask_deployment(stage: str, event: dict[str, object]) -> Any:
 
     try:
         client = boto3.client("lambda", config=Config(read_timeout=900, retries={"total_max_attempts": 1}))
-        invoked = client.invoke(FunctionName=f"masters-{stage}-ops", Payload=json.dumps(event))
+        call = partial(client.invoke, Payload=json.dumps(event))
+        try:
+            invoked = call(FunctionName=f"masters-{stage}-ops")
+        except ClientError as error:
+            if error.response["Error"]["Code"] != "AccessDeniedException":
+                raise
+            invoked = call(FunctionName=f"masters-{stage}-look")  # For whoever may only look.
         reply = json.load(invoked["Payload"])
         if "FunctionError" in invoked:
             raise NotNow(
@@ -96,6 +103,18 @@ def _show(reply: dict[str, Any]) -> None:
     if "csv" in reply:
         return typer.echo(reply["csv"].encode(), nl=False)
     for heading, value in reply.items():
-        lines = (value or ["(none)"]) if isinstance(value, list) else [str(value)]
-        typer.echo("\n  ".join([f"{heading.capitalize()}:", *map(printable, lines)]))
+        if value is not None:
+            lines = _lines(value) if isinstance(value, list) else [str(value)]
+            typer.echo("\n  ".join([f"{heading.capitalize()}:", *map(printable, lines)]))
     return None
+
+
+def _lines(rows: list[Any]) -> list[str]:
+    from chalicelib.ops.reports import cell_text, columns_of
+
+    if not rows or isinstance(rows[0], str):
+        return rows or ["(none)"]
+    columns = columns_of(rows)
+    cells = [columns, *([cell_text(row[name]) for name in columns] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]

@@ -1,5 +1,7 @@
 """An emulated AWS account that holds the stack's resources, and the `System` that runs on it."""
 
+import json
+from collections.abc import Callable
 from random import Random
 from typing import Any, Literal
 
@@ -10,8 +12,9 @@ from chalicelib.core.aws.store import TABLE_SHAPE
 from chalicelib.core.settings import Settings
 from chalicelib.core.system import System, install
 from chalicelib.local.clock import Clock
-from chalicelib.local.emulators import ACCOUNT, REGION, Emulators
+from chalicelib.local.emulators import ACCOUNT, REGION, AwsCall, Emulators
 from chalicelib.local.issuer import AUDIENCE, Issuer
+from chalicelib.local.loopback import HttpReply
 from chalicelib.tournament.outbox.sending import CONTROL_ADDRESS
 
 NAME = "masters-local"
@@ -38,6 +41,9 @@ class Account:
         """
         self.clock = clock
         self.emulators = Emulators(dynamodb)
+        self.notices: list[dict[str, Any]] = []
+        """All that EventBridge was given."""
+        self.emulators.interceptors.append(self._keep_notices)
         self.issuer = Issuer()
         if queues:
             create = self.emulators.session.client("sqs").create_queue
@@ -63,6 +69,11 @@ class Account:
         """All that SES was given for players, as moto keeps it."""
         sent = ses_backends[ACCOUNT][REGION].sent_messages
         return [mail for mail in sent if CONTROL_ADDRESS not in mail.destinations]
+
+    def _keep_notices(self, call: AwsCall, perform: Callable[[], HttpReply]) -> HttpReply:
+        for entry in call.json["Entries"] if call.operation == "PutEvents" else ():
+            self.notices.append({"detail-type": entry["DetailType"], "detail": json.loads(entry["Detail"])})
+        return perform()
 
     def _usual_settings(self) -> dict[str, Any]:
         named = ("table", "bucket", "schedule_group", "event_bus", "engine_cluster", "engine_service")

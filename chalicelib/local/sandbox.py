@@ -17,6 +17,7 @@ from chalicelib.core.errors import BadInput, NotFound, NotNow, NotYours, Refusal
 from chalicelib.core.events import Id
 from chalicelib.core.seasons import calendar_of, first_season, invitations_at, running_season
 from chalicelib.core.values import Value, explain
+from chalicelib.local.console import Click, call_widget, console_page
 from chalicelib.local.crowd import Crowd
 from chalicelib.local.loopback import HttpReply, HttpRequest
 from chalicelib.local.runtime import Runtime
@@ -51,7 +52,10 @@ class Sandbox:
             "POST /dev/clock": self._move_clock,
             "POST /dev/token": self._token,
             "POST /dev/ops": self._ops,
+            "GET /dev/console": self._console,
+            "POST /dev/console": self._click,
             "GET /dev/inbox": self._inbox,
+            "GET /dev/notices": lambda _: {"notices": list(runtime.account.notices)},
             "GET /dev/state": self._state,
             "GET /config.json": lambda _: {"api_url": "", "sandbox": True, "oidc": None},
         }
@@ -64,7 +68,10 @@ class Sandbox:
             if not (route := self._routes.get(f"{request.method} {path}")):
                 return _file(path)
             _refuse_other_sites(request)
-            return _json(200, json.dumps(route(request.body), default=datetime.isoformat))
+            reply = route(request.body)
+            if isinstance(reply, HttpReply):
+                return reply
+            return _json(200, json.dumps(reply, default=datetime.isoformat))
         except ValidationError as error:
             return _error(BadInput("bad_input", explain(error)))
         except Refusal as refusal:
@@ -93,11 +100,24 @@ class Sandbox:
 
     def _ops(self, body: bytes) -> Any:
         reply = self._runtime.invoke("ops", TypeAdapter(Any).validate_json(body))
+        if isinstance(reply, str):  # A widget's HTML.
+            return reply
         if "key" in reply:  # An export: this bucket has no console to fetch it from.
             reply["csv"] = (self._system.bucket.get(reply["key"]) or b"").decode()
         elif reply.get("outcome") == "done":
             self._runtime.run_until(self._system.now())
         return reply
+
+    def _console(self, _: bytes) -> HttpReply:
+        headers = {"Content-Type": "text/html; charset=utf-8", "Cache-Control": "no-store"}
+        return HttpReply(200, headers | {"X-Frame-Options": "DENY"}, console_page(self._runtime).encode())
+
+    def _click(self, body: bytes) -> Any:
+        click = Click.model_validate_json(body)
+        html = call_widget(self._runtime, click)
+        if click.function == "ops":
+            self._runtime.run_until(self._system.now())
+        return html
 
     def _inbox(self, _: bytes) -> Any:
         return {"messages": [opened(mail) for mail in self._runtime.account.sent_mail()]}
@@ -129,12 +149,16 @@ class Sandbox:
         yield "results", max(starts[GRAND_FINAL - 1], system.now()) + LONG_ENOUGH_FOR_A_FINAL
 
 
-def opened(mail: Any) -> dict[str, str]:
+def opened(mail: Any) -> dict[str, Any]:
     """One of `Account.sent_mail()`, as its reader sees it."""
     message = message_from_string(mail.raw_data, policy=policy.default)
     parts = {kind: message.get_body((kind,)) for kind in ("plain", "html")}
     text, html = (part.get_content() if part else "" for part in parts.values())
-    return {"to": str(message["To"]), "subject": str(message["Subject"]), "text": text, "html": html}
+    attachments = [
+        {"name": part.get_filename(), "text": part.get_content()} for part in message.iter_attachments()
+    ]
+    to, subject = str(message["To"]), str(message["Subject"])
+    return {"to": to, "subject": subject, "text": text, "html": html, "attachments": attachments}
 
 
 def _refuse_other_sites(request: HttpRequest) -> None:

@@ -2,13 +2,20 @@
 
 from typing import Any
 
-from chalicelib.ops import event_changes, reports, season_changes, service_changes
+from chalicelib.ops import event_changes, look_ups, reports, season_changes, service_changes
 from chalicelib.ops.base import Change
+from chalicelib.ops.timeline import TableTimeline
 
 ACTIONS: dict[str, type[Change] | type[reports.Report]] = {
     "status": reports.Status,
+    "player": look_ups.PlayerLookUp,
+    "event": look_ups.EventLookUp,
+    "table": TableTimeline,
+    "flags": look_ups.StandingFlags,
+    "roster": look_ups.RosterLookUp,
     "run-due": service_changes.RunDue,
     "declare-up": service_changes.DeclareUp,
+    "announce": service_changes.Announce,
     "flag": event_changes.Flag,
     "unflag": event_changes.Unflag,
     "void": event_changes.Void,

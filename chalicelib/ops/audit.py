@@ -5,9 +5,22 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from chalicelib.core.aws.store import Key, Put, Store, Write, document, parse
+from chalicelib.core.aws.store import (
+    ABSENT,
+    Check,
+    ConditionFailed,
+    Item,
+    Key,
+    Put,
+    Store,
+    Write,
+    document,
+    parse,
+)
+from chalicelib.core.calendar import said
 from chalicelib.core.system import System
 from chalicelib.core.values import Document
+from chalicelib.tournament.dossier.service import change_key
 
 AUDIT = "AUDIT"
 
@@ -15,8 +28,12 @@ AUDIT = "AUDIT"
 class AuditEntry(Document):
     at: datetime
     request: dict[str, Any]
-    """The action, with its reason."""
+    """The action, with its reason and its operator."""
     effect: str
+
+    def __str__(self) -> str:
+        by = f" By: {operator}" if (operator := self.request.get("operator")) else ""
+        return f"{said(self.at)}  {self.effect} Reason: {self.request['reason']}{by}"
 
 
 class Previewed(Exception):
@@ -33,10 +50,19 @@ class AuditedStore(Store):
         super().__init__(system.store.client, system.store.table, system.sleep)
         self.key = Key(AUDIT, f"{entry.at:%Y-%m-%dT%H:%M:%S.%f}#{secrets.token_hex(4)}")
         self._pending: list[Write] = [Put(self.key, document(entry))]
-        self._preview = preview
+        if player_id := entry.request.get("player_id"):
+            self._pending.append(Put(change_key(player_id, self.key), document(entry)))
+        self._preview, self._under = preview, system.store
+
+    def get(self, key: Key) -> Item | None:
+        return self._under.get(key)
 
     def write(self, *writes: Write) -> None:
         if self._preview:
+            # What the action has not read, it learns only by a failed condition.
+            unread = (w.key for w in writes if isinstance(w, Check) and w.condition == ABSENT)
+            if found := self.get_many(unread):
+                raise ConditionFailed(found)
             raise Previewed(writes)
         super().write(*writes, *self._pending)
         self._pending = []

@@ -26,16 +26,23 @@ class Action(Value):
     model_config = ConfigDict(extra="forbid")
 
     example: ClassVar[dict[str, Any]] = {}
+    writes: ClassVar[bool] = True
+    """Whether it needs more than the `look` function's role allows."""
 
 
 class Change(Action):
     reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
-    """Why, and on whose word. It is kept in the audit trail, so leave out names and addresses."""
+    """Why, and on whose word. It is kept in the audit trail, so leave out players' names and addresses."""
+    operator: (
+        Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)] | None
+    ) = None
+    """Who you are, for the audit trail."""
     confirm: bool = False
     """Without it, the action is only previewed."""
 
     @abstractmethod
-    def effect(self, system: System) -> str: ...
+    def effect(self, system: System) -> str:
+        """What `run` would do now, for the preview and the audit entry. Nothing that it writes is stored."""
 
     @abstractmethod
     def run(self, system: System) -> None: ...

@@ -6,11 +6,14 @@ from typing import Any, ClassVar
 
 from chalicelib.core.calendar import said
 from chalicelib.core.errors import BadInput, NotFound, NotNow
-from chalicelib.core.events import Id
+from chalicelib.core.events import Id, parse_event
 from chalicelib.core.system import System
 from chalicelib.ops.base import Change, Moment
+from chalicelib.ops.flag_effects import consequences
 from chalicelib.tournament import intake
-from chalicelib.tournament.players.flags import flags_of
+from chalicelib.tournament.players.flags import FlagChange, flags_of
+
+TOO_LATE = "That result's season has closed, and its standings never change."
 
 
 class Flag(Change):
@@ -26,15 +29,22 @@ class Flag(Change):
     def effect(self, system: System) -> str:
         state = "flagged" if self.flagged else "no longer flagged"
         since = said(self.at) if self.at else "now"
-        return f"Player {self.player_id} is {state} from {since}, by event {self._event_id(system)}."
+        change = FlagChange(self.at or system.now(), self._event_id(system), self.flagged)
+        before = flags_of(system, [self.player_id])[self.player_id]
+        after = before.but(changes=tuple(sorted((*before.changes, change))))
+        said_first = f"Player {self.player_id} is {state} from {since}, by event {change.event_id}."
+        later = ["A later event overrules it since."] * (
+            after.at(max(change.at, system.now())) != self.flagged
+        )
+        return " ".join([said_first, *later, *consequences(system, self.player_id, after)])
 
     def run(self, system: System) -> None:
-        at, kind = self.at or system.now(), "flag" if self.flagged else "unflag"
+        at = self.at or system.now()
         if flags_of(system, [self.player_id])[self.player_id].at(at) != self.flagged:
             _send(
                 system,
                 id=self._event_id(system),
-                type=kind,
+                type="flag" if self.flagged else "unflag",
                 at=at,
                 player_id=self.player_id,
                 reason=self.reason,
@@ -61,21 +71,38 @@ class Void(Change):
 
     def effect(self, system: System) -> str:
         event = self._target(system)
-        return f"The {event['type']} of player {event['player_id']} at {event['at']} counts as never sent."
+        player_id, at = event["player_id"], said(parse_event(event).at)
+        amount = f" of {event['coins']:,} coins" if "coins" in event else ""
+        what = f"player {player_id}'s {event['type']}{amount} on {at}"
+        lines = [f"Event {self.event_id}, {what}, counts as never sent."]
+        if event["type"] in ("flag", "unflag"):
+            after = flags_of(system, [player_id])[player_id].without(self.event_id)
+            lines += ["The player is left flagged."] * after.at(system.now())
+            lines += consequences(system, player_id, after)
+        return " ".join(lines)
 
     def run(self, system: System) -> None:
         player_id = self._target(system)["player_id"]
         if player_id not in intake.receipt_of(system, self.event_id).voided_by:
-            now, void_id = system.now(), f"ops-void-{_digest(self.event_id)}"
+            now, void_id = system.now(), _void_id(self.event_id)
             _send(system, id=void_id, type="void", at=now, player_id=player_id, target_id=self.event_id)
 
     def _target(self, system: System) -> dict[str, Any]:
-        event = intake.receipt_of(system, self.event_id).event
+        receipt = intake.receipt_of(system, self.event_id)
+        event = receipt.event
         if event is None:
             raise NotFound("no_such_event", "No event with that id has arrived.")
         if event["type"] in ("void", "erase"):
             raise NotNow("not_voidable", "Neither a void nor an erasure can be voided.")
+        if receipt.late:
+            raise NotNow("late", "That event came late and never counted, so there is nothing to void.")
+        if intake.receipt_of(system, _void_id(self.event_id)).late:  # Release 1.0 kept a refused void.
+            raise NotNow("late", TOO_LATE)
         return event
+
+
+def _void_id(event_id: str) -> str:
+    return f"ops-void-{_digest(event_id)}"
 
 
 def _digest(text: str) -> str:
@@ -87,4 +114,4 @@ def _send(system: System, **event: object) -> None:
     if result.status == "rejected":
         raise BadInput("bad_event", result.reason or result.status)
     if result.status == "late":
-        raise NotNow("late", f"The event changed nothing: {result.reason}.")
+        raise NotNow("late", TOO_LATE)

@@ -5,7 +5,9 @@ import io
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
+
+from pydantic import Field
 
 from chalicelib.core.calendar import said
 from chalicelib.core.errors import NotNow
@@ -27,39 +29,51 @@ AUDIT_SHOWN_FOR = timedelta(days=35)
 STANDINGS_COLUMNS = ("points", "best_week", "challenge_days", "coins")
 PRIZE_COLUMNS = ("prize", "bars", "coins", "vip_dates", "coffee", "keepsake")
 
+Row = dict[str, Any]
+
 
 class Report(Action):
+    """Its reply has a heading for each part: a text, or a list of texts or of rows."""
+
+    writes: ClassVar[bool] = False
+
     @abstractmethod
     def read(self, system: System) -> dict[str, Any]: ...
+
+
+class Paged(Report):
+    limit: int = Field(100, ge=1, le=2000)
+    """The most rows to give."""
+    cursor: str | None = Field(None, min_length=1, max_length=200)
+    """The `next` of the page before."""
 
 
 class Status(Report):
     """What is stuck, due and done, the open tables, outages, and operators' recent changes."""
 
     def read(self, system: System) -> dict[str, Any]:
-        steps = sorted(
-            (step.due_at, step.done, f"{said(step.due_at)}  season {season}: {step.what}")
-            for season in open_seasons(system)
-            for step in agenda(system, season)
-        )
+        steps = schedule(system)
         audit = audit_since(system, system.now() - AUDIT_SHOWN_FOR)
         return {
-            "now": f"{said(system.now())}, Bucharest time",
+            "now": steps.now,
             "stuck": [trouble for found in troubles(system).values() for trouble in found],
-            "tables": list(_tables(system)),
+            "tables": [f"{table_id}: {state}" for table_id, state in live_tables(system)],
             "outages": list(_outages(system)),
-            "due": [line for _, done, line in steps if not done],
-            "done": [line for _, done, line in steps if done],
-            "audit": [f"{said(each.at)}  {each.effect} Reason: {each.request['reason']}" for each in audit],
+            "due": steps.due,
+            "done": steps.done,
+            "audit": list(map(str, audit)),
         }
 
 
-class ExportStandings(Report):
-    """Write a season's standings to the bucket as CSV."""
-
+class Export(Report):
     example: ClassVar = {"season": 3}
+    writes: ClassVar[bool] = True
 
     season: Season
+
+
+class ExportStandings(Export):
+    """Write a season's standings to the bucket as CSV."""
 
     def read(self, system: System) -> dict[str, Any]:
         rows = list(all_rows(system, named_season(system, str(self.season), ended=False)))
@@ -67,12 +81,8 @@ class ExportStandings(Report):
         return _export(system, f"season-{self.season}-standings", STANDINGS_COLUMNS, lines)
 
 
-class ExportResults(Report):
+class ExportResults(Export):
     """Write a finished weekend's places and prizes to the bucket as CSV."""
-
-    example: ClassVar = {"season": 3}
-
-    season: Season
 
     def read(self, system: System) -> dict[str, Any]:
         weekend = load_weekend(system, self.season)
@@ -82,6 +92,22 @@ class ExportResults(Report):
         players = [placing.contender.player_id for placing in weekend.placings]
         lines = [(player, *_prize_cells(awards.get(player))) for player in players]
         return _export(system, f"season-{self.season}-results", PRIZE_COLUMNS, lines)
+
+
+class Schedule(NamedTuple):
+    now: str
+    due: list[str]
+    done: list[str]
+
+
+def schedule(system: System) -> Schedule:
+    steps = sorted(
+        (step.due_at, step.done, f"{said(step.due_at)}  season {season}: {step.what}")
+        for season in open_seasons(system)
+        for step in agenda(system, season)
+    )
+    due, done = ([line for _, is_done, line in steps if is_done == wanted] for wanted in (False, True))
+    return Schedule(f"{said(system.now())}, Bucharest time", due, done)
 
 
 def _prize_cells(award: Award | None) -> Sequence[object]:
@@ -100,14 +126,15 @@ def _outages(system: System) -> Iterator[str]:
             yield f"{said(outage.start)} to {end}. {' '.join(effects_of(system, outage)) or 'Nothing moved.'}"
 
 
-def _tables(system: System) -> Iterator[str]:
+def live_tables(system: System) -> Iterator[tuple[str, str]]:
     for table in filter(None, (load_table(system, listed.id) for listed in open_tables(system))):
         state = "paused" if table.paused else "waiting for players" if table.waiting_until else "playing"
         humans = [seen for seat, seen in zip(table.seats, table.presence, strict=True) if not seat.bot]
         connected = sum(seen.connection is not None for seen in humans)
         yield (
-            f"{table.id}: {state}, {len(table.game.finished)} of {len(DEAL_SIZES)} deals played, "
-            f"{connected} of {len(humans)} humans connected"
+            table.id,
+            f"{state}, {len(table.game.finished)} of {len(DEAL_SIZES)} deals played, "
+            f"{connected} of {len(humans)} humans connected",
         )
 
 
@@ -121,6 +148,17 @@ def _export(
     key = f"live/exports/{name}.csv"
     system.bucket.put(key, as_csv([("place", "player_id", "name", *columns), *rows]), "text/csv")
     return {"rows": len(rows), "bucket": system.bucket.name, "key": key}
+
+
+def columns_of(rows: Sequence[Row]) -> list[str]:
+    """Those worth showing: a column that is empty in every row is not."""
+    return [name for name in rows[0] if any(row[name] not in (None, "") for row in rows)]
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:,}" if isinstance(value, int) else "" if value is None else str(value)
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> bytes:

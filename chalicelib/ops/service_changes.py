@@ -1,19 +1,28 @@
-"""Changes to how the service runs: wake-ups, the probe, mail and open tables."""
+"""Changes to how the service runs: wake-ups, the probe, the announcement, mail and open tables."""
 
 from datetime import timedelta
-from typing import ClassVar
+from typing import Annotated, ClassVar, Self
+
+from pydantic import StringConstraints, model_validator
 
 from chalicelib.core.calendar import said
-from chalicelib.core.errors import BadInput
+from chalicelib.core.errors import BadInput, NotFound, NotNow
 from chalicelib.core.events import Id
 from chalicelib.core.system import System
 from chalicelib.ops.base import AtTable, Change, Moment
+from chalicelib.ops.draft import draft_of
 from chalicelib.tables import service as tables
 from chalicelib.tournament.advance import advance, agenda, open_seasons
+from chalicelib.tournament.announcement import announce, showing
+from chalicelib.tournament.dossier.service import Dossier
+from chalicelib.tournament.emails.service import compose
 from chalicelib.tournament.outbox import mail
 from chalicelib.tournament.probe import declare_up
 
 LONGEST_DECLARATION = timedelta(weeks=1)
+LONGEST_ANNOUNCEMENT = timedelta(weeks=4)
+
+Announced = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 
 
 class RunDue(Change):
@@ -24,7 +33,8 @@ class RunDue(Change):
         due = [
             f"{step.what} (season {n})" for n, step in steps if not step.done and step.due_at <= system.now()
         ]
-        return f"What is due is done: {'; '.join([*due, 'refresh the standings', 'send owed mail'])}."
+        jobs = "; ".join([*due, "refresh the standings", "send owed mail"])
+        return f"A wake-up is run, to do what is due: {jobs}."
 
     def run(self, system: System) -> None:
         system.store.write()  # Only the audit entry: the wake-up has no one deciding write.
@@ -40,6 +50,8 @@ class DeclareUp(Change):
     """At most a week ahead. A moment that has passed takes an earlier declaration back."""
 
     def effect(self, system: System) -> str:
+        if self.until <= system.now():
+            return "No declaration stands: a failing probe is an outage."
         return f"Until {said(self.until)} a failing probe is no outage: deadlines run, and the server plays."
 
     def run(self, system: System) -> None:
@@ -48,19 +60,82 @@ class DeclareUp(Change):
         declare_up(system, self.until)
 
 
+class Announce(Change):
+    """Show a short text on Home and at the tables, in place of any earlier one."""
+
+    example: ClassVar = {"text": "Round 2 starts at 19:45.", "until": "2026-04-04T19:45"}
+
+    text: Announced
+    """In English, and for whoever has no text in their own language."""
+    until: Moment
+    """At most four weeks ahead. A moment that has passed takes the announcement down."""
+    ro: Announced | None = None
+    """In Romanian."""
+    ru: Announced | None = None
+    """In Russian."""
+    bn: Announced | None = None
+    """In Bengali."""
+
+    def effect(self, system: System) -> str:
+        if self.until <= system.now():
+            return "The announcement is taken down."
+        return (
+            f"Until {said(self.until)} everyone sees: {' / '.join(map('“{}”'.format, self._texts.values()))}"
+        )
+
+    def run(self, system: System) -> None:
+        if self.until > system.now() + LONGEST_ANNOUNCEMENT:
+            raise BadInput("too_long", "until: may be at most four weeks ahead")
+        if self.until > system.now() or showing(system):
+            announce(system, self._texts, self.until)
+
+    @property
+    def _texts(self) -> dict[str, str]:
+        texts = {"en": self.text, "ro": self.ro, "ru": self.ru, "bn": self.bn}
+        return {language: text for language, text in texts.items() if text}
+
+
 class ResendMail(Change):
     """Write a mail afresh and send it to today's address, if it is still true."""
 
-    example: ClassVar = {"mail_id": "invitation-3-0123456789abcdef01234567"}
+    example: ClassVar = {"player_id": "p007"}
 
-    mail_id: Id
-    """As status lists it."""
+    player_id: Id | None = None
+    """For their latest mail that is still true."""
+    mail_id: Id | None = None
+    """Or for one mail, as `player` or `status` lists it."""
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if (self.player_id is None) == (self.mail_id is None):
+            raise ValueError("Give either player_id or mail_id.")
+        return self
 
     def effect(self, system: System) -> str:
-        return f"Mail {self.mail_id} goes out at the next wake-up, if it is still true."
+        chosen, true = self._choose(system)
+        fate = "goes out at the next wake-up" if true else "is no longer true, so it is dropped and not sent"
+        return f"The {chosen.kind} mail of season {chosen.season} to player {chosen.player_id} {fate}."
 
     def run(self, system: System) -> None:
-        mail.resend(system, self.mail_id)
+        chosen, true = self._choose(draft_of(system))
+        mail.resend(system, chosen.id, obsolete=not true)
+
+    def _choose(self, draft: System) -> tuple[mail.Mail, bool]:
+        """The mail, and whether it is still true."""
+        named = [mail.load_mail(draft, self.mail_id)] if self.mail_id else []
+        mails = named or Dossier(draft, self.player_id or "").mails
+        for each in mails:
+            if message := compose(draft, each.but(tried_at=draft.now())):
+                if not message.to:
+                    raise NotNow("no_address", "The player has no address. Have the game send one first.")
+                return each, True
+        if named:
+            return named[0], False
+        if mails:
+            raise NotNow(
+                "obsolete", "None of the player's mail is still true. `player` shows where they stand."
+            )
+        raise NotFound("no_such_mail", "No mail has been owed to that player.")
 
 
 class PauseTable(AtTable):

@@ -5,18 +5,19 @@ An event's receipt and all that the event changes are one transaction, on condit
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Literal
 
 from chalicelib.core.aws.queue import dead_letter
-from chalicelib.core.aws.store import RACES, ConditionFailed, Item, Key, Write, parse, save
+from chalicelib.core.aws.store import RACES, ConditionFailed, Item, Key, Put, Write, parse, save
 from chalicelib.core.errors import BadInput, Error, Refusal, TooLarge
 from chalicelib.core.events import (
     Erase,
     Event,
     Flagging,
     LeaguePrize,
+    MastersPayout,
     Player,
     Void,
     as_json,
@@ -36,6 +37,8 @@ from chalicelib.tournament.qualifying.tallies import challenge_writes, prize_wri
 MAX_BATCH = 100
 MAX_AHEAD = timedelta(minutes=5)
 MAX_EARLY_VOIDS = 100
+NOTED = "EVENT#"
+"""Under a player: the ids of their events that count for nothing, and so leave no other trace there."""
 TOO_LATE = "its season's standings are final, so it is kept but does not count"
 
 TOO_MANY_EVENTS = Error(TooLarge, "too_many_events", f"A batch holds up to {MAX_BATCH} events.")
@@ -70,10 +73,11 @@ def from_queue(system: System, sqs_event: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def take(system: System, raws: Sequence[object], *, from_game: bool = True) -> list[EventResult]:
+    """A late event of the game's is kept. An operator's is only answered, since it changes nothing."""
     if len(raws) > MAX_BATCH:
         raise TOO_MANY_EVENTS()
-    results = [_take_one(system, raw) for raw in raws]
-    if late := [result.id for result in results if result.status == "late"]:
+    results = [_take_one(system, raw, keep_late=from_game) for raw in raws]
+    if from_game and (late := [result.id for result in results if result.status == "late"]):
         log.warning("Results came after their standings were final", events=late)
     if from_game:
         _note_feed(system, raws, results)
@@ -82,6 +86,10 @@ def take(system: System, raws: Sequence[object], *, from_game: bool = True) -> l
 
 def receipt_of(system: System, event_id: str) -> Receipt:
     return _receipt_in(system.store.get(_receipt_key(event_id)))
+
+
+def receipts_of(system: System, event_ids: Iterable[str]) -> list[Receipt]:
+    return [_receipt_in(item) for item in system.store.get_many(map(_receipt_key, event_ids)).values()]
 
 
 def _take_message(system: System, record: Mapping[str, Any]) -> bool:
@@ -117,12 +125,12 @@ def _note_feed(system: System, raws: Sequence[Any], results: Sequence[EventResul
         feed.note_rejection(system, next(r.reason for r in results if r.status == "rejected"))
 
 
-def _take_one(system: System, raw: object) -> EventResult:
+def _take_one(system: System, raw: object, *, keep_late: bool) -> EventResult:
     try:
         event, left_out = salvage_event(raw)
         if event.at > system.now() + MAX_AHEAD:
             raise BadInput("in_the_future", "at: is more than five minutes in the future")
-        result = _record(system, event)
+        result = _record(system, event, keep_late=keep_late)
     except BadInput as refusal:
         return EventResult(id=_id_of(raw), status="rejected", reason=refusal.message)
     if left_out:
@@ -130,7 +138,7 @@ def _take_one(system: System, raw: object) -> EventResult:
     return result if result.reason or not left_out else result.but(reason=left_out)
 
 
-def _record(system: System, event: Event) -> EventResult:
+def _record(system: System, event: Event, *, keep_late: bool) -> EventResult:
     """Try as if nothing stood in the way; each failed condition shows what does."""
     key, content = _receipt_key(event.id), _content(event)
     seen: dict[Key, Item | None] = {}
@@ -143,7 +151,11 @@ def _record(system: System, event: Event) -> EventResult:
         try:
             writes, late = _consequences(system, event, receipt, seen), False
         except TooLate:
+            if not keep_late:
+                return EventResult(id=event.id, status="late", reason=TOO_LATE)
             writes, late = [], True
+        if late or event.player_id in receipt.voided_by or isinstance(event, MastersPayout | Void | Erase):
+            writes.append(_note(event))
         try:
             system.store.write(save(key, receipt.but(event=content, late=late), seen.get(key)), *writes)
         except ConditionFailed as failure:
@@ -180,7 +192,8 @@ def _void_writes(system: System, void: Void, seen: Seen) -> list[Write]:
         return []
     if receipt.late:
         raise TooLate
-    return [mark, *in_time(system, target, void.at, seen), *_effects(system, target, seen, voiding=True)]
+    guard = in_time(system, target, void.at, seen)
+    return [mark, _note(target), *guard, *_effects(system, target, seen, voiding=True)]
 
 
 def _effects(system: System, event: Event, seen: Seen, *, voiding: bool) -> list[Write]:
@@ -203,6 +216,10 @@ def _content(event: Event) -> dict[str, Any]:
         # Sixteen bits: enough to notice other content, and far too few to tell whose it was.
         content["checksum"] = hashlib.sha256(json.dumps([event.id, personal]).encode()).hexdigest()[:4]
     return content
+
+
+def _note(event: Event) -> Write:
+    return Put(Key(f"PLAYER#{event.player_id}", f"{NOTED}{event.id}"), {})
 
 
 def _receipt_key(event_id: str) -> Key:

@@ -6,6 +6,7 @@ from datetime import timedelta
 from chalicelib.api.routes.index import ALL_ROUTES
 from chalicelib.core.calendar import bucharest
 from chalicelib.core.seasons import calendar_of
+from chalicelib.ops.actions import ACTIONS
 from chalicelib.tables.service import open_tables
 from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
 from chalicelib.tournament.outbox.mail import TAG, mail_id
@@ -38,6 +39,16 @@ def operate(runtime, action, **fields):
     )
     assert report or reply.get("outcome") == "done", (action, reply)
     assert "error" not in reply, (action, reply)
+
+
+def look_at_everything(runtime, table):
+    player = load_roster(runtime.system, 4).entrants[0].player_id
+    ids = {"player_id": player, "event_id": "ops-closing-2", "table_id": table}
+    runtime.system.cache.clear()
+    for name, action in ACTIONS.items():
+        if not action.writes:
+            needed = {key: ids[key] for key, field in action.model_fields.items() if field.is_required()}
+            assert "error" not in runtime.invoke("look", {"action": name, **needed}), name
 
 
 def send_every_kind_of_event(runtime, batch):
@@ -125,6 +136,7 @@ def mend_the_weekend(runtime):
     runtime.run_until(system.now())
     runtime.run_until(load_weekend(system, 4).starts_at(1) + MINUTE)
     table = open_tables(system)[0].id
+    look_at_everything(runtime, table)
     operate(runtime, "status")
     operate(runtime, "pause-table", table_id=table)
     operate(runtime, "resume-table", table_id=table)

@@ -7,8 +7,10 @@ from cfnlint.api import ManualArgs, lint
 from statelint.linter import Linter
 
 from chalicelib.api.routes.index import ALL_ROUTES
+from chalicelib.local.emulators import ACCOUNT
 from chalicelib.ops.actions import EXAMPLES
 from infra.package import ROOT
+from tests.infra.iam import grants_of
 
 OPERATIONS = [operation for routes in ALL_ROUTES for operation in routes.operations]
 
@@ -242,6 +244,28 @@ def test_a_restored_table_takes_the_place_of_the_stacks_own(other_stack):
     assert other_stack.environment["MASTERS_TABLE"] == "restored-on-saturday"
     statements = other_stack.statements(other_stack.functions["step"]["Role"])
     assert "table/restored-on-saturday" in json.dumps(statements)
+
+
+def test_the_dashboard_has_the_operators_widgets_and_a_looker_can_reach_no_write(stack):
+    def arn(name):
+        return f"arn:aws:lambda:{stack.region}:{ACCOUNT}:function:{stack.name}-{name}"
+
+    widgets = json.loads(stack.one("CloudWatch::Dashboard")["DashboardBody"])["widgets"]
+    custom = [each["properties"] for each in widgets if each["type"] == "custom"]
+    assert [(each["params"]["widget"], each["endpoint"], each["updateOn"]["refresh"]) for each in custom] == [
+        ("season", arn("look"), True),
+        ("look-up", arn("look"), False),
+        ("change", arn("ops"), False),
+    ]
+    assert stack.environment["MASTERS_ADVANCE_FUNCTION_ARN"] == arn("advance"), "the buttons' ARNs follow it"
+    policies = stack.named("IAM::ManagedPolicy", "ManagedPolicyName")
+    may_call = {
+        name: {grant.resource for grant in grants_of(each["PolicyDocument"]["Statement"])}
+        for name, each in policies.items()
+    }
+    assert may_call == {"look": {arn("look")}, "operate": {arn("look"), arn("ops")}}
+    granted = {grant.action for grant in grants_of(stack.statements(stack.functions["look"]["Role"]))}
+    assert all(re.match(r"logs:|\w+:(Get|BatchGet|Query|List|Describe)", action) for action in granted)
 
 
 def test_the_console_offers_every_operator_action_as_a_test_event(stack):

@@ -1,5 +1,6 @@
 import pytest
 
+from chalicelib.ops.actions import ACTIONS
 from tests.support.weekends import deployment, short_games
 
 
@@ -12,7 +13,7 @@ def masters():
 @pytest.fixture
 def ops(masters):
     def ops(action, **fields):
-        change = not action.startswith(("status", "export"))
+        change = "confirm" in getattr(ACTIONS.get(action), "model_fields", ())
         usual = {"reason": "a test", "confirm": True} if change else {}
         return masters.runtime.invoke("ops", {"action": action, **usual, **fields})
 

@@ -127,3 +127,62 @@ def test_each_ready_test_event_is_valid_and_changes_nothing():
     for name, event in EXAMPLES.items():
         action = ACTIONS[name].model_validate({key: event[key] for key in event.keys() - {"action"}})
         assert not getattr(action, "confirm", False)
+
+
+@pytest.mark.parametrize("minutes", [0, 30])
+def test_a_void_after_the_standings_are_final_is_refused_in_preview_too_and_leaves_nothing(
+    masters, ops, minutes
+):
+    masters.invite(1).run_to(-5, 10, minutes)
+    for confirm in (False, True, True):
+        assert ops("void", event_id="won-p01", confirm=confirm)["error"]["code"] == "late"
+    assert ops("status")["audit"] == []
+    assert [row["counted"] for row in ops("player", player_id="p01")["events"]] == [True]
+
+
+def test_an_unflag_says_which_points_stay_lost_and_a_void_of_the_flag_loses_none(masters, ops):
+    masters.run_to(-7, 12)
+    own = {"player_id": "p01"}
+    masters.send(
+        {"id": "best", "type": "league_prize", "player_id": "p02", "coins": 9},
+        {"id": "second", "type": "league_prize", "coins": 5, **own},
+        {"id": "flag", "type": "flag", **own},
+        {"id": "won", "type": "challenge_win", **own},
+    )
+    masters.run_to(-5, 9)
+    lost = "In season 3 these stay lost: 85 points of week 4, 20 points of the Challenge on 2026-03-28."
+    assert ops("unflag", **own)["effect"].endswith(lost)
+    assert "lost" not in ops("void", event_id="flag", confirm=False)["effect"]
+    masters.run_to(-5, 10)
+    assert "final, and stay without them" in ops("void", event_id="flag")["effect"]
+    counted = {row["event_id"]: row["counted"] for row in ops("player", **own)["events"]}
+    assert (counted["second"], counted["won"]) == (False, False)
+
+
+def test_what_a_late_sweep_would_store_is_neither_previewed_nor_audited_as_the_action(masters, ops):
+    masters.invite(3)
+    ops("withdraw", season=3, player_id="p02", operator="Ioana")
+    masters.clock.move_to(masters.at(-3, 22, 1))
+    for confirm in (False, True):
+        assert ops("withdraw", season=3, player_id="p02", confirm=confirm)["outcome"] == "nothing to change"
+    (entry,) = ops("status")["audit"]
+    assert entry.endswith("Reason: a test By: Ioana")
+    assert ops("player", player_id="p02")["audit"] == [entry]
+
+
+def test_an_announcement_shows_in_the_readers_language_until_it_expires_or_is_taken_down(masters, make, ops):
+    def shown(language):
+        home, own = (masters.runtime.request("GET", f"/v1/{page}?lang={language}").json for page in pages)
+        assert home["announcement"] == own["announcement"]
+        return home["announcement"] and (home["announcement"]["language"], home["announcement"]["text"])
+
+    pages = ("home", "announcement")
+    assert ops("announce", text="x", until="2026-01-01T00:00")["outcome"] == "nothing to change"
+    make("announce", text="Back at noon", ru="До полудня", until="2026-03-23T12:00")
+    assert (shown("ru"), shown("ro")) == (("ru", "До полудня"), ("en", "Back at noon"))
+    masters.clock.move_to(masters.at(-12, 12))
+    assert shown("en") is None
+    make("announce", text="Again", until="2026-03-24T12:00")
+    make("announce", text="Again", until="2026-03-23T11:00")
+    assert shown("en") is None
+    assert ops("announce", text="x", until="2027-01-01T00:00")["error"]["code"] == "too_long"

@@ -7,13 +7,26 @@ from pathlib import Path
 from pydantic import ConfigDict
 
 from chalicelib.api.openapi.document import describe
-from chalicelib.api.routes import events, finals, health, rewards, roster, screens, standings
+from chalicelib.api.routes import (
+    announcement,
+    events,
+    export,
+    finals,
+    health,
+    rewards,
+    roster,
+    screens,
+    standings,
+)
 from chalicelib.api.routing import Call, Operation, Routes, errors_of
 from chalicelib.core.values import Value
 
 routes = Routes(__name__, tag="openapi")
 ALL_ROUTES = [
-    *(each.routes for each in (screens, standings, roster, finals, events, rewards, health)),
+    *(
+        each.routes
+        for each in (screens, standings, roster, finals, events, rewards, export, announcement, health)
+    ),
     routes,
 ]
 

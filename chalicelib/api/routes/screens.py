@@ -5,6 +5,7 @@ from dataclasses import replace
 from pydantic import Field, field_validator
 
 from chalicelib.api.routing import Call, Paging, Routes
+from chalicelib.api.screens.announcement import announcement
 from chalicelib.api.screens.home import Home, banner, medallion
 from chalicelib.api.screens.live_tables import live_table
 from chalicelib.api.screens.masters import (
@@ -97,6 +98,7 @@ def get_home(call: Call, query: ReadingTimes) -> Home:
     home = Home(
         language=reader.words.language,
         server_time=system.now().astimezone(BUCHAREST),
+        announcement=announcement(system, reader.words.language),
         banner=banner(situation, reader) if situation else None,
         medallion=medallion(situation, reader.words, live=bool(live)),
         live_tables=live,

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
+from chalicelib.api.screens.announcement import Announcement
 from chalicelib.api.screens.headlines import headline
 from chalicelib.api.screens.live_tables import LiveTable
 from chalicelib.api.screens.reader import Milestone, Reader, Screen
@@ -31,6 +32,8 @@ class Medallion(Value):
 class Home(Screen):
     server_time: datetime
     """Count down from this, not from the device's clock."""
+    announcement: Announcement | None
+    """The operator's, for everyone."""
     banner: Banner | None
     medallion: Medallion
     live_tables: list[LiveTable]

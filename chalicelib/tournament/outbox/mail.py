@@ -16,6 +16,9 @@ from chalicelib.tournament.outbox.ids import id_of
 
 QUEUE = "OUTBOX#MAIL"
 TAG = "mail_id"
+TRIED = "MAIL#"
+"""Under a player: the ids of their mails that have a record."""
+EARLIER_KEPT = 10
 LATE_AFTER = timedelta(minutes=15)
 FAILURE_SHOWN_FOR = timedelta(days=3)
 
@@ -27,6 +30,16 @@ _SES_OUTCOMES: dict[str, State] = {
     "Complaint": "bounced",
     "Reject": "failed",
 }
+
+
+class Earlier(Document):
+    """What had become of a mail when an operator had it sent again."""
+
+    state: State
+    tried_at: datetime | None
+    delivered_at: datetime | None
+    problem: str | None
+    bounce: str | None
 
 
 class Mail(Document):
@@ -46,6 +59,11 @@ class Mail(Document):
     """Marks the try that holds the lease until `retry_at`."""
     unsendable_since: datetime | None = None
     """SES takes other mail and keeps refusing this. It is still tried, but nothing waits for it."""
+    delivered_at: datetime | None = None
+    """When we heard that the player's mail server had taken it."""
+    bounce: str | None = None
+    """SES's type and subtype, such as `Permanent OnAccountSuppressionList`."""
+    earlier: tuple[Earlier, ...] = ()
 
     @property
     def id(self) -> str:
@@ -95,9 +113,10 @@ def update(system: System, mail: Mail, change: Callable[[Mail], Mail]) -> Mail:
     def decide(stored: Mail | None) -> tuple[Mail, list[Write]]:
         before = stored or mail
         after = change(before)
+        noted: list[Write] = [] if stored else [Put(Key(f"PLAYER#{mail.player_id}", TRIED + mail.id), {})]
         if not belongs_in_queue(after, system.now()):
-            return after, [Delete(Key(QUEUE, mail.id))]
-        return after, [] if after.state == before.state else [_enqueue(after)]
+            return after, [*noted, Delete(Key(QUEUE, mail.id))]
+        return after, noted if after.state == before.state else [*noted, _enqueue(after)]
 
     return system.store.change(_record_key(mail.id), Mail, decide)
 
@@ -107,21 +126,34 @@ def belongs_in_queue(mail: Mail, now: datetime) -> bool:
     return mail.state == "owed" or (mail.undelivered and recent)
 
 
-def resend(system: System, mail_id: str) -> Mail:
-    """Owe a mail again. It is written afresh, to today's address, and only if it is still true."""
+def load_mail(system: System, mail_id: str) -> Mail:
     mail = system.store.load(_record_key(mail_id), Mail) or system.store.load(Key(QUEUE, mail_id), Mail)
     if mail is None:
         raise NotFound("no_such_mail", "There is no mail with that id.")
-    if mail.state == "owed":
-        return mail
-    afresh = mail.but(
-        state="owed", owed_at=system.now(), problem=None, tries=0, retry_at=None, unsendable_since=None
-    )
-    return update(system, mail, lambda stored: stored if stored.state == "owed" else afresh)
+    return mail
+
+
+def resend(system: System, mail_id: str, *, obsolete: bool = False) -> Mail:
+    """Owe a mail again. It is written afresh, to today's address, and only if it is still true.
+
+    One that is known to be `obsolete` is dropped at once.
+    """
+    state = "untrue" if obsolete else "owed"
+
+    def afresh(mail: Mail) -> Mail:
+        if mail.state in ("owed", state):
+            return mail
+        before = Earlier(**{field: getattr(mail, field) for field in Earlier.model_fields})
+        blank = dict.fromkeys(("problem", "retry_at", "unsendable_since", "delivered_at", "bounce"))
+        earlier = (*mail.earlier, before)[-EARLIER_KEPT:]
+        return mail.but(state=state, owed_at=system.now(), tries=0, earlier=earlier, **blank)
+
+    mail = load_mail(system, mail_id)
+    return mail if afresh(mail) == mail else update(system, mail, afresh)
 
 
 def from_ses_event(system: System, event: Mapping[str, Any]) -> None:
-    """Take in a bounce, or the news that a try whose answer was lost did reach SES."""
+    """Take in a delivery, a bounce, or the news that a try whose answer was lost did reach SES."""
     detail = event.get("detail", {})
     outcome = _SES_OUTCOMES.get(detail.get("eventType"))
     tags = detail.get("mail", {}).get("tags", {})
@@ -129,10 +161,16 @@ def from_ses_event(system: System, event: Mapping[str, Any]) -> None:
         return
 
     def note(mail: Mail) -> Mail:
+        if not mail.tries:
+            return mail
+        if detail["eventType"] == "Delivery":
+            mail = mail.but(delivered_at=mail.delivered_at or system.now())
         if outcome == "sent":
-            in_doubt = mail.state == "owed" and mail.tries > 0
-            return mail.but(state="sent", problem=None) if in_doubt else mail
-        return mail.but(state=outcome, problem=detail["eventType"]) if mail.tries else mail
+            return mail.but(state="sent", problem=None) if mail.state == "owed" else mail
+        kinds = (detail.get("bounce", {}).get(part) for part in ("bounceType", "bounceSubType"))
+        return mail.but(
+            state=outcome, problem=detail["eventType"], bounce=" ".join(filter(None, kinds)) or None
+        )
 
     for mail in records_of(system, tags.get(TAG, ())).values():
         log.info("SES reported on a mail", mail=mail.id, outcome=outcome)

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date, datetime, timedelta
 from itertools import islice
 from typing import Literal
@@ -83,6 +83,14 @@ def unpaid_for(system: System, age: timedelta, sample: int = 25) -> list[Reward]
     """Rewards that have waited this long, oldest first: up to `sample` a shard, so the cost is bounded."""
     rewards = _still_unpaid(system, list(_walk(system, "", sample)))
     return sorted((r for r in rewards if r.owed_at + age <= system.now()), key=lambda r: r.owed_at)
+
+
+def payments_of(system: System, ids: Collection[str]) -> dict[str, datetime | None]:
+    """Those of these rewards that were ever owed, each with when the game acknowledged it, if it has."""
+    found = system.store.get_many(key(each) for each in ids for key in (_unpaid_key, _paid_key))
+    paid = {each: found[_paid_key(each)]["paid_at"] for each in ids if _paid_key(each) in found}
+    unpaid = {each: None for each in ids if _unpaid_key(each) in found}
+    return unpaid | {each: datetime.fromisoformat(at) for each, at in paid.items()}
 
 
 def acknowledge(system: System, reward_id: str) -> None:

@@ -30,7 +30,7 @@ def notes(screen):
 def test_a_new_deployment_has_every_screen(runtime):
     phone = Phone(runtime)
     home = phone.get("/v1/home")
-    assert phone.requests == 1
+    assert phone.requests == 2
     assert home["server_time"] == "2026-03-02T00:00:00+02:00"
     assert (home["banner"], home["medallion"], home["live_tables"]) == (None, NO_MEDALLION, [])
     seat = phone.get("/v1/me", "stranger")["seat"]
@@ -116,9 +116,9 @@ def test_from_the_invitation_to_the_keepsake(phone, runtime):
     assert (home["medallion"], home["your_table"]) == ({"code": "live", "label": "Live"}, None)
     assert [table["label"] for table in home["live_tables"]] == [f"Round 1, table {n}" for n in (1, 2, 3)]
     assert "token" not in str(home)
-    assert phone.requests == 2
-    yours = phone.get("/v1/home", "p19")["your_table"]
     assert phone.requests == 3
+    yours = phone.get("/v1/home", "p19")["your_table"]
+    assert phone.requests == 4
     assert {"player_id": "p19", "name": "Name p19", "bot": False, "anchor": None} in yours["seats"]
     assert phone.seat("p19")["your_table"] == yours
     assert phone.get("/v1/home", "bot:1")["your_table"] is None

@@ -5,6 +5,7 @@ import { h } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { signedIn } from "../core/session.js";
 import { countdown, setServerTime } from "../core/time.js";
+import { announcementNote } from "../parts/announcement.js";
 import { emblem, icon, medallion } from "../parts/art.js";
 import { tableTile } from "../parts/tile.js";
 import { signInButton } from "../shell.js";
@@ -20,7 +21,7 @@ export async function loadHome() {
   return data;
 }
 
-function view({ banner, medallion: masters, live_tables: tables, your_table: yours }) {
+function view({ announcement, banner, medallion: masters, live_tables: tables, your_table: yours }) {
   const others = tables.filter((table) => table.id !== yours?.id);
   const tile = (table) => tableTile(table.label, table.seats, tableLink(table), table === yours);
   return [
@@ -37,6 +38,7 @@ function view({ banner, medallion: masters, live_tables: tables, your_table: you
     ),
     h(
       "div.column",
+      announcementNote(announcement),
       banner && !yours && bannerCard(banner),
       tables.length > 0 &&
         h(

@@ -4,6 +4,7 @@ import { h, speak } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { ownSeat, refreshOwnSeat } from "../core/own.js";
 import { countdown } from "../core/time.js";
+import { announcementNote, followAnnouncement } from "../parts/announcement.js";
 import { icon } from "../parts/art.js";
 import { card } from "../parts/cards.js";
 import { whatNext } from "../parts/finalist.js";
@@ -45,6 +46,7 @@ export function liveTable(page, season, id) {
     LISTING_SECONDS,
   );
   addEventListener("masters:own", () => connection && draw(), { signal: page.signal });
+  const announcement = followAnnouncement(page, () => connection && draw());
 
   function changed(message) {
     frame ??= requestAnimationFrame(draw); // Catching up brings many events at once.
@@ -60,7 +62,7 @@ export function liveTable(page, season, id) {
 
   function draw() {
     frame = null;
-    if (connection.table) page.show(view(listing, connection));
+    if (connection.table) page.show(announcementNote(announcement()), view(listing, connection));
     else if (listing.withdrawn)
       page.show(stateBox("ship", listing.title, t("table.closed"), toWeekend(listing)));
     else if (connection.state === "missing" || listing.state === "scheduled")

@@ -1,0 +1,59 @@
+"""What a player's flags would leave lost, for the preview of any change to them."""
+
+from collections.abc import Iterator
+
+from chalicelib.core.seasons import calendar_of, first_season, running_season
+from chalicelib.core.system import System
+from chalicelib.tournament.dossier.losses import Losses, losses_of
+from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.players.flags import Flags
+from chalicelib.tournament.prizes.awards import load_award
+from chalicelib.tournament.qualifying.challenge import POINTS_PER_DAY
+from chalicelib.tournament.roster.store import current_roster
+
+
+def consequences(system: System, player_id: str, flags: Flags) -> Iterator[str]:
+    running, flagged = running_season(system), flags.at(system.now())
+    for season in range(max(first_season(system), running - 1), running + 1):
+        losses = losses_of(system, player_id, season, flags)
+        if losses.final and losses.left_out:
+            yield f"Season {season}'s standings are final, and stay without them."
+        elif lost := ", ".join(_points(system, season, losses)):
+            yield f"In season {season}{', which is final,' * losses.final} these stay lost: {lost}."
+        if losses.left_out and not losses.final:
+            yield f"Season {season}'s standings leave them out while the flag stands."
+        if seat := _seat(system, player_id, season, flagged=flagged, left_out=losses.left_out):
+            yield seat
+
+
+def _points(system: System, season: int, losses: Losses) -> Iterator[str]:
+    for week, points in losses.weeks.items():
+        if points and calendar_of(system).week_end(season, week) <= system.now():
+            yield f"{points} points of week {week}"
+    yield from (f"{POINTS_PER_DAY} points of the Challenge on {day}" for day in losses.days)
+
+
+def _seat(system: System, player_id: str, season: int, *, flagged: bool, left_out: bool) -> str | None:
+    roster, award = current_roster(system, season), load_award(system, season, player_id)
+    claim = roster.claim_of(player_id) if roster else None
+    if award:
+        held = f"Their season {season} prize stays held until `release-prize` or `void-prize`."
+        return held if award.state == "held" else f"Their season {season} prize stays {award.state}."
+    if roster is None or roster.cancelled:
+        return None
+    if not (claim and claim.holds_seat):
+        if flagged or not (claim.state == "removed" if claim else left_out):
+            return None
+        return f"They get no seat in season {season} by this" + (
+            "." if roster.locked else ": `reinstate` them."
+        )
+    if not flagged:
+        return None
+    if roster.voting:
+        return "They cannot answer or vote, and lose their seat if the flag stands when the vote closes."
+    if not roster.locked:
+        return f"They lose their seat in season {season}."
+    weekend = load_weekend(system, season)
+    return (
+        None if weekend and weekend.ending else "They play on unless disqualified, and their prize is held."
+    )

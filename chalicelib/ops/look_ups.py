@@ -1,0 +1,217 @@
+"""Look-ups of one player, one event, the standing flags and the roster."""
+
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from typing import Any, ClassVar
+
+from chalicelib.core.calendar import said
+from chalicelib.core.errors import NotFound, NotNow
+from chalicelib.core.events import Event, Id, as_json, parse_event
+from chalicelib.core.seasons import first_season, running_season
+from chalicelib.core.system import System
+from chalicelib.core.values import STORED
+from chalicelib.ops.audit import AuditEntry
+from chalicelib.ops.base import Season
+from chalicelib.ops.reports import Paged, Report, Row
+from chalicelib.tournament.dossier.events import Ledger, ledger_of
+from chalicelib.tournament.dossier.service import NOT_LISTED, Dossier
+from chalicelib.tournament.intake import Receipt, receipt_of, receipts_of
+from chalicelib.tournament.outbox.mail import Earlier, Mail
+from chalicelib.tournament.players.flags import REGISTER, FlagChange, Flags, flags_in
+from chalicelib.tournament.players.profiles import profiles_of
+from chalicelib.tournament.prizes.awards import Award
+from chalicelib.tournament.qualifying.own_standing import Standing
+from chalicelib.tournament.roster.model import Claim, Roster
+from chalicelib.tournament.roster.store import current_roster
+
+DETAILS = ("coins", "bars", "place", "day", "target_id", "reason")
+
+
+class PlayerLookUp(Paged):
+    """One player: their screen, points, flags, seats, mail and awards, and their events, the latest first."""
+
+    example: ClassVar = {"player_id": "p007"}
+
+    player_id: Id
+    season: Season | None = None
+    """Only this season's events and points. Without it, all events and the last two seasons' points."""
+
+    def read(self, system: System) -> dict[str, Any]:
+        dossier = Dossier(system, self.player_id)
+        events, cursor = dossier.ledger.page(self.limit, self.cursor, self.season)
+        page = {"events": [_event_row(dossier.ledger, event) for event in events], "next": cursor}
+        if self.cursor:
+            return page
+        seasons = [n for n in dossier.seasons_played if self.season in (None, n)][-2:]
+        return {
+            "player": _who(dossier),
+            "points": [_points_row(dossier.standing(season)) for season in seasons],
+            "flags": _flag_rows(system, _standing(system, dossier.ledger.flags)),
+            "seats": [{"season": r.season, **_claim_row(system, r, claim)} for r, claim in dossier.claims],
+            "tables": [{"season": n, "round": r.number, "table_id": t.id} for n, r, t in dossier.tables],
+            "mail": [_mail_row(mail) for mail in dossier.mails],
+            "awards": [_award_row(award) for award in dossier.awards],
+            "rewards": [
+                {"reward": reward, "acknowledged by the game": said(at) if at else "not yet"}
+                for reward, at in sorted(dossier.payments.items(), reverse=True)[: self.limit]
+            ],
+            "audit": [str(AuditEntry.model_validate(change, context=STORED)) for change in dossier.changes],
+            **page,
+            "not listed": f"{NOT_LISTED} `event` finds any event by its id.",
+        }
+
+
+class EventLookUp(Report):
+    """One event by the game's id for it, and whether it counted."""
+
+    example: ClassVar = {"event_id": "e1234"}
+
+    event_id: Id
+
+    def read(self, system: System) -> dict[str, Any]:
+        receipt = receipt_of(system, self.event_id)
+        if receipt.event is None:
+            waiting = " A void of it has." if receipt.voided_by else ""
+            raise NotFound(
+                "no_such_event", f"No event with that id has arrived, or it was rejected.{waiting}"
+            )
+        event = parse_event(receipt.event)
+        row = _event_row(ledger_of(system, event.player_id), event, receipt)
+        return {"event": [{"player_id": event.player_id, **row}]}
+
+
+class StandingFlags(Paged):
+    """Every fair-play flag that stands, the game's and operators'."""
+
+    def read(self, system: System) -> dict[str, Any]:
+        items = system.store.query(REGISTER, after=self.cursor or "")
+        flagged = (
+            (item["sk"], standing) for item in items if (standing := _standing(system, flags_in(item)))
+        )
+        found = list(islice(flagged, self.limit + 1))
+        page = dict(found[: self.limit])
+        names, rows = profiles_of(system, page), _flag_rows(system, [c for own in page.values() for c in own])
+        owners = (player for player, own in page.items() for _ in own)
+        return {
+            "flags": [
+                {"player_id": p, "name": names[p].name, **row} for p, row in zip(owners, rows, strict=True)
+            ],
+            "next": found[self.limit - 1][0] if len(found) > self.limit else None,
+        }
+
+
+class RosterLookUp(Report):
+    """A season's invitations and offers, as they stand now."""
+
+    season: Season | None = None
+    """The latest that has ended, if left out."""
+
+    def read(self, system: System) -> dict[str, Any]:
+        season = self.season or max(first_season(system), running_season(system) - 1)
+        roster = current_roster(system, season)
+        if roster is None:
+            raise NotNow("no_roster", f"Season {season}'s invitations have not gone out yet.")
+        names = profiles_of(system, (claim.player_id for claim in roster.claims))
+        state = "cancelled" if roster.cancelled else "locked" if roster.locked else "open"
+        hour = f"at {roster.hour}:00" if roster.hour else "with the hour still being voted"
+        confirmed = sum(claim.state == "confirmed" for claim in roster.claims)
+        return {
+            "roster": f"Season {season}: {state}, {confirmed} confirmed, for {roster.saturday} {hour}.",
+            "seats": [
+                {"player_id": c.player_id, "name": names[c.player_id].name, **_claim_row(system, roster, c)}
+                for c in roster.claims
+            ],
+        }
+
+
+def _who(dossier: Dossier) -> list[Row]:
+    if not dossier.ledger.items:
+        raise NotFound("no_such_player", f"Nothing is listed under that id. {NOT_LISTED}")
+    history = dossier.history
+    profile, erased = history.profile, history.erased_at
+    # Enough to check with the player. The whole address is in the host's export.
+    local, at, domain = (profile.email or "").partition("@")
+    email = f"{local[:2]}…{at}{domain}" if profile.email else "none"
+    row = {"name": profile.name, "email": email, "locale": profile.locale, "zone": profile.time_zone}
+    return [{**row, "erased": erased and said(erased)}]
+
+
+def _event_row(ledger: Ledger, event: Event, receipt: Receipt | None = None) -> Row:
+    raw, why = as_json(event), ledger.why_not_counted(event, receipt)
+    return {
+        "at": said(event.at),
+        "event_id": event.id,
+        "type": event.type,
+        "week": "season {}, week {}".format(*ledger.week_of(event)),
+        **{name: raw.get(name) for name in DETAILS},
+        "counted": why is None,
+        "why not": why,
+    }
+
+
+def _points_row(own: Standing) -> Row:
+    weeks = (f"{w.week}: {w.points} for {w.coins:,} coins" for w in own.weeks if w.coins)
+    return {
+        "season": own.season,
+        "as of": "final" if own.final else said(own.as_of),
+        "place": own.place or "unranked",
+        "points": own.points,
+        "by week": "; ".join(weeks),
+        "Challenge days": own.challenge_days,
+    }
+
+
+def _standing(system: System, flags: Flags) -> list[FlagChange]:
+    """The flags raised since the last was lifted."""
+    past = (change for change in reversed(flags.changes) if change.at <= system.now())
+    return list(takewhile(lambda change: change.flagged, past))
+
+
+def _flag_rows(system: System, changes: list[FlagChange]) -> list[Row]:
+    events = (receipt.event for receipt in receipts_of(system, (change.event_id for change in changes)))
+    reasons = {event["id"]: event.get("reason") for event in events if event}
+    return [{"since": said(c.at), "event_id": c.event_id, "reason": reasons.get(c.event_id)} for c in changes]
+
+
+def _claim_row(system: System, roster: Roster, claim: Claim) -> Row:
+    return {
+        "place": claim.place,
+        "state": claim.state + (", flagged" if claim.flagged else ""),
+        "vote": claim.vote,
+        "told": claim.told_at and said(claim.told_at),
+        "answer by": said(roster.deadline_of(claim, system.now())) if claim.unanswered else None,
+    }
+
+
+def _mail_row(mail: Mail) -> Row:
+    sendings: list[Mail | Earlier] = [*mail.earlier, mail]
+    return {
+        "owed": said(mail.owed_at),
+        "kind": f"{mail.kind}, season {mail.season}",
+        "what became of it": " Then resent: ".join(" ".join(_fate(each)) for each in sendings),
+        "mail_id": mail.id,
+    }
+
+
+def _fate(mail: Mail | Earlier) -> Iterator[str]:
+    problem = " ".join(filter(None, (mail.problem, mail.bounce)))
+    if mail.state in ("sent", "bounced") and mail.tried_at:
+        yield f"Sent on {said(mail.tried_at)}."
+    if mail.delivered_at:
+        yield f"Delivered to their mail server by {said(mail.delivered_at)}."
+    if mail.state != "sent":
+        yield {
+            "owed": f"Still to be sent: {problem or 'not tried yet'}.",
+            "untrue": "Not sent, as it was no longer true.",
+            "failed": f"Failed: {problem}.",
+            "bounced": f"SES reported: {problem}.",
+        }[mail.state]
+    elif not mail.delivered_at:
+        yield "No word of its delivery."
+
+
+def _award_row(award: Award) -> Row:
+    prize = award.prize
+    return {"season": award.season, "place": award.place, "state": award.state} | prize.model_dump(
+        include={"bars", "coins", "keepsake"}
+    )

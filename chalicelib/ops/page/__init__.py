@@ -1,0 +1,1 @@
+"""The operator's page: CloudWatch custom widgets, made from the action models."""

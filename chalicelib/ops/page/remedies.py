@@ -1,0 +1,22 @@
+"""For each health check, the runbook's first step and the actions that it names."""
+
+REMEDIES: dict[str, tuple[str, str]] = {
+    "OverdueSteps": ("Run what is due. If that fails, read the log of `advance`.", "run-due"),
+    "EngineMissing": ("Read the engine service's events in ECS. The round waits meanwhile.", ""),
+    "RoundsWithoutHumans": (
+        "Pause each table and check signing in. Replay the round once players can join.",
+        "pause-table replay-round",
+    ),
+    "StalledTables": (
+        "Resume a paused table. Restart one whose log keeps failing.",
+        "resume-table restart-table",
+    ),
+    "FailedMail": (
+        "Have the game send a good address, then resend. If many are unsent, look at SES.",
+        "resend-mail extend-deadline",
+    ),
+    "UnpaidRewards": ("The game has stopped collecting. Nothing expires; tell its team.", ""),
+    "HeldPrizes": ("Decide the case. Lifting the flag releases nothing.", "release-prize void-prize"),
+    "FailingProbe": ("Try the address yourself. If only the probe fails, declare us up.", "declare-up"),
+    "FailingFeed": ("Tell the game's team, before the season's standings become final.", ""),
+}

@@ -1,0 +1,48 @@
+"""What fair-play flags cost one player in one season."""
+
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from chalicelib.core.seasons import calendar_of, rules_of
+from chalicelib.core.system import System
+from chalicelib.tournament.players.flags import Flags
+from chalicelib.tournament.qualifying.ranking import WEEK_LISTED
+from chalicelib.tournament.qualifying.snapshots import head_of, newest
+from chalicelib.tournament.qualifying.tallies import tally_in, tally_key
+
+
+class Losses(NamedTuple):
+    final: bool
+    weeks: dict[int, int]
+    """The weeks ranked without the player, with the points that their coins would have earned."""
+    days: list[date]
+    """Challenge wins that do not count."""
+    left_out: bool
+    """The standings leave out a player who would have had points."""
+
+
+def losses_of(system: System, player_id: str, season: int, flags: Flags) -> Losses:
+    """Under these flags. Final standings speak for themselves, since the flags may have changed since."""
+    head, calendar, now = head_of(system, season), calendar_of(system), system.now()
+    snapshot, tally = (
+        newest(system, season, head),
+        tally_in(system.store.get(tally_key(season, player_id)) or {}),
+    )
+    scale = dict(enumerate(rules_of(system, season).week_points))
+    weeks, earns = {}, bool(tally.wins)
+    for week, won in tally.weeks.items():
+        rows, own = snapshot.weeks[week], (-won.coins, won.last_prize_at, player_id)
+        ahead = sum(r.player_id != player_id and (-r.coins, r.reached_at, r.player_id) < own for r in rows)
+        earns |= ahead in scale
+        if head.final:
+            lost = ahead < WEEK_LISTED and all(row.player_id != player_id for row in rows)
+        else:
+            lost = flags.at(min(now, calendar.week_end(season, week) - timedelta.resolution))
+        if lost:
+            weeks[week] = scale.get(ahead, 0)
+    if not head.final:
+        days = [day for day, won_at in tally.wins.items() if flags.at(won_at)]
+        return Losses(False, weeks, sorted(days), left_out=earns and flags.at(now))
+    index = snapshot.index_of(player_id)
+    days = [day for day in tally.wins if index is None or day not in snapshot[index].days_won]
+    return Losses(True, weeks, sorted(days), left_out=earns and index is None)

@@ -1,0 +1,120 @@
+"""Gathers a player's dossier. Every read is of their own items or of a season's, never of other players'."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+from chalicelib.core.aws.store import Key, parse, parse_if_found
+from chalicelib.core.seasons import calendar_of, first_season, running_season
+from chalicelib.core.system import System
+from chalicelib.tournament.dossier.events import Ledger, ledger_of
+from chalicelib.tournament.finals.weekend import Round, Seating, Weekend, weekend_key
+from chalicelib.tournament.outbox import mail, rewards
+from chalicelib.tournament.outbox.ids import id_of
+from chalicelib.tournament.players.profiles import ProfileHistory
+from chalicelib.tournament.prizes.awards import Award, award_key
+from chalicelib.tournament.qualifying.own_standing import Standing, standing_of
+from chalicelib.tournament.qualifying.tallies import tally_key
+from chalicelib.tournament.roster.model import Claim, Roster
+from chalicelib.tournament.roster.store import current_roster, roster_key
+
+CHANGED = "AUDIT#"
+NOT_LISTED = (
+    "Entry fees and `player` events are stored under their own ids alone. Of what release 1.0 stored, so are "
+    "voids, erasures, Masters prize coins, and late or voided events; nor are its operators' changes listed, "
+    "or its mail about a deadline that later moved."
+)
+
+
+def change_key(player_id: str, audit_key: Key) -> Key:
+    """Of the copy of an audit entry that names this player."""
+    return Key(f"PLAYER#{player_id}", CHANGED + audit_key.sk)
+
+
+@dataclass
+class Dossier:
+    system: System
+    player_id: str
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return ledger_of(self.system, self.player_id)
+
+    @property
+    def history(self) -> ProfileHistory:
+        return parse_if_found(ProfileHistory, next(self.ledger.under("PROFILE"), None)) or ProfileHistory()
+
+    @property
+    def changes(self) -> list[dict[str, Any]]:
+        return [json.loads(item["body"]) for item in self.ledger.under(CHANGED)]
+
+    @cached_property
+    def seasons_played(self) -> list[int]:
+        keys = {season: tally_key(season, self.player_id) for season in self._seasons}
+        found = self.system.store.get_many(keys.values())
+        return [season for season, key in keys.items() if key in found]
+
+    def standing(self, season: int) -> Standing:
+        return standing_of(self.system, self.player_id, season)
+
+    @cached_property
+    def claims(self) -> list[tuple[Roster, Claim]]:
+        """Each invitation or offer, as it stands now."""
+        found = self.system.store.get_many(map(roster_key, self._seasons)).values()
+        stored = sorted((parse(Roster, item) for item in found), key=lambda roster: roster.season)
+        rosters = (r if r.locked else current_roster(self.system, r.season) or r for r in stored)
+        return [(roster, claim) for roster in rosters if (claim := roster.claim_of(self.player_id))]
+
+    @property
+    def tables(self) -> Iterator[tuple[int, Round, Seating]]:
+        found = self.system.store.get_many(weekend_key(roster.season) for roster, _ in self.claims)
+        for weekend in sorted((parse(Weekend, item) for item in found.values()), key=lambda w: w.season):
+            for each in weekend.rounds:
+                if seating := each.table_of(self.player_id):
+                    yield weekend.season, each, seating
+
+    @cached_property
+    def awards(self) -> list[Award]:
+        return [parse(Award, item) for item in self.system.store.query(award_key(0, self.player_id).pk)]
+
+    @property
+    def payments(self) -> dict[str, datetime | None]:
+        """By reward's id: when the game acknowledged each prize and draw that was owed."""
+        prizes = [id_of("prize", award.season, self.player_id) for award in self.awards]
+        draws = [id_of("draw", day, self.player_id) for day in self.ledger.days]
+        return rewards.payments_of(self.system, prizes + draws)
+
+    @property
+    def mails(self) -> list[mail.Mail]:
+        """The latest first."""
+        tried = {item["sk"].removeprefix(mail.TRIED) for item in self.ledger.under(mail.TRIED)}
+        known = {each.id: each for each in mail.queued(self.system) if each.player_id == self.player_id}
+        known |= mail.records_of(self.system, tried | set(self._ids_of_release_1()))
+        return sorted(known.values(), key=lambda each: (each.owed_at, each.id), reverse=True)
+
+    def _ids_of_release_1(self) -> Iterator[str]:
+        """It kept no list of a player's mail, but a mail's id follows from the roster that called for it."""
+        calendar = calendar_of(self.system)
+        for roster, claim in self.claims:
+            first = calendar.saturday(roster.season)
+            saturdays = [
+                first + timedelta(days=days) for days in range(0, (roster.saturday - first).days + 1, 7)
+            ]
+            moments = (("reminder", claim.reminded_of), ("offer", claim.extended_to))
+            for kind, occasion in (
+                *(
+                    (k, str(day))
+                    for k in ("invitation", "offer", "postponement", "start")
+                    for day in saturdays
+                ),
+                *((k, at.isoformat()) for k, at in moments if at),
+                *(("cancellation", ""), ("result", ""), ("result", "released")),
+            ):
+                yield mail.mail_id(kind, roster.season, self.player_id, occasion)
+
+    @property
+    def _seasons(self) -> range:
+        return range(first_season(self.system), running_season(self.system) + 1)
