@@ -32,7 +32,7 @@ def test_pages_come_from_one_snapshot_while_events_arrive(api, system, clock, la
     assert api("GET", "/v1/seasons/3/standings").json["standings"][0]["player_id"] == "new1"
 
 
-def test_a_page_takes_two_requests_and_a_crowd_shares_them(api, account, clock):
+def test_a_page_takes_three_requests_and_a_crowd_shares_them(api, account, clock):
     ticks = count()
     account.system.now = lambda: clock.now() + next(ticks) * timedelta.resolution
 
@@ -41,12 +41,13 @@ def test_a_page_takes_two_requests_and_a_crowd_shares_them(api, account, clock):
             assert api("GET", STANDINGS).json["standings"][0]["name"] == "Ana"
         return [call.operation for call in calls if call.service == "dynamodb"]
 
+    head_names_and_podiums = ["GetItem", "BatchGetItem", "GetItem"]
     clock.move_to(day(3, 12, 1))
-    assert dynamodb_calls() == ["GetItem", "BatchGetItem"]
+    assert dynamodb_calls() == head_names_and_podiums
     clock.move_to(day(3, 12, 1.05))
     assert dynamodb_calls() == []
     clock.move_to(day(3, 12, 1.1))
-    assert dynamodb_calls() == ["GetItem", "BatchGetItem"]
+    assert dynamodb_calls() == head_names_and_podiums
 
 
 def test_a_cursor_lasts_as_long_as_its_snapshot(api, system):
