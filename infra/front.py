@@ -2,6 +2,7 @@
 
 import json
 import re
+from fnmatch import fnmatchcase
 from functools import partial
 
 from aws_cdk import Aws, Duration, RemovalPolicy
@@ -94,8 +95,13 @@ class Front(Construct):
             origin_request_policy=cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
         )
         operations = [operation for routes in ALL_ROUTES for operation in routes.operations]
-        public = sorted(re.sub(r"\{\w+\}", "*", each.path) for each in operations if each.who == "anyone")
-        return dict.fromkeys(public, shared) | {"/v1/*": personal}
+        patterns = [(re.sub(r"\{\w+\}", "*", each.path), each.who == "anyone") for each in operations]
+        public = sorted(pattern for pattern, is_public in patterns if is_public)
+        # The first match wins, and `*` matches slashes too.
+        beneath = [
+            own for own, is_public in patterns if not is_public and any(fnmatchcase(own, p) for p in public)
+        ]
+        return dict.fromkeys(beneath, personal) | dict.fromkeys(public, shared) | {"/v1/*": personal}
 
     def _cache(self, name: str, *key_headers: str) -> cloudfront.CachePolicy:
         return cloudfront.CachePolicy(

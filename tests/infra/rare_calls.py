@@ -102,6 +102,7 @@ def read_every_route(runtime):
     player = load_roster(runtime.system, 3).entrants[0].player_id
     for operation in (each for routes in ALL_ROUTES for each in routes.operations if each.method == "GET"):
         path = operation.path.format(n=3, week=1, id=table if "tables" in operation.path else player)
+        path += f"?ids={player}" * (path == "/v1/players")
         reply = runtime.request(
             "GET", path, **({"host": True} if operation.who == "host" else {"player": player})
         )

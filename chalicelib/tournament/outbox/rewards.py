@@ -86,9 +86,9 @@ def unpaid_for(system: System, age: timedelta, sample: int = 25) -> list[Reward]
 
 
 def payments_of(system: System, ids: Collection[str]) -> dict[str, datetime | None]:
-    """Those of these rewards that were ever owed, each with when the game acknowledged it, if it has."""
+    """Those of these rewards that are owed or paid, each with when the game acknowledged it, if it has."""
     found = system.store.get_many(key(each) for each in ids for key in (_unpaid_key, _paid_key))
-    paid = {each: found[_paid_key(each)]["paid_at"] for each in ids if _paid_key(each) in found}
+    paid = {each: at for each in ids if (at := found.get(_paid_key(each), {}).get("paid_at"))}
     unpaid = {each: None for each in ids if _unpaid_key(each) in found}
     return unpaid | {each: datetime.fromisoformat(at) for each, at in paid.items()}
 
