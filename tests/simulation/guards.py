@@ -4,9 +4,18 @@ import json
 from contextlib import contextmanager
 from unittest.mock import patch
 
+import pytest
+
+from chalicelib.core.seasons import calendar_of, running_season
+from chalicelib.engine.core import Engine
 from chalicelib.local.loopback import HttpReply
+from chalicelib.tournament.outbox import sending
+from chalicelib.tournament.outbox.mail import Mail
 from chalicelib.tournament.qualifying.contenders import read_contenders
 from tests.simulation.faults import WRITES
+from tests.simulation.game import PLAYERS
+from tests.simulation.weather import HOUR, Spell
+from tests.support.engine_mends import without_doubt, without_holding_back
 
 
 @contextmanager
@@ -72,7 +81,98 @@ def under_constant(fault, take_out):
     return turned_up
 
 
+def during(kind, start, end, take_out, severity=0.5):
+    """Adds the outage that a guard is for. Its times are hours from the season's end, a Monday at 00:00."""
+
+    def with_the_outage(runtime):
+        monday = calendar_of(runtime.system).season_end(running_season(runtime.system))
+        runtime.weather.spells.append(Spell(kind, monday + start * HOUR, monday + end * HOUR, severity))
+        return take_out(runtime)
+
+    return with_the_outage
+
+
+def in_mid_round(kind, take_out):
+    """Adds half an hour of this, from just after the first table's first move."""
+
+    def with_the_outage(runtime):
+        def begin():
+            runtime.threads.wait(lambda: runtime.finalists.moves)
+            now = runtime.clock.now()
+            runtime.weather.spells.append(Spell(kind, now, now + HOUR / 2))
+
+        runtime.threads.start(begin)
+        return take_out(runtime)
+
+    return with_the_outage
+
+
+def patched_by(*take_outs):
+    @contextmanager
+    def without(runtime):
+        with pytest.MonkeyPatch.context() as patches:
+            for take_out in take_outs:
+                take_out(patches)
+            yield
+
+    return without
+
+
+def playing_at_any_time(patches):
+    for module in ("outages", "service"):
+        patches.setattr(f"chalicelib.tournament.workflow.{module}.hindrance", lambda *_: None)
+
+
+def trusting_every_refusal(patches):
+    patches.setattr(sending, "FEW_PLAYERS", 100)
+    patches.setattr(sending, "_control_passes", lambda system: True)
+
+
+def one_table_at_a_time(patches):
+    """So that one table's roll call is the next table's stall."""
+    play_table = Engine.play_table
+
+    def in_turn(engine, table_id):
+        with engine._lock:
+            return play_table(engine, table_id)
+
+    patches.setattr(Engine, "play_table", in_turn)
+
+
+def list_before_tables(patches):
+    play_table = Engine.play_table
+    patches.setattr(Engine, "play_table", lambda engine, id_: engine.read_list() or play_table(engine, id_))
+
+
+def waiting_for_every_mail(runtime):
+    runtime.faults.unsendable |= {f"{player}@example.com": "LimitExceededException" for player in PLAYERS[:2]}
+    return patch.object(
+        Mail, "done_at", property(lambda mail: None if mail.state == "owed" else mail.tried_at)
+    )
+
+
+WEDNESDAY, SATURDAY, NEXT_MONDAY = 48, 120, 168
 GUARDS = {
+    "time-given-back": during(
+        "DynamoDB",
+        10.1,
+        WEDNESDAY + 22.1,
+        replacing("tournament.roster.deadlines.give_time_back", lambda roster, outage: roster),
+    ),
+    "refusal-is-ours": during("SES", 9, WEDNESDAY + 23, patched_by(trusting_every_refusal), severity=0),
+    "new-time-of-play": during("everything", SATURDAY + 11, NEXT_MONDAY + 3, patched_by(playing_at_any_time)),
+    "seal-waits": during(
+        "DynamoDB", -0.5, 10.1, replacing("tournament.qualifying.service._may_seal", lambda *_: True)
+    ),
+    "stall-holds-back": during(
+        "slow store", SATURDAY + 16, NEXT_MONDAY, patched_by(without_holding_back, one_table_at_a_time)
+    ),
+    "slow-engine-holds-back": during(
+        "slow engine", SATURDAY + 16, NEXT_MONDAY, patched_by(without_holding_back)
+    ),
+    "list-read-apart": in_mid_round("throttled list", patched_by(list_before_tables)),
+    "unsendable-mail": waiting_for_every_mail,
+    "absent-seat-waits": in_mid_round("load balancer", patched_by(without_doubt)),
     "event-receipt": without_condition("EVENT#"),
     "challenge-day-version": without_condition("PLAYER#", "DAY#"),
     "season-seal": without_condition("SEAL#"),

@@ -1,7 +1,6 @@
 """The promise, checked against what the outside world was told. Each function yields what is wrong."""
 
 from collections import Counter
-from datetime import timedelta
 
 from chalicelib.core.errors import Refusal
 from chalicelib.tables.service import open_tables
@@ -9,9 +8,9 @@ from chalicelib.tournament.advance import open_seasons
 from chalicelib.tournament.outbox.mail import mail_id
 from chalicelib.tournament.record.models import Record
 from chalicelib.tournament.record.verify import verify
-from chalicelib.tournament.roster.mail_due import call_to_answer
 from chalicelib.tournament.roster.store import load_roster
 from tests.simulation import model
+from tests.simulation.fairness import played_when_told, whole_time_to_answer
 from tests.simulation.faults import TRANSIENT
 
 
@@ -21,7 +20,14 @@ def violations(world, seasons):
         if reply.status != 200:
             yield f"season {season} has no record"
             continue
-        for check in (right_standings, right_18, told_in_time, right_places, one_prize_each):
+        for check in (
+            right_standings,
+            right_18,
+            whole_time_to_answer,
+            played_when_told,
+            right_places,
+            one_prize_each,
+        ):
             yield from (f"season {season}: {wrong}" for wrong in check(world, season, reply.json))
     yield from each_draw_once(world)
     yield from no_needless_mail(world)
@@ -29,7 +35,7 @@ def violations(world, seasons):
 
 
 def expected_standings(world, season):
-    return model.standings(world.counted.values(), world.calendar, season)
+    return model.standings(world.game.counted.values(), world.calendar, season)
 
 
 def right_standings(world, season, record):
@@ -52,33 +58,13 @@ def right_18(world, season, record):
         yield "the hour is not the one voted for"
 
 
-def told_in_time(world, season, record):
-    roster, first_mail = load_roster(world.system, season), {}
-    for sent, _, at in world.faults.mails:
-        first_mail.setdefault(sent, at)
-    for claim in (claim for claim in roster.claims if claim.state == "expired"):
-        kind, player, occasion = call_to_answer(roster, claim)
-        call = mail_id(kind, season, player, occasion)
-        ended_at = roster.deadline_of(claim, roster.locks_at)
-        if call in world.faults.refused_for_good or ended_at == roster.locks_at:
-            continue  # A bad address holds nobody up, and the lock cuts an offer short.
-        # An offer shows in the game at once, and its mail may follow with the next sweep.
-        notice = timedelta(hours=12) - timedelta(minutes=0 if claim.invitee else 2)
-        if (
-            call not in first_mail
-            or first_mail[call] + notice > ended_at
-            or claim.since + timedelta(hours=12) > ended_at
-        ):
-            yield f"{player} lost a seat to a deadline that they were not told of in time"
-
-
 def right_places(world, season, record):
     try:
         verify(Record.model_validate(record))
     except Refusal as refusal:
         yield f"the record breaks a rule: {refusal.message}"
     tables = {table["id"]: table for played in record["rounds"] for table in played["tables"]}
-    for table_id, turn_number, seat, move in world.moves:
+    for table_id, turn_number, seat, move in world.runtime.finalists.moves:
         if table_id in tables:
             stored = [each for deal in tables[table_id]["deals"] for each in deal["moves"]][turn_number - 1]
             if (stored["seat"], stored.get("card", stored.get("bid")), stored["by_server"]) != (
@@ -89,39 +75,41 @@ def right_places(world, season, record):
                 yield f"acknowledged move {turn_number} at {table_id} was lost"
     for table_id in sorted(world.restarted & tables.keys()):
         yield f"table {table_id} counted, though an operator was told that it was restarted"
-    if len(tables) != 11:
+    if len(tables) != 11 and record["state"] == "completed":
         yield f"{len(tables)} tables were played"
 
 
 def one_prize_each(world, season, record):
     won = [(result["player_id"], result["prize"]) for result in record["results"] if not result["bot"]]
     paid = [
-        (each["player_id"], each["prize"]) for each in world.paid.values() if each.get("season") == season
+        (each["player_id"], each["prize"])
+        for each in world.game.paid.values()
+        if each.get("season") == season
     ]
     if len(paid) != len(won) or dict(paid) != dict(won):
         yield f"{len(paid)} prizes were paid, which are not the {len(won)} of the record"
     released = {result["player_id"] for result in record["results"] if result.get("released_on")}
     if released != {world.under_suspicion.get(season)} - {None}:
         yield "the prizes that were held are not those of the flagged finalists"
-    mailed = {sent for sent, *_ in world.faults.mails} | world.faults.refused_for_good
+    mailed = {mail.id for mail in (*world.faults.mails, *world.faults.refused)}
     for player, _ in won:
         if not mailed & {mail_id("result", season, player, occasion) for occasion in ("", "released")}:
             yield f"{player} was never told of their prize"
 
 
 def each_draw_once(world):
-    won = model.challenge_wins(model.unvoided(world.counted.values()))
-    drawn = [(each["player_id"], each["day"]) for each in world.paid.values() if "day" in each]
+    won = model.challenge_wins(model.unvoided(world.game.counted.values()))
+    drawn = [(each["player_id"], each["day"]) for each in world.game.paid.values() if "day" in each]
     if sorted(drawn) != sorted((player, str(day)) for player, day in won):
         yield f"{len(drawn)} draws were paid for {len(won)} Challenge days won"
-    if twice := [key for key, times in Counter(world.said_accepted).items() if times > 1]:
+    if twice := [key for key, times in Counter(world.game.said_accepted).items() if times > 1]:
         yield f"events were accepted twice: {twice[:4]}"
 
 
 def no_needless_mail(world):
     """SES has no idempotency token, so a second copy is excused by a first whose fate was lost."""
     surely_sent = set()
-    for sent, invocation, _ in world.faults.mails:
+    for sent, invocation, *_ in world.faults.mails:
         if sent in surely_sent:
             yield f"mail {sent} went out twice"
         if set(invocation.suffered) <= TRANSIENT:

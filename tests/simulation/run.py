@@ -5,8 +5,8 @@ import logging
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing, nullcontext
-from datetime import date, timedelta
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from datetime import date
 from functools import partial
 from random import Random
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from tests.simulation.guards import GUARDS
 from tests.simulation.invariants import violations
 from tests.simulation.stormy import StormyRuntime
 from tests.simulation.world import World
+from tests.support.weekends import short_games
 
 CALENDAR = Calendar(date(2026, 1, 5))
 
@@ -27,10 +28,25 @@ class Outcome(NamedTuple):
     seed: int
     faults: Counter
     violations: list
+    spells: list
 
     def __str__(self):
         verdict = "".join(f"\n  VIOLATION: {wrong}" for wrong in self.violations[:5]) or ", no violation"
+        verdict += "".join(f"\n  with {spell}" for spell in self.spells if self.violations)
         return f"seed {self.seed}: {self.faults.total()} faults{verdict}"
+
+
+@contextmanager
+def scaled_down():
+    """One deal of two cards a game, two partitions of tallies, and no metrics, log or sleep."""
+    with short_games((2,)), ExitStack() as patches:
+        for module in ("tallies", "contenders", "seal"):
+            patches.enter_context(patch(f"chalicelib.tournament.qualifying.{module}.SHARDS", 2))
+        patches.enter_context(patch("chalicelib.ops.health.publish_metrics", lambda system: None))
+        patches.enter_context(patch("botocore.endpoint.time", **{"sleep.return_value": None}))
+        logging.disable(logging.CRITICAL)
+        patches.callback(logging.disable, logging.NOTSET)
+        yield
 
 
 def simulate(seed, seasons=2, without=None):
@@ -38,24 +54,21 @@ def simulate(seed, seasons=2, without=None):
     first = dice.randint(1, 13)  # A year's worth, with both changes of the clocks.
     played = range(first, first + seasons)
     with (
-        closing(Account(Clock(CALENDAR.season_start(first)), seed=seed)) as account,
+        scaled_down(),
+        closing(Account(Clock(CALENDAR.season_start(first)), seed=seed, queues=True)) as account,
         closing(StormyRuntime(account, dice)) as runtime,
-        patch("botocore.endpoint.time", **{"sleep.return_value": None}),
         GUARDS[without](runtime) if without else nullcontext(),
     ):
         world = World(runtime, dice)
         for season in played:
             world.plan_season(season)
         try:
-            world.run()
-            runtime.faults.calm = True
-            for _ in played:
-                runtime.run_until(account.clock.now() + timedelta(minutes=10))
-            world.collect_rewards()
+            world.agenda.run()
+            world.calm_down()
             found = world.violations or list(violations(world, played))
         except Exception as failure:
             found = [*world.violations, f"the run broke down: {failure!r}"]
-        return Outcome(seed, +runtime.faults.counts, found)
+        return Outcome(seed, +runtime.faults.counts, found, list(map(str, runtime.weather.spells)))
 
 
 def first_to_catch(guard, seeds, seasons):
@@ -70,10 +83,11 @@ def main():
     parser.add_argument(
         "--without", nargs="*", choices=GUARDS, help="take these guards out in turn; alone, all"
     )
+    parser.add_argument("--processes", type=int, help="by default, one for each core")
     options = parser.parse_args()
     first, _, last = options.seeds.partition("-")
     seeds = range(int(first), int(last or first) + 1)
-    with ProcessPoolExecutor(initializer=partial(logging.disable, logging.CRITICAL)) as pool:
+    with ProcessPoolExecutor(options.processes) as pool:
         if options.without is not None:
             guards, missed = options.without or list(GUARDS), 0
             catches = pool.map(partial(first_to_catch, seeds=seeds, seasons=options.seasons), guards)

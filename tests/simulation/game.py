@@ -1,0 +1,115 @@
+"""The game's servers: they send events, collect rewards, and note what they are told."""
+
+import json
+from datetime import datetime
+from functools import partial
+from itertools import count
+
+from chalicelib.core.calendar import bucharest
+from tests.simulation.agenda import insist
+from tests.simulation.events_queue import EventsQueue
+from tests.simulation.weather import DAY, HOUR, MINUTE
+
+PLAYERS = [f"p{number:02}" for number in range(1, 29)]
+
+
+class Game:
+    def __init__(self, runtime, plan, calendar):
+        self.runtime, self.plan, self.calendar = runtime, plan, calendar
+        self.dice, self.faults, self.violations = runtime.faults.dice, runtime.faults, runtime.violations
+        self.counted = {}
+        """Events by id that must count: the Masters has said so, or they were queued in time."""
+        self.said_accepted = []
+        self.paid = {}
+        self._queue, self._serial = EventsQueue(runtime, plan), count()
+
+    def plan_season(self, season):
+        for week in (1, 2, 3, 4):
+            self._plan_week(season, week)
+        final_at = self.calendar.invitations_at(season, 10)
+        last_night = self.calendar.season_end(season) - 20 * MINUTE
+        for when in (last_night, final_at - self.dice.uniform(0, 30) * MINUTE):
+            self.plan(when, partial(self._enqueue, [self._prize(last_night)]))
+        # Results that race the standings becoming final, and one that is nearly always late.
+        for when in (final_at - MINUTE, final_at, final_at + 2 * DAY):
+            prizes = [self._prize(final_at - DAY)]
+            self.plan(when, partial(self.post, prizes, may_be_late=True), self.runtime.sweeps.stir)
+
+    def event(self, kind, at, player, **fields):
+        return {"id": f"e{next(self._serial)}", "type": kind, "at": at, "player_id": player, **fields}
+
+    def _prize(self, at, player=None):
+        return self.event(
+            "league_prize", at, player or self.dice.choice(PLAYERS), coins=self.dice.randint(1, 6) * 1000
+        )
+
+    def _plan_week(self, season, week):
+        dice, start = self.dice, self.calendar.week_start(season, week)
+        events = [self._prize(start + dice.randrange(160) * HOUR) for _ in range(6)]
+        events += [self._prize(start + dice.randrange(160) * HOUR, p) for p in PLAYERS[week - 1 :: 4]]
+        events += [
+            self.event("void", e["at"], e["player_id"], target_id=e["id"]) for e in dice.sample(events, 1)
+        ]
+        cheat = dice.choice(PLAYERS)
+        if week in (2, 3):
+            events += [self.event("flag", start + 6 * DAY, cheat)]
+            lifted = self.event("unflag", start + 8 * DAY, cheat)
+            self.plan(lifted["at"], partial(self._deliver, [lifted]))
+        if week == 1:
+            events += [self.event("player", start, p, name=p, email=f"{p}@example.com") for p in PLAYERS]
+        sunday = bucharest(self.calendar.monday(season, week) + 6 * DAY, 12)
+        for player in dice.sample(PLAYERS, 1):
+            events += [self.event("challenge_entry", sunday, player, bars=5)]
+            events += [
+                self.event("challenge_game", sunday + n * HOUR, player, place=dice.randint(1, 2))
+                for n in (1, 2, 3)
+            ]
+        dice.shuffle(events)
+        self.plan(sunday + 9 * HOUR, *(partial(self._deliver, events[n::4]) for n in range(4)))
+        self.plan(sunday + 13 * HOUR, self.collect_rewards)
+
+    def _deliver(self, events):
+        send, now = self.dice.choice((self.post, self._enqueue)), self.runtime.clock.now()
+        if events[0]["type"] == "league_prize" and events[1:] and self.faults.strike("late message", 0.3):
+            self.plan(now + 8 * HOUR, partial(send, [events.pop(0)]))
+        if self.faults.strike("doubled message", 0.2):
+            self.plan(now, partial(send, events))
+        if self.dice.random() < 0.2:
+            self.runtime.sweeps.stir()
+        send(events)
+
+    def post(self, events, may_be_late=False):
+        results = insist(self.runtime.request, "POST", "/v1/events", json.loads(_body(events)), host=True)
+        for event, result in zip(events, results.json["results"], strict=True):
+            if result["reason"] is None:
+                self.counted[event["id"]] = event
+            elif result["status"] == "rejected" or not may_be_late:
+                self.violations.append(f"a good event was not counted: {result}")
+            self.said_accepted += [event["id"]] * (result["status"] == "accepted")
+
+    def _enqueue(self, events):
+        if events[0]["type"] == "league_prize":
+            season, _ = self.calendar.week_of(events[0]["at"].date())
+            if self.runtime.clock.now() >= self.calendar.invitations_at(season, 10):
+                return  # A slow call has held the simulation up, and this is no longer in time.
+        self._queue.send(_body(events))
+        self.counted |= {event["id"]: event for event in events}
+
+    def collect_rewards(self):
+        cursor = ""
+        while cursor is not None:
+            before = set(self.paid)
+            page = insist(self.runtime.request, "GET", f"/v1/rewards?limit=7{cursor}", host=True).json
+            for reward in page["rewards"]:
+                if reward["id"] in before:
+                    self.violations.append(f"reward {reward['id']} was listed after its acknowledgement")
+                if (
+                    insist(self.runtime.request, "POST", f"/v1/rewards/{reward['id']}/ack", host=True).status
+                    == 200
+                ):
+                    self.paid[reward["id"]] = reward
+            cursor = page["next"] and f"&cursor={page['next']}"
+
+
+def _body(events):
+    return json.dumps({"events": events}, default=datetime.isoformat)
