@@ -8,6 +8,8 @@ from chalicelib.tables.clocks import stopped_by
 from chalicelib.tables.table import Table
 
 READ_EVERY = timedelta(seconds=5)
+PROOF_LASTS = timedelta(seconds=150)
+"""A sweep can be a minute late. When none runs, the API is probably down with it."""
 
 
 class Doubt:
@@ -35,7 +37,8 @@ class Doubt:
         now, stood = self._system.now(), self.stands
         uptime = as_it_stands(self._system, self._stored)
         stopped = self._readable and stopped_by(table, uptime, now) is not None
-        self.stands = stopped or not (self._readable and uptime.is_up(now))
+        proved = self._readable and uptime.is_up(now) and now - uptime.up_at < PROOF_LASTS
+        self.stands = stopped or not proved
         self.may_clear_at = now + READ_EVERY if self.stands and not stopped else None
         if table.all_connected:
             self.wait_until = None

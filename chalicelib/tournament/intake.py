@@ -6,7 +6,7 @@ An event's receipt and all that the event changes are one transaction, on condit
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from chalicelib.core.aws.queue import dead_letter
@@ -72,11 +72,13 @@ def from_queue(system: System, sqs_event: Mapping[str, Any]) -> dict[str, Any]:
     return {"batchItemFailures": [{"itemIdentifier": record["messageId"]} for record in failed]}
 
 
-def take(system: System, raws: Sequence[object], *, from_game: bool = True) -> list[EventResult]:
+def take(
+    system: System, raws: Sequence[object], *, from_game: bool = True, queued_at: datetime | None = None
+) -> list[EventResult]:
     """A late event of the game's is kept. An operator's is only answered, since it changes nothing."""
     if len(raws) > MAX_BATCH:
         raise TOO_MANY_EVENTS()
-    results = [_take_one(system, raw, keep_late=from_game) for raw in raws]
+    results = [_take_one(system, raw, queued_at, keep_late=from_game) for raw in raws]
     if from_game and (late := [result.id for result in results if result.status == "late"]):
         log.warning("Results came after their standings were final", events=late)
     if from_game:
@@ -111,8 +113,10 @@ def _results_of(system: System, record: Mapping[str, Any]) -> list[EventResult]:
     except ValueError as error:
         return [EventResult(id=None, status="rejected", reason=f"the message is not JSON: {error}")]
     is_batch = isinstance(body, dict) and isinstance(body.get("events"), list)
+    sent = record.get("attributes", {}).get("SentTimestamp")
+    queued_at = datetime.fromtimestamp(int(sent) / 1000, UTC) if sent else None
     try:
-        return take(system, body["events"] if is_batch else [body])
+        return take(system, body["events"] if is_batch else [body], queued_at=queued_at)
     except Refusal as refusal:
         return [EventResult(id=None, status="rejected", reason=refusal.message)]
 
@@ -125,12 +129,12 @@ def _note_feed(system: System, raws: Sequence[Any], results: Sequence[EventResul
         feed.note_rejection(system, next(r.reason for r in results if r.status == "rejected"))
 
 
-def _take_one(system: System, raw: object, *, keep_late: bool) -> EventResult:
+def _take_one(system: System, raw: object, queued_at: datetime | None, *, keep_late: bool) -> EventResult:
     try:
         event, left_out = salvage_event(raw)
         if event.at > system.now() + MAX_AHEAD:
             raise BadInput("in_the_future", "at: is more than five minutes in the future")
-        result = _record(system, event, keep_late=keep_late)
+        result = _record(system, event, queued_at, keep_late=keep_late)
     except BadInput as refusal:
         return EventResult(id=_id_of(raw), status="rejected", reason=refusal.message)
     if left_out:
@@ -138,7 +142,7 @@ def _take_one(system: System, raw: object, *, keep_late: bool) -> EventResult:
     return result if result.reason or not left_out else result.but(reason=left_out)
 
 
-def _record(system: System, event: Event, *, keep_late: bool) -> EventResult:
+def _record(system: System, event: Event, queued_at: datetime | None, *, keep_late: bool) -> EventResult:
     """Try as if nothing stood in the way; each failed condition shows what does."""
     key, content = _receipt_key(event.id), _content(event)
     seen: dict[Key, Item | None] = {}
@@ -149,7 +153,7 @@ def _record(system: System, event: Event, *, keep_late: bool) -> EventResult:
         if receipt.event:
             raise BadInput("id_reused", "id: an event with other content already has it")
         try:
-            writes, late = _consequences(system, event, receipt, seen), False
+            writes, late = _consequences(system, event, receipt, seen, queued_at), False
         except TooLate:
             if not keep_late:
                 return EventResult(id=event.id, status="late", reason=TOO_LATE)
@@ -167,13 +171,15 @@ def _record(system: System, event: Event, *, keep_late: bool) -> EventResult:
     raise AssertionError("tries() raises when it runs out")
 
 
-def _consequences(system: System, event: Event, receipt: Receipt, seen: Seen) -> list[Write]:
+def _consequences(
+    system: System, event: Event, receipt: Receipt, seen: Seen, queued_at: datetime | None
+) -> list[Write]:
     if isinstance(event, Void):
         return _void_writes(system, event, seen)
     guard = in_time(system, event, event.at, seen)
     if event.player_id in receipt.voided_by and not isinstance(event, Erase):
         return guard
-    return guard + _effects(system, event, seen, voiding=False)
+    return guard + _effects(system, event, seen, voiding=False, queued_at=queued_at)
 
 
 def _void_writes(system: System, void: Void, seen: Seen) -> list[Write]:
@@ -196,11 +202,13 @@ def _void_writes(system: System, void: Void, seen: Seen) -> list[Write]:
     return [mark, _note(target), *guard, *_effects(system, target, seen, voiding=True)]
 
 
-def _effects(system: System, event: Event, seen: Seen, *, voiding: bool) -> list[Write]:
+def _effects(
+    system: System, event: Event, seen: Seen, *, voiding: bool, queued_at: datetime | None = None
+) -> list[Write]:
     if isinstance(event, LeaguePrize):
         return voided_prize_writes(system, event) if voiding else prize_writes(system, event, seen)
     if isinstance(event, DayEvent):
-        return challenge_writes(system, event, voiding=voiding)
+        return challenge_writes(system, event, voiding=voiding, queued_at=queued_at)
     if isinstance(event, Flagging):
         return flag_writes(system, event, voiding=voiding)
     if isinstance(event, Player | Erase):

@@ -9,6 +9,7 @@ from chalicelib.core.uptime import UPTIME, Uptime, as_it_stands
 from chalicelib.tournament.finals.delays import NOTICE
 from chalicelib.tournament.finals.weekend import Weekend, recent_weekends
 from chalicelib.tournament.outbox.mail import queued
+from chalicelib.tournament.outbox.sending import is_held_up_by_us
 from chalicelib.tournament.workflow import executions
 from chalicelib.tournament.workflow.engine_scaling import plays_within
 
@@ -48,7 +49,7 @@ def _checks(system: System) -> Iterator[tuple[str, Check]]:
             yield "the engine", partial(system.reach, f"http{settings.engine_url[2:].rstrip('/')}/health")
             if not weekend.under_way:
                 yield "Step Functions", partial(executions.status_of, system, weekend)
-                yield "the mail", partial(_new_time_was_mailed, system, weekend)
+                yield "the mail", partial(_time_was_mailed, system, weekend)
 
 
 def _failure(name: str, check: Check) -> str | None:
@@ -63,7 +64,7 @@ def _failure(name: str, check: Check) -> str | None:
     return failure
 
 
-def _new_time_was_mailed(system: System, weekend: Weekend) -> None:
-    mails = (mail for mail in (queued(system) if weekend.delay else ()) if mail.season == weekend.season)
-    if any(mail.kind == "start" and mail.problem and not mail.done_at for mail in mails):
-        raise ConnectionError("the players cannot be told their new time")
+def _time_was_mailed(system: System, weekend: Weekend) -> None:
+    calls = (mail for mail in queued(system) if (mail.kind, mail.season) == ("start", weekend.season))
+    if is_held_up_by_us(system, [mail for mail in calls if not mail.done_at]):
+        raise ConnectionError("the players cannot be told their time")

@@ -62,6 +62,13 @@ def test_an_absent_player_is_kept_through_doubt_and_then_gets_the_usual_wait(rig
     assert played_for(rig, 0) != before[0]
 
 
+def test_nobody_is_played_once_two_sweeps_have_gone_missing(rig, engine):
+    record(rig)
+    rig.system.up_until = lambda probed_at: probed_at
+    run(rig, 240, engine)
+    assert not rig.table.moves
+
+
 def test_after_an_outage_nobody_is_played_until_the_table_is_opened_again(rig, engine):
     record(rig)
     rig.account.clock.move_to(rig.system.now() + timedelta(minutes=10), outage=True)

@@ -11,23 +11,31 @@ class EventsQueue:
     def __init__(self, runtime, plan):
         self.runtime, self.plan, self.faults = runtime, plan, runtime.faults
         self.sqs, self.url = runtime.system.client("sqs"), runtime.system.settings.events_queue_url
+        self._stamps = {}
 
     def send(self, body):
         with self.faults.unseen():
-            self.sqs.send_message(QueueUrl=self.url, MessageBody=body)
+            sent = self.sqs.send_message(QueueUrl=self.url, MessageBody=body)
+        self._stamps[sent["MessageId"]] = {
+            "SentTimestamp": f"{self.runtime.clock.now().timestamp() * 1000:.0f}"
+        }
         self.plan(self.runtime.clock.now(), self._poll)
 
     def _poll(self):
         with self.faults.unseen():
             received = self.sqs.receive_message(
-                QueueUrl=self.url, MaxNumberOfMessages=10, VisibilityTimeout=3600, AttributeNames=["All"]
+                QueueUrl=self.url, MaxNumberOfMessages=10, VisibilityTimeout=3600
             )
         if messages := received.get("Messages"):
             self._hand_out(messages)
 
     def _hand_out(self, messages):
         records = [
-            {"messageId": each["MessageId"], "body": each["Body"], "attributes": each["Attributes"]}
+            {
+                "messageId": each["MessageId"],
+                "body": each["Body"],
+                "attributes": self._stamps[each["MessageId"]],
+            }
             for each in messages
         ]
         failed = {record["messageId"] for record in records}

@@ -16,7 +16,8 @@ class Health(Value):
 
 @routes.add("GET /v1/health")
 def get_health(call: Call) -> Health:
-    """200 if the API can read its table and check a token. It is never cached."""
+    """200 if the API can read its table and its files, and check a token. It is never cached."""
     uptime_of(call.system)
+    call.system.bucket.get("health")  # There is no such file, but only S3 can say so.
     call.system.tokens.keys.load()
     return Health(server_time=call.system.now().astimezone(BUCHAREST))

@@ -74,6 +74,12 @@ def send_owed(system: System, compose: Compose) -> list[Mail]:
     return settled
 
 
+def is_held_up_by_us(system: System, unsent: list[Mail]) -> bool:
+    """Whether SES has refused any of these, and a player or two cannot be the cause."""
+    few = len({mail.player_id for mail in unsent}) <= FEW_PLAYERS
+    return any(mail.problem for mail in unsent) and not (few and _control_passes(system))
+
+
 def _is_free(system: System, mail: Mail) -> bool:
     return mail.state == "owed" and (mail.retry_at is None or mail.retry_at <= system.now())
 

@@ -13,16 +13,23 @@ from chalicelib.tournament.qualifying.challenge import DayScore
 WAITING = "DRAWS"
 HISTORY_AFTER = timedelta(days=2)
 """A win that we hear of this long after its day began is history, and has no draw. Our outages do
-not count towards it."""
+not count towards it, nor does the time in our queue."""
 BATCH = 50  # Two actions each, and a transaction takes 100.
 BATCHES_A_RUN = 60  # Midnight's crowd is spread over the minutes after it, so that nothing else waits.
 
 
-def draw_writes(system: System, player_id: str, day: date, before: DayScore, after: DayScore) -> list[Write]:
+def draw_writes(
+    system: System,
+    player_id: str,
+    day: date,
+    before: DayScore,
+    after: DayScore,
+    queued_at: datetime | None = None,
+) -> list[Write]:
     key = Key(WAITING, f"{day}#{player_id}")
     if not (after.earns_draw and after.won_at):
         return [Delete(key)] if before.earns_draw else []
-    if after == before or _is_history(system, day):
+    if after == before or _is_history(system, day, queued_at or system.now()):
         return []
     return [Put(key, {"day": str(day), "player_id": player_id, "won_at": after.won_at.isoformat()})]
 
@@ -39,9 +46,11 @@ def issue_draws(system: System) -> None:
             continue  # A void or another run took one of them away.
 
 
-def _is_history(system: System, day: date) -> bool:
-    now, ends_at = system.now(), bucharest(day + HISTORY_AFTER)
-    return now >= ends_at and now >= ends_at + uptime_of(system).downtime_since(bucharest(day), now)
+def _is_history(system: System, day: date, heard_at: datetime) -> bool:
+    late_by = heard_at - bucharest(day + HISTORY_AFTER)
+    return late_by >= timedelta() and late_by >= uptime_of(system).downtime_since(
+        bucharest(day), system.now()
+    )
 
 
 def _issuing(system: System, due: list[Item]) -> list[Write]:

@@ -128,7 +128,9 @@ def voided_prize_writes(system: System, prize: LeaguePrize) -> list[Write]:
     ]
 
 
-def challenge_writes(system: System, event: DayEvent, *, voiding: bool) -> list[Write]:
+def challenge_writes(
+    system: System, event: DayEvent, *, voiding: bool, queued_at: datetime | None = None
+) -> list[Write]:
     day, player_id = day_it_counts(event), event.player_id
     season, _ = calendar_of(system).week_of(day)
     item = system.store.get(day_key(player_id, day))
@@ -144,7 +146,7 @@ def challenge_writes(system: System, event: DayEvent, *, voiding: bool) -> list[
     if after.won_at != before.won_at:
         won = {f"{WON}{day:%Y%m%d}": after.won_at and _text(after.won_at)}
         writes.append(_revision(system, tally_key(season, player_id), won))
-    return writes + draw_writes(system, player_id, day, before, after)
+    return writes + draw_writes(system, player_id, day, before, after, queued_at)
 
 
 def _revision(system: System, key: Key, attributes: Mapping[str, object]) -> Update:

@@ -71,7 +71,7 @@ def give_a_new_time(system: System, seen: Weekend) -> Weekend:
 
 
 def _not_started(uptime: Uptime, due_at: datetime, up_from: datetime, now: datetime) -> Hindrance | None:
-    if outage := uptime.outage_since(up_from, now):
+    if outage := uptime.ongoing(now) or uptime.outage_since(up_from, now):
         return Hindrance(outage, due_at, outage == uptime.ongoing(now))
     # Whatever else has kept a round from starting on time was ours too.
     return (

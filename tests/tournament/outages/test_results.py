@@ -112,6 +112,19 @@ def test_a_challenge_won_before_a_long_outage_still_has_its_draw(masters):
     assert [reward["kind"] for reward in masters.rewards()] == ["challenge_draw"]
 
 
+def test_a_challenge_that_waited_for_days_in_our_queue_still_has_its_draw(masters):
+    masters.run_to(-12, 20)
+    won_at = masters.clock.now()
+    day = {"player_id": "p01", "at": won_at.isoformat()}
+    games = [{"id": f"game-{n}", "type": "challenge_game", "place": 1, **day} for n in range(3)]
+    body = json.dumps({"events": [{"id": "entry", "type": "challenge_entry", "bars": 5, **day}, *games]})
+    sent = {"SentTimestamp": f"{won_at.timestamp():.0f}000"}
+    masters.run_to(-9, 20)
+    take(masters, {"Records": [{"messageId": "1", "body": body, "attributes": sent}]})
+    masters.run_to(-9, 21)
+    assert [reward["kind"] for reward in masters.rewards()] == ["challenge_draw"]
+
+
 def test_a_ranking_that_never_returns_blocks_no_deadline_and_no_mail(masters):
     masters.invite(2).clock.move_to(masters.at(-3, 22))
     timeout = patch("chalicelib.tournament.qualifying.service.advance", side_effect=SystemExit)

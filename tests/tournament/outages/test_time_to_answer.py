@@ -6,6 +6,7 @@ import pytest
 
 from chalicelib.tournament.advance import advance
 from chalicelib.tournament.outbox.mail import troubled
+from chalicelib.tournament.probe import probe
 from chalicelib.tournament.roster import service
 from tests.support import roster_week
 from tests.support.faults import MINUTE, failing, mail_to, unreachable
@@ -91,6 +92,13 @@ def test_a_broken_front_door_is_an_outage_although_the_sweep_runs(week):
         for minute in (0, 1, 2, 30):
             assert sweep(week, at("wed", 22, minute) - 2 * MINUTE).roster.voting
     assert sweep(week, at("wed", 22, 58)).seat("p01").deadline == at("wed", 23)
+
+
+def test_s3_being_down_is_an_outage_since_no_invitation_can_be_shown(week, runtime):
+    with failing(runtime.account, lambda call: call.service == "s3"):
+        week.clock.move_to(at("wed", 21))
+        probe(week.system)
+    assert sweep(week, at("wed", 21, 30)).seat("p01").deadline == at("wed", 22, 30)
 
 
 def test_a_broken_probe_rings_and_an_operator_can_overrule_it(week, runtime):

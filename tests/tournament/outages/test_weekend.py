@@ -95,7 +95,7 @@ def test_a_broken_load_balancer_keeps_the_server_from_playing(finals):
     with unreachable(finals.system, finals.system.settings.engine_url):
         for minutes in (-1, 0, 10, 30):
             finals.run_to(0, 18, minutes)
-        assert own_table(finals).moves == ()
+        assert not finals.weekend.rounds[0].begun
     assert finals.run_to(0, 18, 31).starts_at(1) == finals.at(0, 18, 46)
 
 
@@ -123,6 +123,19 @@ def test_a_new_time_that_cannot_be_mailed_is_not_kept(finals):
     finals.run_to(0, 19, 5)
     started_at = finals.run_to(0, 20).rounds[0].started_at
     assert f"19:{started_at.minute}" in last_mail(finals)
+
+
+def test_the_voted_hour_is_not_kept_if_it_could_never_be_mailed(masters):
+    masters.invite(2)
+    with failing(masters.runtime.account, mail_to(), "SendingPausedException"):
+        masters.run_to(0, 17, 45)
+        assert not masters.run_to(0, 18, 10).rounds[0].begun
+
+
+def test_one_finalist_s_unsendable_mail_puts_off_nobody_s_round(finals):
+    with failing(finals.runtime.account, mail_to("p01"), "LimitExceededException"):
+        down(finals, (0, 17, 30), (0, 18, 30))
+        assert finals.run_to(0, 18, 45).rounds[0].started_at == finals.at(0, 18, 45)
 
 
 def test_what_would_meet_the_next_season_s_finals_waits_for_an_operator(finals, ops):
