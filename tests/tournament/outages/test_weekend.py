@@ -95,7 +95,7 @@ def test_a_broken_load_balancer_keeps_the_server_from_playing(finals):
     with unreachable(finals.system, finals.system.settings.engine_url):
         for minutes in (-1, 0, 10, 30):
             finals.run_to(0, 18, minutes)
-        assert not finals.weekend.rounds[0].begun
+        assert own_table(finals).moves == ()
     assert finals.run_to(0, 18, 31).starts_at(1) == finals.at(0, 18, 46)
 
 
