@@ -40,6 +40,10 @@ class Change(Action):
     confirm: bool = False
     """Without it, the action is only previewed."""
 
+    def bears_on(self, system: System) -> int | None:
+        """The season whose roster must be up to date before this is judged."""
+        return None
+
     @abstractmethod
     def effect(self, system: System) -> str:
         """What `run` would do now, for the preview and the audit entry. Nothing that it writes is stored."""
@@ -53,6 +57,9 @@ class InSeason(Change):
 
     season: Season
     """The season being decided."""
+
+    def bears_on(self, system: System) -> int:
+        return self.season
 
 
 class ForPlayer(InSeason):

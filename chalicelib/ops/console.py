@@ -40,7 +40,7 @@ def perform(system: System, event: object, *, only_looks: bool = False) -> dict[
 
 def _change(system: System, name: str, change: Change) -> dict[str, Any]:
     acted_on = system if change.confirm else draft_of(system)
-    _catch_up(acted_on, getattr(change, "season", None))
+    _catch_up(acted_on, change.bears_on(system))
     effect = change.effect(draft_of(acted_on))
     request = {"action": name, **change.model_dump(mode="json")}
     audited = replace(acted_on)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from chalicelib.core.calendar import said
 from chalicelib.core.errors import BadInput, NotFound, NotNow
 from chalicelib.core.events import Id, parse_event
+from chalicelib.core.seasons import running_season
 from chalicelib.core.system import System
 from chalicelib.ops.base import Change, Moment
 from chalicelib.ops.flag_effects import consequences
@@ -16,7 +17,12 @@ from chalicelib.tournament.players.flags import FlagChange, flags_of
 TOO_LATE = "That result's season has closed, and its standings never change."
 
 
-class Flag(Change):
+class ByEvent(Change):
+    def bears_on(self, system: System) -> int:
+        return running_season(system) - 1
+
+
+class Flag(ByEvent):
     """Raise a fair-play flag."""
 
     example: ClassVar = {"player_id": "p007"}
@@ -62,7 +68,7 @@ class Unflag(Flag):
     flagged: ClassVar[bool] = False
 
 
-class Void(Change):
+class Void(ByEvent):
     """Cancel one of the game's events, or a flag."""
 
     example: ClassVar = {"event_id": "e1234"}

@@ -21,7 +21,7 @@ def consequences(system: System, player_id: str, flags: Flags) -> Iterator[str]:
         elif lost := ", ".join(_points(system, season, losses)):
             yield f"In season {season}{', which is final,' * losses.final} these stay lost: {lost}."
         if losses.left_out and not losses.final:
-            yield f"Season {season}'s standings leave them out while the flag stands."
+            yield f"Season {season}'s standings leave them out{' while the flag stands' * flagged}."
         if seat := _seat(system, player_id, season, flagged=flagged, left_out=losses.left_out):
             yield seat
 

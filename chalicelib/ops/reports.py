@@ -19,6 +19,7 @@ from chalicelib.ops.base import Action, Season
 from chalicelib.ops.health import troubles
 from chalicelib.tables.service import load_table, open_tables
 from chalicelib.tournament.advance import agenda, open_seasons
+from chalicelib.tournament.announcement import showing
 from chalicelib.tournament.finals.weekend import load_weekend
 from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.prizes.awards import Award, awards_of
@@ -57,6 +58,7 @@ class Status(Report):
         return {
             "now": steps.now,
             "stuck": [trouble for found in troubles(system).values() for trouble in found],
+            "announcement": announced(system),
             "tables": [f"{table_id}: {state}" for table_id, state in live_tables(system)],
             "outages": list(_outages(system)),
             "due": steps.due,
@@ -108,6 +110,10 @@ def schedule(system: System) -> Schedule:
     )
     due, done = ([line for _, is_done, line in steps if is_done == wanted] for wanted in (False, True))
     return Schedule(f"{said(system.now())}, Bucharest time", due, done)
+
+
+def announced(system: System) -> list[str]:
+    return [f"Until {said(posted.until)}: {posted.texts['en']}"] if (posted := showing(system)) else []
 
 
 def _prize_cells(award: Award | None) -> Sequence[object]:

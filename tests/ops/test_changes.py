@@ -170,6 +170,13 @@ def test_what_a_late_sweep_would_store_is_neither_previewed_nor_audited_as_the_a
     assert ops("player", player_id="p02")["audit"] == [entry]
 
 
+def test_a_flag_voided_after_the_vote_has_closed_unswept_does_what_its_preview_says(masters, ops):
+    masters.invite(2).send({"id": "f", "type": "flag", "player_id": "p01"})
+    masters.clock.move_to(masters.at(-3, 22, 1))
+    assert "They get no seat in season 3 by this: `reinstate`" in ops("void", event_id="f")["effect"]
+    assert ops("roster")["seats"][0]["state"].startswith("removed")
+
+
 def test_an_announcement_shows_in_the_readers_language_until_it_expires_or_is_taken_down(masters, make, ops):
     def shown(language):
         home, own = (masters.runtime.request("GET", f"/v1/{page}?lang={language}").json for page in pages)
@@ -180,6 +187,7 @@ def test_an_announcement_shows_in_the_readers_language_until_it_expires_or_is_ta
     assert ops("announce", text="x", until="2026-01-01T00:00")["outcome"] == "nothing to change"
     make("announce", text="Back at noon", ru="До полудня", until="2026-03-23T12:00")
     assert (shown("ru"), shown("ro")) == (("ru", "До полудня"), ("en", "Back at noon"))
+    assert ops("status")["announcement"] == ["Until Mon 2026-03-23 12:00: Back at noon"]
     masters.clock.move_to(masters.at(-12, 12))
     assert shown("en") is None
     make("announce", text="Again", until="2026-03-24T12:00")

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from chalicelib.core.seasons import calendar_of, rules_of
+from chalicelib.core.seasons import calendar_of, invitations_at, rules_of
 from chalicelib.core.system import System
 from chalicelib.tournament.players.flags import Flags
 from chalicelib.tournament.qualifying.ranking import WEEK_LISTED
@@ -23,7 +23,8 @@ class Losses(NamedTuple):
 
 def losses_of(system: System, player_id: str, season: int, flags: Flags) -> Losses:
     """Under these flags. Final standings speak for themselves, since the flags may have changed since."""
-    head, calendar, now = head_of(system, season), calendar_of(system), system.now()
+    head, calendar = head_of(system, season), calendar_of(system)
+    now = min(system.now(), invitations_at(system, season))  # Flags count as of then, however late the sweep.
     snapshot, tally = (
         newest(system, season, head),
         tally_in(system.store.get(tally_key(season, player_id)) or {}),
