@@ -9,7 +9,7 @@ from infra.stage import Stage
 from infra.storage import Storage
 
 _ADVANCE = (
-    "get get_many query query_index put update delete read_files write_files"
+    "get get_many query query_index put update delete check read_files write_files"
     " wake mail notify drive_weekend scale_engine watch_queue"
 )
 NEEDS = {
@@ -17,7 +17,7 @@ NEEDS = {
     "advance": _ADVANCE,
     "intake": "get query put update delete check dead_letter",
     "step": "get get_many query put update delete check write_files notify",
-    "ops": f"{_ADVANCE} check",
+    "ops": _ADVANCE,
     "look": "get get_many query read_files see_engine",
     "mail_events": "get get_many put delete",
     "engine": "get query put delete report_table",

@@ -1,11 +1,24 @@
 """The tournament's adjustable numbers, and the deployment's environment."""
 
 from datetime import date
+from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from chalicelib.core.values import Document
+
+Places = Literal["1", "2", "3", "4-6", "7-8", "9-10", "11-18"]
+
+
+class PrizeAmounts(Document):
+    """What is left out stays as the published table has it."""
+
+    bars: PositiveInt | None = None
+    coins: PositiveInt | None = None
+    vip_days: int | None = Field(None, ge=1, le=365)
+    coffee_count: PositiveInt | None = None
+    coffee_kind: Literal["espresso", "americano", "cappuccino"] | None = None
 
 
 class Rules(Document):
@@ -26,6 +39,8 @@ class Rules(Document):
     absence_seconds: PositiveFloat = 20
     last_card_seconds: PositiveFloat = 2
     streak_bonuses: bool = False
+    # Left out while it is empty, since the first release refuses stored rules that it does not know.
+    prizes: dict[Places, PrizeAmounts] = Field({}, exclude_if=lambda prizes: not prizes)
 
 
 class Settings(BaseSettings):

@@ -15,7 +15,7 @@ from chalicelib.engine.thinker import Thinker
 from chalicelib.engine.vitals import Vitals
 from chalicelib.tables import store
 from chalicelib.tables.clocks import ServerMove, put_off
-from chalicelib.tables.entries import Called, Connection, Entry, Joined, Left, Moved, Seat
+from chalicelib.tables.entries import Called, Connection, Emptied, Entry, Joined, Left, Moved, Seat
 from chalicelib.tables.table import Table
 from chalicelib.whist.deal import Move
 
@@ -238,7 +238,9 @@ class Dealer:
         for before, table in pairwise([self.table, *stored]):
             self._referee.follow(before, table)
             entry = table.last
-            if isinstance(entry, Joined) and self._connections.get(entry.seat) != entry.connection:
+            if (isinstance(entry, Joined) and self._connections.get(entry.seat) != entry.connection) or (
+                isinstance(entry, Emptied) and entry.for_good
+            ):
                 self._connections.pop(entry.seat, None)
             elif entry.kind == "interrupted":
                 log.warning("The roll was called", table=table.id, number=table.number)

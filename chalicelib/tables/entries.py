@@ -63,6 +63,8 @@ class Emptied(Document):
     kind: Literal["emptied"] = "emptied"
     at: datetime
     seat: int
+    for_good: bool = False
+    """Or its player is disqualified, and it is a bot's from here on."""
 
 
 Cause = Literal["player", "timeout", "last_card", "no_player"]

@@ -1,6 +1,7 @@
 """Opening and reading tables, and what an operator may do to one."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Literal
 
 from chalicelib.core.aws.store import RACES, ConditionFailed, Delete, Write, parse
@@ -9,7 +10,7 @@ from chalicelib.core.seasons import rules_of
 from chalicelib.core.settings import Settings
 from chalicelib.core.system import Cache, System
 from chalicelib.tables import store
-from chalicelib.tables.entries import Called, Opened, Seat
+from chalicelib.tables.entries import Called, Emptied, Entry, Opened, Seat
 from chalicelib.tables.store import OpenTable
 from chalicelib.tables.table import Table
 from chalicelib.whist.cards import shuffle_game
@@ -87,11 +88,22 @@ def resume_table(system: System, table_id: str) -> None:
     _call(system, table_id, "resumed", lambda table: _unfinished(table).paused)
 
 
-def stop_table(system: System, table_id: str, *guards: Write) -> None:
+def stop_table(system: System, table_id: str) -> None:
     """Take a table from the engine until `open_table` gives it back, to go on from the same move."""
-    stopping = (Delete(store.listing_key(table_id)), *guards)
-    if not _call(system, table_id, "paused", lambda t: not (t.paused or t.done), *stopping, with_round=True):
-        system.store.write(*stopping)
+    delisting = Delete(store.listing_key(table_id))
+    if not _call(system, table_id, "paused", lambda t: not (t.paused or t.done), delisting, with_round=True):
+        system.store.write(delisting)
+
+
+def bar_player(system: System, table_id: str, player_id: str) -> None:
+    """The server plays their seat to the end, if they have one here."""
+
+    def barring(table: Table, at: datetime) -> Entry | None:
+        seated = not table.done and Seat(player_id) in table.seats
+        return Emptied(at=at, seat=table.seats.index(Seat(player_id)), for_good=True) if seated else None
+
+    if load_table(system, table_id):
+        _append(system, table_id, barring)
 
 
 def close_table(system: System, table_id: str) -> None:
@@ -108,14 +120,22 @@ def _call(
     *together: Write,
     with_round: bool = False,
 ) -> bool:
-    """Whether the entry was needed. If a write that goes `together` with it fails, that is raised."""
+    def calling(table: Table, at: datetime) -> Entry | None:
+        return Called(kind=kind, at=at, with_round=with_round) if needed(table) else None
+
+    return _append(system, table_id, calling, *together)
+
+
+def _append(
+    system: System, table_id: str, decide: Callable[[Table, datetime], Entry | None], *together: Write
+) -> bool:
+    """Whether there was an entry to append. If a write that goes `together` with it fails, that is raised."""
     for _ in system.store.tries(RACES):
         table = load_table(system, table_id)
         if table is None:
             raise NotFound("no_such_table", f"There is no table {table_id}.")
-        if not needed(table):
+        if not (entry := decide(table, max(system.now(), table.last.at))):
             return False
-        entry = Called(kind=kind, at=max(system.now(), table.last.at), with_round=with_round)
         append = store.append(table_id, table.number + 1, [entry])
         try:
             system.store.write(append, *together)

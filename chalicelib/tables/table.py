@@ -118,6 +118,10 @@ class Table(NamedTuple):
                 return table._joined(entry)
             case Left():
                 return table._left(entry)
+            case Emptied(for_good=True):
+                seats = replaced(self.seats, entry.seat, Seat(self.seats[entry.seat].player_id, bot=True))
+                table = table._replace(opening=self.opening.but(seats=seats))
+                return table._seated(entry.seat, Presence(empty=True))._start_if_all_here()
             case Emptied():
                 return table._seated(entry.seat, Presence(empty=True))
         match entry.kind:

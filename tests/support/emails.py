@@ -6,14 +6,16 @@ from chalicelib.core.calendar import Calendar
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.settings import Rules
 from chalicelib.tournament.emails import invitations
+from chalicelib.tournament.emails.change import change
 from chalicelib.tournament.emails.layout import masters_screen, typeset
 from chalicelib.tournament.emails.result import result
-from chalicelib.tournament.emails.start_time import start
+from chalicelib.tournament.emails.start_time import start, today
 from chalicelib.tournament.players.profiles import Profile
 from chalicelib.tournament.prizes.awards import Award
 from chalicelib.tournament.prizes.tiers import prize_for
 from chalicelib.tournament.roster.deadlines import invite, start_clocks
 from chalicelib.tournament.roster.model import Claim
+from chalicelib.tournament.situation.model import Situation
 from tests.support.roster_week import NEXT_SATURDAY, at
 
 WEB_URL = "https://masters.example.com"
@@ -37,7 +39,16 @@ def every_email(language, reader=None):
     [claim], voted = voting.claims, voting.but(hour=18)
     reserve = Claim(player_id="p21", place=21, state="offered", since=at("wed", 22))
     moved = {"saturday": NEXT_SATURDAY, "postponed": True, "vote_closes_at": at("wed", 22, weeks=1)}
+
+    def changed(kind, roster, **claimed):
+        roster = roster.with_claims(claim.but(**claimed))
+        return change(kind, Situation("p1", now, 3, roster=roster), words)
+
+    seated = Situation("p1", at("sat", 12), 3, roster=voted.with_claims(claim.but(state="confirmed")))
     letters = {
+        "extension": changed("extension", voting.but(vote_extended_at=now, moved_by="outage")),
+        "removal": changed("removal", voted, state="removed", lost_to="flag"),
+        "today": today(seated, words),
         "invitation": invitations.invitation(voting, claim, words, now),
         "reminder": invitations.reminder(voting, claim, words, now),
         "offer": invitations.offer(voted, reserve, words, at("wed", 22)),

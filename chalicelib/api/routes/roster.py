@@ -4,6 +4,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from chalicelib.api.routing import Call, Routes
+from chalicelib.core.calendar import LOCK_HOUR, bucharest
 from chalicelib.core.seasons import SEASON_ERRORS, calendar_of, named_season
 from chalicelib.core.system import System
 from chalicelib.core.uptime import uptime_of
@@ -12,9 +13,10 @@ from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.prizes.podiums import with_anchors
 from chalicelib.tournament.roster import service
-from chalicelib.tournament.roster.answers import CONFIRM_ERRORS, DECLINE_ERRORS, Seat
+from chalicelib.tournament.roster.answers import CONFIRM_ERRORS, DECLINE_ERRORS, NOW_FINAL, Seat
 from chalicelib.tournament.roster.deadlines import as_shown
 from chalicelib.tournament.roster.model import HOURS, SEATS, Roster
+from chalicelib.tournament.roster.plan import load_plan
 from chalicelib.tournament.roster.store import load_roster
 
 routes = Routes(__name__, tag="roster")
@@ -50,6 +52,14 @@ class Confirmation(Value):
     """An invitee's vote for the start, in Bucharest. A reserve leaves it out."""
 
 
+class Declining(Value):
+    unless_final: bool = False
+    """Refuse with `now_final` if the vote has closed, so that the player can be warned first."""
+
+
+FOR_GOOD_IF_NEED_BE = Declining()
+
+
 @routes.add("GET /v1/seasons/{n}/roster", refusals=SEASON_ERRORS, max_age=5)
 def get_roster(call: Call, n: str) -> PublicRoster:
     """Who holds each of the 18 seats. All are empty until the invitations go out."""
@@ -57,10 +67,10 @@ def get_roster(call: Call, n: str) -> PublicRoster:
     season = named_season(system, n, ended=True)
     stored = load_roster(system, season)
     if stored is None:
-        calendar = calendar_of(system)
-        return PublicRoster(
-            season=season, saturday=calendar.saturday(season), locks_at=calendar.lock_at(season)
-        )
+        plan = load_plan(system, season)
+        saturday = plan.saturday or calendar_of(system).saturday(season)
+        locks_at = bucharest(saturday, LOCK_HOUR)
+        return PublicRoster(season=season, saturday=saturday, locks_at=locks_at, cancelled=plan.cancelled)
     roster = stored if stored.locked else as_shown(stored, uptime_of(system), system.now())
     public = PublicRoster(
         season=season,
@@ -82,10 +92,13 @@ def take_seat(call: Call, n: str, body: Confirmation) -> Seat:
     return service.confirm(call.system, named_season(call.system, n, ended=True), call.player, body.hour)
 
 
-@routes.add("DELETE /v1/seasons/{n}/seat", who="player", refusals=(*SEASON_ERRORS, *DECLINE_ERRORS))
-def decline_seat(call: Call, n: str) -> Seat:
+@routes.add(
+    "DELETE /v1/seasons/{n}/seat", who="player", refusals=(*SEASON_ERRORS, *DECLINE_ERRORS, NOW_FINAL)
+)
+def decline_seat(call: Call, n: str, query: Declining = FOR_GOOD_IF_NEED_BE) -> Seat:
     """Decline. An invitee may confirm again until the vote closes; after that it is for good."""
-    return service.decline(call.system, named_season(call.system, n, ended=True), call.player)
+    season = named_season(call.system, n, ended=True)
+    return service.decline(call.system, season, call.player, unless_final=query.unless_final)
 
 
 def _seats(system: System, roster: Roster) -> list[RosterSeat]:

@@ -1,7 +1,5 @@
 """One route a screen."""
 
-from dataclasses import replace
-
 from pydantic import Field, field_validator
 
 from chalicelib.api.routing import Call, Paging, Routes
@@ -29,7 +27,6 @@ from chalicelib.api.screens.profile import (
 from chalicelib.api.screens.reader import Reader, Reading, ReadingTimes, words_for
 from chalicelib.api.screens.rulebook import Rulebook, rulebook
 from chalicelib.api.screens.seat import seat_panel
-from chalicelib.api.screens.store import load_own_table, load_situation
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.events import MAX_ID_LENGTH
 from chalicelib.core.seasons import (
@@ -51,7 +48,7 @@ from chalicelib.tournament.prizes.podiums import (
     worn_anchors,
 )
 from chalicelib.tournament.qualifying.own_standing import last_season_of, standing_of
-from chalicelib.tournament.qualifying.service import final_place
+from chalicelib.tournament.situation.store import load_own_table, load_situation
 
 routes = Routes(__name__, tag="screens")
 
@@ -117,8 +114,6 @@ def get_me(call: Call, query: MastersQuery) -> MastersScreen:
     season = query.season and named_season(system, str(query.season), ended=False)
     standing = standing_of(system, call.player, season)
     situation, profile = load_situation(system, call.player)
-    if situation.may_be_reserve:
-        situation = replace(situation, season_place=final_place(system, situation.season, call.player))
     reader = Reader.of(call, query, profile)
     own = load_own_table(system, situation)
     last_season = last_season_of(system, call.player) if standing.state == "running" else None
@@ -186,8 +181,8 @@ def list_winners(call: Call, query: WinnersPage) -> Winners:
 
 @routes.add("GET /v1/prizes", max_age=3600)
 def get_prizes(call: Call, query: Reading) -> PrizeTable:
-    """The prize table."""
-    return prize_table(words_for(call, query))
+    """The running season's prize table."""
+    return prize_table(words_for(call, query), rules_of(call.system, running_season(call.system)))
 
 
 @routes.add("GET /v1/rules", max_age=300)

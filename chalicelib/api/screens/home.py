@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from chalicelib.api.screens.announcement import Announcement
-from chalicelib.api.screens.headlines import headline
 from chalicelib.api.screens.live_tables import LiveTable
 from chalicelib.api.screens.reader import Milestone, Reader, Screen
 from chalicelib.api.screens.seat import next_milestone
-from chalicelib.api.screens.situation import SeatState, Situation
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.values import Value
+from chalicelib.tournament.situation.headlines import headline
+from chalicelib.tournament.situation.model import Reason, SeatState, Situation
 
 NEWS_LASTS = timedelta(days=7)
 
@@ -18,6 +18,7 @@ NEWS_LASTS = timedelta(days=7)
 class Banner(Value):
     code: SeatState
     """Your seat's state. The banner leads to the Masters screen."""
+    reason: Reason | None
     season: int
     title: str
     text: str
@@ -42,18 +43,17 @@ class Home(Screen):
 
 
 def banner(situation: Situation, reader: Reader) -> Banner | None:
-    """For whoever has a seat or may take one, and for a week after their finals have ended."""
-    over = situation.state in ("finished", "cancelled")
-    if over:
-        ended_at = situation.weekend.ended_at if situation.weekend else None
-        shown = ended_at is None or situation.now < ended_at + NEWS_LASTS
-    else:
-        shown = situation.state in ("invited", "offered", "confirmed", "playing")
-    if not shown:
+    """For whoever has a seat, may take one or has lost one, until a week after their finals have ended."""
+    state, ended_at = situation.state, situation.weekend and situation.weekend.ended_at
+    looks_ahead = state in ("invited", "offered", "confirmed", "playing") or situation.reason == "reinstated"
+    looks_back = state in ("out", "finished", "cancelled", "removed")
+    if not (looks_ahead or (looks_back and not (ended_at and situation.now >= ended_at + NEWS_LASTS))):
         return None
     title, text = headline(situation, reader.words)
-    upcoming = None if over else next_milestone(situation, reader)
-    return Banner(code=situation.state, season=situation.season, title=title, text=text, next=upcoming)
+    upcoming = next_milestone(situation, reader) if looks_ahead else None
+    return Banner(
+        code=state, reason=situation.reason, season=situation.season, title=title, text=text, next=upcoming
+    )
 
 
 def medallion(situation: Situation | None, words: Words, *, live: bool) -> Medallion:

@@ -11,6 +11,7 @@ from chalicelib.tables.store import OpenTable
 from chalicelib.tournament.finals.rounds import GRAND_FINAL
 from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.players.profiles import Profile
+from chalicelib.tournament.situation.headlines import round_name as round_name
 
 
 class Sitter(Badged):
@@ -51,8 +52,3 @@ def live_table(
             Sitter(player_id=s.player_id, name=profiles[s.player_id].name, bot=s.bot) for s in table.seats
         ],
     )
-
-
-def round_name(number: int, words: Words) -> str:
-    _ = words.gettext
-    return _("Grand final") if number == GRAND_FINAL else _("Round %(number)s", number=number)

@@ -4,9 +4,18 @@ from datetime import date
 
 from chalicelib.api.screens.reader import Screen
 from chalicelib.core.i18n.wording import Words
+from chalicelib.core.settings import Rules
 from chalicelib.core.values import Value
 from chalicelib.tournament.prizes.awards import Award, PrizeState
-from chalicelib.tournament.prizes.tiers import METALS, PRIZE_TABLE, Coffee, Keepsake, Metal, Tier, tier_of
+from chalicelib.tournament.prizes.tiers import (
+    METALS,
+    Coffee,
+    Keepsake,
+    Metal,
+    Tier,
+    tier_of,
+    tiers_under,
+)
 
 
 class PrizeLabels(Value):
@@ -47,11 +56,11 @@ class PrizeWon(Value):
     """Empty unless the prize is awarded: a release sets them anew."""
 
 
-def prize_table(words: Words) -> PrizeTable:
+def prize_table(words: Words, rules: Rules | None = None) -> PrizeTable:
     _ = words.gettext
     return PrizeTable(
         language=words.language,
-        prizes=[_row(tier, words) for tier in PRIZE_TABLE],
+        prizes=[_row(tier, words) for tier in tiers_under(rules)],
         notes=[
             _("Prizes are in-game only, and entry is free. Every player among the 18 wins something."),
             _("VIP days start on the Monday after the final, and skip your own two weekly VIP days."),
@@ -64,9 +73,17 @@ def prize_table(words: Words) -> PrizeTable:
 
 
 def prize_won(award: Award, words: Words) -> PrizeWon:
+    prize = award.prize
+    as_won = tier_of(award.place)._replace(
+        bars=prize.bars,
+        coins=prize.coins,
+        vip_days=len(prize.vip_dates),
+        coffee_count=prize.coffee.count,
+        coffee_kind=prize.coffee.kind,
+    )
     return PrizeWon(
         place=award.place,
-        prize=_row(tier_of(award.place), words),
+        prize=_row(as_won, words),
         prize_state=award.state,
         vip_dates=list(award.prize.vip_dates) if award.state == "awarded" else [],
     )
@@ -94,7 +111,7 @@ def _row(tier: Tier, words: Words) -> PrizeRow:
     return PrizeRow(
         first_place=tier.first_place,
         last_place=tier.last_place,
-        places="–".join(map(str, sorted({tier.first_place, tier.last_place}))),
+        places=tier.places.replace("-", "–"),
         bars=tier.bars,
         coins=tier.coins,
         coins_short=coins,

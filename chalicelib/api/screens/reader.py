@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, Self
+from typing import Self
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
@@ -13,8 +13,7 @@ from chalicelib.core.i18n.languages import Language, choose_language, zone_named
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.values import Value
 from chalicelib.tournament.players.profiles import Profile
-
-MilestoneCode = Literal["week_ends", "invitations", "vote_closes", "offer_ends", "lock", "round"]
+from chalicelib.tournament.situation.model import MilestoneCode
 
 
 class Reading(Value):

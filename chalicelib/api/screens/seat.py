@@ -3,15 +3,17 @@
 from datetime import datetime
 from typing import Literal
 
-from chalicelib.api.screens.headlines import headline
-from chalicelib.api.screens.live_tables import LiveTable, round_name
+from chalicelib.api.screens.live_tables import LiveTable
+from chalicelib.api.screens.own_weekend import OwnWeekend, own_weekend
 from chalicelib.api.screens.prizes import PrizeWon, prize_won
 from chalicelib.api.screens.reader import Milestone, Moment, Reader
-from chalicelib.api.screens.situation import Phase, SeatState, Situation
 from chalicelib.core.calendar import BUCHAREST, bucharest
+from chalicelib.core.i18n.wording import Words
 from chalicelib.core.values import Value
 from chalicelib.tournament.roster.answers import Action
 from chalicelib.tournament.roster.model import HOURS
+from chalicelib.tournament.situation.headlines import headline, next_finals_note, round_name
+from chalicelib.tournament.situation.model import Phase, Reason, SeatState, Situation
 
 
 class Choice(Value):
@@ -36,6 +38,13 @@ class VoteOption(Value):
     """It would win now, or has won. Any tie for the most gives 18:00."""
 
 
+class PlayDay(Value):
+    round: int
+    """The round that opens the day."""
+    label: str
+    starts: Moment
+
+
 class SeatPanel(Value):
     season: int
     """The season being decided. During finals week it is the one before `standing.season`."""
@@ -43,8 +52,12 @@ class SeatPanel(Value):
     """Where that season's finals stand, for everyone."""
     state: SeatState
     """Where you stand in them."""
+    reason: Reason | None
+    """Why you lost your seat, or why the finals are cancelled, held or moved. `text` says it."""
     title: str
     text: str
+    notes: list[str]
+    """Small print, to show under `text`."""
     deadline: datetime | None
     """When `actions` end. It is exclusive: at that second you are late."""
     next: Milestone | None
@@ -53,11 +66,17 @@ class SeatPanel(Value):
     """The vote so far, or its result."""
     starts: Moment | None
     """Round 1, once the vote has closed."""
+    play: list[PlayDay]
+    """Your days of play still to come, from the vote's close. An offer has them too."""
+    weekend: OwnWeekend | None
+    """For a finalist, once play has begun."""
     reserves_ahead: int | None
     """For a reserve: how many come first."""
     actions: list[Action]
     choices: list[Choice]
     """`actions` as buttons: one for each hour while you may vote."""
+    refusals: dict[str, str]
+    """By error code, what to say if a choice is refused. Then load this screen again."""
     your_table: LiveTable | None
     place: int | None
     """Your final place, once you are out or the finals are over."""
@@ -71,16 +90,26 @@ def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reade
         season=situation.season,
         phase=situation.phase,
         state=situation.state,
+        reason=situation.reason,
         title=title,
         text=text,
+        notes=list(
+            filter(None, (_tie_note(situation, reader.words), next_finals_note(situation, reader.words)))
+        ),
         deadline=seat.deadline and seat.deadline.astimezone(BUCHAREST),
         next=next_milestone(situation, reader),
         vote=seat.vote,
         options=_options(situation, reader),
         starts=reader.moment(starts_at) if starts_at else None,
+        play=[
+            PlayDay(round=number, label=round_name(number, reader.words), starts=reader.moment(at))
+            for number, at in situation.play.items()
+        ],
+        weekend=own_weekend(situation, reader),
         reserves_ahead=seat.reserves_ahead,
         actions=list(seat.actions),
         choices=_choices(situation, reader),
+        refusals=_refusals(reader.words) if seat.actions else {},
         your_table=your_table,
         place=placing.place if placing and situation.state != "playing" else None,
         result=prize_won(situation.award, reader.words) if situation.award else None,
@@ -122,11 +151,13 @@ def _choices(situation: Situation, reader: Reader) -> list[Choice]:
     _, actions = reader.words.gettext, situation.seat.actions
 
     def button(action: Action, label: str, body: dict[str, int] | None, warning: str | None = None) -> Choice:
+        # A card drawn just before the vote closes must not make a decline final without its warning.
+        query = "?unless_final=true" if action == "decline" and not warning else ""
         return Choice(
             action=action,
             label=label,
             method="DELETE" if action == "decline" else "PUT",
-            path=f"/v1/seasons/{situation.season}/seat",
+            path=f"/v1/seasons/{situation.season}/seat{query}",
             body=body,
             warning=warning,
         )
@@ -145,3 +176,20 @@ def _choices(situation: Situation, reader: Reader) -> list[Choice]:
         warning = None if situation.phase == "voting" else _("Give up your seat? You cannot get it back.")
         choices.append(button("decline", _("Decline"), None, warning))
     return choices
+
+
+def _tie_note(situation: Situation, words: Words) -> str | None:
+    return words.gettext("Most votes wins. A tie means 18:00.") if situation.phase == "voting" else None
+
+
+def _refusals(words: Words) -> dict[str, str]:
+    _ = words.gettext
+    return {
+        "too_late": _("Too late: the seat is no longer yours to answer for."),
+        "vote_closed": _("The vote has closed. Your seat is still confirmed."),
+        "now_final": _("The vote has just closed, so declining is now for good. Nothing was changed."),
+        "flagged": _("While a fair-play flag stands, you cannot take a seat or vote."),
+        "on_hold": _("The finals are waiting for a new date"),
+        "locked": _("The roster has locked, so seats can no longer change."),
+        "cancelled": _("The Masters finals are cancelled"),
+    }

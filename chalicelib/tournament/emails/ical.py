@@ -1,11 +1,13 @@
-"""The calendar attachment, as RFC 5545 has it."""
+"""The calendar attachment. By RFC 5546 it needs an organiser, and only a higher sequence changes an entry."""
 
-import re
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 LINE_BYTES = 75
+"""The longest line that the format allows."""
+ALARM = timedelta(minutes=-15)
 
 
 class Appointment(NamedTuple):
@@ -16,29 +18,35 @@ class Appointment(NamedTuple):
     ends_at: datetime
 
 
-def ical(appointments: Iterable[Appointment], *, revision: int, link: str, now: datetime) -> str:
-    lines = ["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Whist Masters//EN", "METHOD:PUBLISH"]
-    for appointment in appointments:
-        title = re.sub(r"([\\;,])", r"\\\1", appointment.title)
-        lines += [
-            "BEGIN:VEVENT",
-            f"UID:{appointment.uid}",
-            f"SEQUENCE:{revision}",
-            f"DTSTAMP:{_utc(now)}",
-            f"DTSTART:{_utc(appointment.starts_at)}",
-            f"DTEND:{_utc(appointment.ends_at)}",
-            f"SUMMARY:{title}",
-            f"URL:{link}",
-            *("BEGIN:VALARM", "ACTION:DISPLAY", f"DESCRIPTION:{title}", "TRIGGER:-PT15M", "END:VALARM"),
-            "END:VEVENT",
-        ]
-    return "".join(_folded(line) for line in [*lines, "END:VCALENDAR"])
+def ical(
+    appointments: Iterable[Appointment],
+    *,
+    revision: int,
+    link: str,
+    now: datetime,
+    organiser: str = "",
+    cancelled: bool = False,
+) -> str:
+    from icalendar import STATUS, Alarm, Calendar, Event
 
-
-def _utc(instant: datetime) -> str:
-    return f"{instant.astimezone(UTC):%Y%m%dT%H%M%SZ}"
-
-
-def _folded(line: str) -> str:
-    first = line.encode()[:LINE_BYTES].decode(errors="ignore")
-    return f"{first}\r\n" + ("" if first == line else _folded(f" {line[len(first) :]}"))
+    calendar = Calendar(
+        version="2.0", prodid="-//Whist Masters//EN", method="CANCEL" if cancelled else "PUBLISH"
+    )
+    for uid, title, starts_at, ends_at in appointments:
+        event = Event.new(
+            uid=uid,
+            sequence=revision,
+            stamp=now,
+            start=starts_at.astimezone(UTC),
+            end=ends_at.astimezone(UTC),
+            summary=title,
+            url=link,
+            organizer=f"mailto:{organiser or f'masters@{urlsplit(link).hostname}'}",
+            status=STATUS.CANCELLED if cancelled else STATUS.CONFIRMED,
+        )
+        if not cancelled:
+            alarm = Alarm(action="DISPLAY")
+            alarm.description, alarm.TRIGGER = title, ALARM
+            event.add_component(alarm)
+        calendar.add_component(event)
+    return str(calendar.to_ical().decode())

@@ -16,6 +16,10 @@ def invitation(roster: Roster, claim: Claim, words: Words, now: datetime) -> Let
         " once you confirm it.",
         place=claim.place,
     )
+    if claim.reinstated_as:
+        news = words.gettext(
+            "The organisers have given you a seat. Confirm it by voting for Saturday's start."
+        )
     return Letter(
         subject=words.gettext("You are invited to the Masters finals"),
         heading=words.gettext("Invitation!"),
@@ -48,6 +52,10 @@ def offer(roster: Roster, claim: Claim, words: Words, now: datetime) -> Letter:
         " and it is your turn to take it.",
         place=words.number(claim.place),
     )
+    if claim.reinstated_as:
+        news = words.gettext("The organisers have put you back in line, and a seat is free for you.")
+    if claim.extended_to:
+        news = " ".join([news, words.gettext("You have more time to answer than we first told you.")])
     days = (earliest_start(1, roster.saturday, roster.hour), earliest_start(3, roster.saturday, roster.hour))
     return Letter(
         subject=words.gettext("A seat in the Masters finals is free for you"),
@@ -77,32 +85,6 @@ def postponement(roster: Roster, claim: Claim, words: Words, now: datetime) -> L
         heading=words.gettext("New dates"),
         opening=(*postponement_note(roster, words), answer),
         facts=(Fact(words.gettext("The vote closes"), (roster.vote_deadline(now),)), _ballot(roster, words)),
-    )
-
-
-def extension(roster: Roster, claim: Claim, words: Words, now: datetime) -> Letter:
-    answer = {
-        "invited": words.gettext(
-            "You have not confirmed your seat in the Masters finals. Unless you do, you lose it."
-        ),
-        "confirmed": words.gettext("Your seat and your vote stand. You can still change either."),
-        "declined": words.gettext("You can still change your mind until the vote closes."),
-    }
-    return Letter(
-        subject=words.gettext("More time to confirm and vote for the Masters finals"),
-        heading=words.gettext("More time to answer"),
-        opening=(words.gettext("The vote closes later than we told you."), answer[claim.state]),
-        facts=(Fact(words.gettext("The vote closes"), (roster.vote_deadline(now),)), _ballot(roster, words)),
-    )
-
-
-def hold(roster: Roster, claim: Claim, words: Words, now: datetime) -> Letter:
-    return Letter(
-        subject=words.gettext("The finals are waiting for a new date"),
-        heading=words.gettext("The finals are on hold"),
-        opening=(
-            words.gettext("Nothing is played until we have told you the new time. Your place is safe."),
-        ),
     )
 
 

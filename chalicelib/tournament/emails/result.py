@@ -11,8 +11,10 @@ def result(award: Award, words: Words, *, abandoned: bool) -> Letter:
         opening.append(
             words.gettext("The finals were stopped early, so the places follow the order at that point.")
         )
-    if award.state == "held":
-        opening.append(words.gettext("Your prize is held while your account is checked for fair play."))
+    if award.state != "awarded":
+        held = words.gettext("Your prize is held while your account is checked for fair play.")
+        voided = words.gettext("Your prize was withdrawn after a fair-play review.")
+        opening.append(held if award.state == "held" else voided)
         return Letter(
             words.gettext("Your Masters result"), words.gettext("Thank you for playing"), tuple(opening)
         )

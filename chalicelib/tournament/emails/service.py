@@ -1,34 +1,39 @@
 """Delivers what the outbox owes, writing each mail from how things stand at that moment."""
 
+from dataclasses import replace
+from datetime import timedelta
+from email.utils import parseaddr
 from functools import partial
 
 from chalicelib.core.i18n.languages import choose_language
 from chalicelib.core.i18n.wording import Words
+from chalicelib.core.seasons import calendar_of
 from chalicelib.core.system import System
 from chalicelib.tournament.emails import invitations
+from chalicelib.tournament.emails.calendar_entries import Publisher, withdrawal
+from chalicelib.tournament.emails.change import change
 from chalicelib.tournament.emails.layout import Letter, email_link, typeset
 from chalicelib.tournament.emails.result import result
-from chalicelib.tournament.emails.start_time import start
-from chalicelib.tournament.finals.mail_due import news_of_weekend
+from chalicelib.tournament.emails.start_time import timetable, today
 from chalicelib.tournament.finals.weekend import load_weekend
-from chalicelib.tournament.outbox.mail import Mail
+from chalicelib.tournament.outbox.mail import Mail, mail_id, records_of
 from chalicelib.tournament.outbox.notices import publish_notices
 from chalicelib.tournament.outbox.sending import Message, send_owed
 from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.prizes.awards import load_award
 from chalicelib.tournament.roster import service as roster_service
-from chalicelib.tournament.roster.mail_due import News, news_of
 from chalicelib.tournament.roster.store import change_roster
+from chalicelib.tournament.situation.headlines import changes
+from chalicelib.tournament.situation.model import Situation
+from chalicelib.tournament.situation.news import is_still_so
 
 _SEAT_LETTERS = {
     "invitation": invitations.invitation,
     "reminder": invitations.reminder,
     "offer": invitations.offer,
     "postponement": invitations.postponement,
-    "extension": invitations.extension,
-    "hold": invitations.hold,
-    "cancellation": invitations.cancellation,
 }
+_ENDS_PLAY = ("cancellation", "removal", "elimination", "hold", "result")
 
 
 def deliver(system: System) -> None:
@@ -42,31 +47,48 @@ def deliver(system: System) -> None:
 
 
 def compose(system: System, mail: Mail) -> Message | None:
-    reader = profiles_of(system, [mail.player_id])[mail.player_id]
-    words = Words(choose_language(reader.locale))
-    letter = (_result_letter if mail.kind == "result" else _roster_letter)(system, mail, words)
-    return typeset(letter, mail.season, reader, words, link=email_link(system.settings)) if letter else None
-
-
-def _roster_letter(system: System, mail: Mail, words: Words) -> Letter | None:
-    roster = change_roster(system, mail.season)  # A deadline or a flag may have come since the wake-up.
-    claim = roster.claim_of(mail.player_id)
-    weekend = load_weekend(system, mail.season) if roster.locked else None
-    called_for = news_of(roster) | news_of_weekend(weekend)
-    if claim is None or News(mail.kind, mail.player_id, mail.occasion) not in called_for:
+    situation = _situation(system, mail)
+    if not is_still_so(mail, situation):
         return None
+    reader, settings = profiles_of(system, [mail.player_id])[mail.player_id], system.settings
+    words = Words(choose_language(reader.locale))
+    publisher = Publisher(email_link(settings), settings.web_url, parseaddr(settings.mail_from)[1])
+    letter = _letter(mail.kind, situation, words, publisher)
+    if letter and mail.kind in _ENDS_PLAY and _has_calendar_entries(system, mail):
+        letter = replace(letter, calendar=withdrawal(situation, words, publisher))
+    return typeset(letter, mail.season, reader, words, link=publisher.link) if letter else None
+
+
+def _situation(system: System, mail: Mail) -> Situation:
+    roster = change_roster(system, mail.season)  # A deadline or a flag may have come since the wake-up.
+    weekend = load_weekend(system, mail.season) if roster.locked else None
+    award = load_award(system, mail.season, mail.player_id) if weekend and weekend.ending else None
     # The roster counts a deadline from this same moment, so the letter never promises more than it gets.
     now = mail.tried_at or system.now()
-    if mail.kind == "start":
-        link = email_link(system.settings)
-        return start(roster, weekend, mail.player_id, words, link, now)
-    return _SEAT_LETTERS[mail.kind](roster, claim, words, now)
+    return Situation(mail.player_id, now, mail.season, roster=roster, weekend=weekend, award=award)
 
 
-def _result_letter(system: System, mail: Mail, words: Words) -> Letter | None:
-    award = load_award(system, mail.season, mail.player_id)
-    # A release has a mail of its own, which says all that the first would have.
-    if award is None or award.state == "voided" or (award.released_on and not mail.occasion):
-        return None
+def _letter(kind: str, situation: Situation, words: Words, publisher: Publisher) -> Letter | None:
+    roster, weekend, claim, award = situation.roster, situation.weekend, situation.claim, situation.award
+    if kind == "start":
+        return timetable(situation, words, publisher)
+    if kind == "today":
+        return today(situation, words)
+    if kind == "result" and award:
+        return result(award, words, abandoned=weekend is not None and weekend.ending == "abandoned")
+    if kind == "cancellation" and roster and claim:
+        letter = invitations.cancellation(roster, claim, words, situation.now)
+        return replace(letter, opening=(letter.opening[0], *changes(situation, words), *letter.opening[1:]))
+    if kind in _SEAT_LETTERS and roster and claim:
+        return _SEAT_LETTERS[kind](roster, claim, words, situation.now)
+    return change(kind, situation, words)
+
+
+def _has_calendar_entries(system: System, mail: Mail) -> bool:
+    """Whoever was on the locked roster, and whoever was sent a start time before it locked."""
     weekend = load_weekend(system, mail.season)
-    return result(award, words, abandoned=weekend is not None and weekend.ending == "abandoned")
+    if weekend and weekend.ending != "cancelled":
+        return mail.player_id in weekend.humans
+    first = calendar_of(system).saturday(mail.season)
+    ids = (mail_id("start", mail.season, mail.player_id, str(first + timedelta(weeks=n))) for n in range(4))
+    return any(each.state != "untrue" for each in records_of(system, ids).values())

@@ -2,10 +2,12 @@
 
 from datetime import date, datetime, timedelta
 
-from chalicelib.core.calendar import Calendar
+from chalicelib.core.calendar import Calendar, day_of, said
 from chalicelib.core.errors import BadInput, NotFound, NotNow
+from chalicelib.tournament.finals.delays import NOTICE
 from chalicelib.tournament.finals.rounds import STAGES, earliest_start
-from chalicelib.tournament.finals.weekend import Ending, Round, Seating, Weekend
+from chalicelib.tournament.finals.weekend import Delay, Ending, Round, Seating, Weekend
+from chalicelib.tournament.roster.amendments import check_saturday
 
 REPLAY_NOTICE = timedelta(minutes=10)
 """Time for the players to come back, for an engine to start, and for the operator to postpone instead."""
@@ -54,15 +56,43 @@ def postponed(weekend: Weekend, saturday: date, calendar: Calendar, now: datetim
     """The rounds not yet started keep their day and hour, on a later weekend. One under way plays on."""
     if saturday == weekend.saturday:
         return weekend
-    _refuse_if_over(weekend)
-    if weekend.next_number is None:
-        raise NotNow("nothing_unplayed", "The Grand final has started. Replay it first, then postpone.")
-    limit = calendar.saturday(weekend.season + 1)
-    if saturday.weekday() != 5 or not weekend.saturday < saturday < limit:
-        raise BadInput("bad_saturday", f"Name a Saturday after {weekend.saturday} and before {limit}.")
-    if earliest_start(weekend.next_number, saturday, weekend.hour) <= now:
+    number = _next_round(weekend)
+    check_saturday(saturday, weekend.saturday, weekend.season, calendar)
+    if earliest_start(number, saturday, weekend.hour) <= now:
         raise NotNow("already_past", "The next round's time on that weekend has passed.")
     return weekend.but(saturday=saturday, delay=None)
+
+
+def held(weekend: Weekend, now: datetime) -> Weekend:
+    """The next round does not start until it is given a time. One under way plays on."""
+    _next_round(weekend)
+    return weekend if weekend.held else weekend.but(delay=Delay(since=now, until=None, cause="operator"))
+
+
+def rescheduled(weekend: Weekend, to: datetime, calendar: Calendar, now: datetime) -> Weekend:
+    """Later rounds keep their times. If those are on a weekend that `to` has passed, they move by weeks."""
+    if weekend.delay and weekend.delay.until == to:
+        return weekend
+    _next_round(weekend)
+    limit = calendar.lock_at(weekend.season + 1)
+    if not now + NOTICE <= to < limit:
+        raise BadInput("bad_time", f"to: should be from {said(now + NOTICE)} and before {said(limit)}")
+    saturday, week = weekend.saturday, timedelta(weeks=1)
+    while saturday + timedelta(days=1) < day_of(to) and saturday + week < day_of(limit):
+        saturday += week
+    return weekend.but(saturday=saturday, delay=Delay(since=to, until=to, cause="operator"))
+
+
+def disqualified(weekend: Weekend, player_id: str) -> Weekend:
+    """Rounds that have begun stand. The next is cut and seated again, if a cut comes before it."""
+    if player_id in weekend.disqualified:
+        return weekend
+    if player_id not in weekend.humans:
+        raise NotFound("no_such_finalist", f"That player is not in season {weekend.season}'s finals.")
+    _refuse_if_over(weekend)
+    begun = sum(each.begun or each.replays > 0 for each in weekend.rounds)
+    entrants = (e.but(disqualified_in=begun) if e.player_id == player_id else e for e in weekend.entrants)
+    return weekend.but(entrants=tuple(entrants), rounds=weekend.rounds[: begun if begun > 1 else None])
 
 
 def cancelled(weekend: Weekend, now: datetime) -> Weekend:
@@ -95,6 +125,13 @@ def _dealt_again(table: Seating) -> Seating:
     """`s3-r1-t2` becomes `s3-r1-t2-d2`, and that `s3-r1-t2-d3`."""
     first_id, _, dealing = table.id.partition("-d")
     return Seating(id=f"{first_id}-d{int(dealing or 1) + 1}", seats=table.seats)
+
+
+def _next_round(weekend: Weekend) -> int:
+    _refuse_if_over(weekend)
+    if weekend.next_number is None:
+        raise NotNow("nothing_unplayed", "The Grand final has started. To move it, replay it first.")
+    return weekend.next_number
 
 
 def _refuse_if_over(weekend: Weekend) -> None:

@@ -23,6 +23,15 @@ class Contender(NamedTuple):
     """Position among the entrants, who are in season order with the bots last."""
     places: tuple[int, ...]
     """At their own table, by round."""
+    disqualified_in: int | None = None
+
+    @property
+    def competes(self) -> bool:
+        """For a prize, and ahead of every bot."""
+        return self.competes_in(GRAND_FINAL)
+
+    def competes_in(self, number: int) -> bool:
+        return not self.bot and (self.disqualified_in is None or number < self.disqualified_in)
 
     @property
     def round_points(self) -> tuple[int, ...]:
@@ -91,20 +100,23 @@ def classify(entrants: Sequence[Entrant], history: History) -> list[Placing]:
 
 def _groups(entrants: Sequence[Entrant], history: History) -> Mapping[int | None, list[Contender]]:
     """By the round whose cut they missed, the latest first, after those still in."""
-    field = [Contender(each.player_id, each.bot, seed, ()) for seed, each in enumerate(entrants)]
+    field = [
+        Contender(each.player_id, each.bot, seed, (), each.disqualified_in)
+        for seed, each in enumerate(entrants)
+    ]
     out: dict[int | None, list[Contender]] = {}
     for number, tables in enumerate(history[: GRAND_FINAL - 1], 1):
         places = {player: place for table in tables for place, player in enumerate(table, 1)}
         field = [each._replace(places=(*each.places, places[each.player_id])) for each in field]
         field.sort(key=lambda contender: contender.merit)
-        missed = _humans_first(field)[STAGES[number].go_on :]
+        missed = _humans_first(field, number)[STAGES[number].go_on :]
         field = [contender for contender in field if contender not in missed]
         out = {number: missed, **out}
     return {None: field, **out}
 
 
-def _humans_first(contenders: Sequence[Contender]) -> list[Contender]:
-    return sorted(contenders, key=lambda contender: contender.bot)
+def _humans_first(contenders: Sequence[Contender], number: int = GRAND_FINAL) -> list[Contender]:
+    return sorted(contenders, key=lambda contender: not contender.competes_in(number))
 
 
 def _explain(rows: Sequence[Placing], row: Placing, history: History) -> TieBreak | None:
@@ -124,7 +136,7 @@ def _explain(rows: Sequence[Placing], row: Placing, history: History) -> TieBrea
 def _tie_break(ahead: Contender, behind: Contender) -> TieBreak | None:
     if ahead.points > behind.points:
         return None
-    if ahead.bot != behind.bot:
+    if ahead.competes != behind.competes:
         return "human_before_bot"
     if ahead.first_places != behind.first_places:
         return "first_places"

@@ -9,7 +9,7 @@ from chalicelib.core.system import System
 from chalicelib.core.values import Document
 from chalicelib.tournament.finals.order_and_cut import History, Placing, Players, classify
 from chalicelib.tournament.finals.rounds import GRAND_FINAL, earliest_start
-from chalicelib.tournament.roster.model import Entrant
+from chalicelib.tournament.roster.model import Cause, Entrant
 
 Ending = Literal["completed", "abandoned", "cancelled"]
 State = Literal["scheduled", "running", Ending]
@@ -74,6 +74,7 @@ class Delay(Document):
     """When it was due, or was stopped."""
     until: datetime | None
     """The time that its players are told. None while it waits for an operator."""
+    cause: Cause = "outage"
 
 
 class Weekend(Document):
@@ -88,6 +89,10 @@ class Weekend(Document):
     given_up: tuple[str, ...] = ()
     """The ids of tables that an operator had dealt again or stopped. None of them counts."""
     delay: Delay | None = None
+    reminded_of: datetime | None = None
+    """The start of the latest day whose players have had their mail on the day."""
+    called_for: datetime | None = None
+    """The start of the latest round whose players have been told that it is near."""
     attempt: int = 1
     """The one execution that may drive the weekend. Raising it makes every other stale."""
     attempt_since: datetime
@@ -128,10 +133,8 @@ class Weekend(Document):
         return self.ending is None and self.delay is not None and self.delay.until is None
 
     @property
-    def still_in(self) -> list[str]:
-        """The humans who have a round left to play, or may have."""
-        left = {row.contender.player_id for row in self.placings if not row.out_after}
-        return [] if self.ending else [player for player in self.humans if player in left]
+    def disqualified(self) -> list[str]:
+        return [entrant.player_id for entrant in self.entrants if entrant.disqualified_in is not None]
 
     @property
     def next_number(self) -> int | None:
@@ -166,8 +169,10 @@ class Weekend(Document):
         seated, before = self.round(number), self.round(number - 1)
         if seated and seated.started_at:
             return seated.started_at
-        bounds = (self.scheduled_at(number), seated and seated.not_before, before and before.ended_at)
-        return max(bound for bound in (*bounds, self.delay and self.delay.until) if bound)
+        told = self.delay and self.delay.until
+        timetable = None if told and number == self.next_number else self.scheduled_at(number)
+        bounds = (timetable, told, seated and seated.not_before, before and before.ended_at)
+        return max(bound for bound in bounds if bound)
 
     def with_round(self, changed: Round) -> Self:
         """The weekend with this as its latest round."""

@@ -47,13 +47,37 @@ class TableOpens(Notice):
     """A table that an outage stopped opens a second time."""
 
 
-class RoundDelayed(Notice):
-    """The player's round starts, or goes on, at another time than they were told."""
+class Reminder(Notice):
+    """The invitee has 12 hours left to confirm."""
 
-    kind = "round_delayed"
+    kind = "reminder"
+    deadline: datetime
+
+
+class RoundSoon(Notice):
+    """The player's round starts in 15 minutes."""
+
+    kind = "round_soon"
     round: int
+    starts_at: datetime
+
+
+class SeatChanged(Notice):
+    """Anything else has changed in where the player stands. `/v1/me` has it in words."""
+
+    kind = "seat_changed"
+    change: str
+    reason: str | None
+    deadline: datetime | None
     starts_at: datetime | None
-    """Null while it waits for an operator."""
+    changed_at: datetime
+
+
+class PrizeRevoked(Notice):
+    """A prize that the game has paid is taken back."""
+
+    kind = "prize_revoked"
+    reward_id: str
 
 
 class RewardReady(Notice):

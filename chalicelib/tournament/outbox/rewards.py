@@ -14,6 +14,7 @@ from chalicelib.core.errors import BAD_CURSOR, Error, NotFound
 from chalicelib.core.system import System
 from chalicelib.core.values import STORED, Value
 from chalicelib.tournament.outbox.ids import id_of
+from chalicelib.tournament.outbox.notices import PrizeRevoked, owe_notice
 from chalicelib.tournament.prizes.tiers import Prize
 
 # A partition takes 1,000 writes a second. Changing this number strands the rewards that are waiting.
@@ -105,6 +106,22 @@ def acknowledge(system: System, reward_id: str) -> None:
     except ConditionFailed as failure:
         if paid not in failure.found:
             raise NO_SUCH_REWARD() from None
+        # The game had read it before it was revoked, and has paid it after all.
+        if notice := (failure.found[paid] or {}).get("revoked"):
+            revoked = PrizeRevoked.model_validate_json(notice)
+            system.store.write(Put(paid, {"paid_at": system.now().isoformat()}), owe_notice(revoked))
+
+
+def revoke_prize(system: System, season: int, player_id: str) -> list[Write]:
+    """Collectors pay whatever the ledger lists, so an unpaid prize leaves it and a paid one is a notice."""
+    notice = PrizeRevoked(player_id=player_id, season=season, reward_id=id_of("prize", season, player_id))
+    paid = _paid_key(notice.reward_id)
+    if system.store.get(paid):
+        return [owe_notice(notice)]
+    return [
+        Delete(_unpaid_key(notice.reward_id)),
+        Put(paid, {"revoked": notice.model_dump_json()}, condition=ABSENT),
+    ]
 
 
 def _walk(system: System, after: str, per_shard: int) -> Iterator[Item]:

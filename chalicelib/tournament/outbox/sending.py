@@ -188,7 +188,10 @@ def _mime(message: Message, sender: str, address: str, reply_to: str) -> bytes:
     mime.add_alternative(message.html, subtype="html")
     if message.calendar:
         # As bytes, which keeps the CRLF line ends that the format demands.
-        parameters = {"charset": "utf-8", "method": "PUBLISH"}
+        parameters = {
+            "charset": "utf-8",
+            "method": "CANCEL" if "\r\nMETHOD:CANCEL" in message.calendar else "PUBLISH",
+        }
         mime.add_attachment(
             message.calendar.encode(), "text", "calendar", filename="masters.ics", params=parameters
         )

@@ -24,6 +24,8 @@ class Award(Document):
     """The player's own, which the prize's VIP dates avoid."""
     released_on: date | None = None
     """Only for a prize that was held."""
+    disqualified: bool = False
+    """It was voided after the weekend, perhaps after it had been paid."""
 
     @property
     def metal(self) -> Metal | None:

@@ -47,7 +47,7 @@ def add_podium(system: System, weekend: Weekend) -> None:
         season=weekend.season,
         final_day=weekend.final_day,
         played_to_end=weekend.ending == "completed",
-        players=tuple(contender.player_id for contender in best if not contender.bot),
+        players=tuple(contender.player_id for contender in best if contender.competes),
     )
 
     def added(stored: Podiums | None) -> Podiums:

@@ -6,6 +6,7 @@ from itertools import count, islice
 from typing import Literal, NamedTuple, get_args
 
 from chalicelib.core.events import Weekday
+from chalicelib.core.settings import Rules
 from chalicelib.core.values import Document
 
 Metal = Literal["gold", "silver", "bronze"]
@@ -40,6 +41,10 @@ class Tier(NamedTuple):
     coffee_kind: CoffeeKind
     keepsake: Keepsake
 
+    @property
+    def places(self) -> str:
+        return "-".join(map(str, sorted({self.first_place, self.last_place})))
+
 
 PRIZE_TABLE = (
     Tier(1, 1, 2000, 25_000_000, 7, 10, "espresso", "anchor"),
@@ -52,15 +57,28 @@ PRIZE_TABLE = (
 )
 
 
-def tier_of(place: int) -> Tier:
-    return next(tier for tier in PRIZE_TABLE if place <= tier.last_place)
+def tiers_under(rules: Rules | None) -> list[Tier]:
+    """The published table, with the amounts that a season's rules change."""
+    changed = {str(places): dict(amounts) for places, amounts in (rules.prizes if rules else {}).items()}
+    return [
+        tier._replace(**{k: v for k, v in changed.get(tier.places, {}).items() if v and k in Tier._fields})
+        for tier in PRIZE_TABLE
+    ]
+
+
+def tier_of(place: int, rules: Rules | None = None) -> Tier:
+    return next(tier for tier in tiers_under(rules) if place <= tier.last_place)
 
 
 def prize_for(
-    place: int, vip_weekdays: Collection[Weekday], final_day: date, released_on: date | None = None
+    place: int,
+    vip_weekdays: Collection[Weekday],
+    final_day: date,
+    released_on: date | None = None,
+    rules: Rules | None = None,
 ) -> Prize:
     """VIP days run from the Monday after the final's day or the prize's release, whichever is later."""
-    tier = tier_of(place)
+    tier = tier_of(place, rules)
     after = max(final_day, released_on or final_day)
     days = (after + timedelta(days=ahead) for ahead in count(7 - after.weekday()))
     free = (day for day in days if get_args(Weekday)[day.weekday()] not in vip_weekdays)

@@ -66,6 +66,10 @@ def final_place(system: System, season: int, player_id: str) -> int | None:
     return None if index is None else index + 1
 
 
+def final_count(system: System, season: int) -> int:
+    return len(_final(system, season) or ())
+
+
 def all_rows(system: System, season: int) -> list[StandingsRow]:
     """The newest standings, without names."""
     rows = snapshots.newest(system, season, head_of(system, season))[:]

@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, Field, model_validator
 from chalicelib.core.events import Weekday
 from chalicelib.core.settings import Rules
 from chalicelib.core.values import Value
-from chalicelib.tournament.finals.order_and_cut import Players
+from chalicelib.tournament.finals.order_and_cut import Contender, Players
 from chalicelib.tournament.finals.weekend import Ending
 from chalicelib.tournament.prizes.awards import PrizeState
 from chalicelib.tournament.prizes.tiers import Prize
@@ -74,7 +74,7 @@ class RecordedRound(Value):
     scheduled_at: AwareDatetime
     """Its earliest start, after any postponement."""
     moved: bool = False
-    """An outage stopped it, so a table may have opened on an earlier weekend."""
+    """A table may have opened before that: an outage stopped it, or an operator named an earlier time."""
     tables: tuple[RecordedTable, ...]
 
 
@@ -90,6 +90,8 @@ class FinalResult(Value):
     """The player's own VIP days, which the prize's avoid."""
     released_on: Omitted[Day] = None
     """Only for a prize that was held, then released."""
+    disqualified: Omitted[bool] = None
+    """During the weekend, with no prize, or after it, with a voided one."""
 
 
 class Record(Value):
@@ -107,6 +109,13 @@ class Record(Value):
     """In season order, bots last."""
     rounds: tuple[RecordedRound, ...]
     results: tuple[FinalResult, ...]
+
+
+def without_prize(place: int, contender: Contender) -> FinalResult:
+    disqualified = None if contender.bot else True
+    return FinalResult(
+        place=place, player_id=contender.player_id, bot=contender.bot, disqualified=disqualified
+    )
 
 
 def recorded(deal: FinishedDeal) -> RecordedDeal:

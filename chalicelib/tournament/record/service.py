@@ -11,7 +11,14 @@ from chalicelib.core.values import FORMAT, Value
 from chalicelib.tables.service import load_table
 from chalicelib.tournament.finals.weekend import Seating, Weekend, load_weekend
 from chalicelib.tournament.prizes.awards import Award, awards_of
-from chalicelib.tournament.record.models import FinalResult, Record, RecordedRound, RecordedTable, recorded
+from chalicelib.tournament.record.models import (
+    FinalResult,
+    Record,
+    RecordedRound,
+    RecordedTable,
+    recorded,
+    without_prize,
+)
 
 NO_SUCH_TABLE = Error(NotFound, "no_such_table", "That season's finals have no such table.")
 TABLE_NOT_OVER = Error(NotNow, "table_not_over", "A table's cards are shown once it has ended.")
@@ -29,7 +36,7 @@ def publish_record(system: System, weekend: Weekend) -> None:
         RecordedRound(
             number=played.number,
             scheduled_at=weekend.scheduled_at(played.number),
-            moved=played.stopped,
+            moved=played.stopped or weekend.starts_at(played.number) < weekend.scheduled_at(played.number),
             tables=tuple(_recorded_table(system, table) for table in played.tables),
         )
         for played in weekend.played
@@ -70,9 +77,7 @@ def results_of(system: System, weekend: Weekend) -> tuple[FinalResult, ...]:
         return ()
     awards = awards_of(system, weekend.season, weekend.humans)
     return tuple(
-        FinalResult(place=place, player_id=contender.player_id, bot=True)
-        if contender.bot
-        else _result(awards[contender.player_id])
+        _result(awards[contender.player_id]) if contender.competes else without_prize(place, contender)
         for place, contender, *_ in weekend.placings
     )
 
@@ -86,6 +91,7 @@ def _result(award: Award) -> FinalResult:
         prize_state=award.state,
         vip_weekdays=award.vip_weekdays,
         released_on=award.released_on,
+        disqualified=award.disqualified or None,
     )
 
 

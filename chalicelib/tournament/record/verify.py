@@ -14,7 +14,7 @@ from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES, earliest_st
 from chalicelib.tournament.finals.seating import best_split, imbalance_among
 from chalicelib.tournament.prizes.tiers import prize_for
 from chalicelib.tournament.record.faults import require, same, show, within
-from chalicelib.tournament.record.models import FinalResult, Record, RecordedRound
+from chalicelib.tournament.record.models import FinalResult, Record, RecordedRound, without_prize
 from chalicelib.tournament.record.replay import replay
 from chalicelib.tournament.roster.model import SEATS
 
@@ -117,11 +117,11 @@ def _check_results(record: Record, history: History) -> None:
             same("place", result.place, place)
             same("player_id", result.player_id, contender.player_id)
             same("bot", result.bot, contender.bot)
-            if result.bot:
-                bare = FinalResult(place=place, player_id=result.player_id, bot=True)
-                require(result == bare, "a bot wins nothing.")
-            else:
+            if contender.competes:
                 _check_prize(record, result)
+            else:
+                who = "a bot" if contender.bot else "a disqualified player"
+                require(result == without_prize(place, contender), f"{who} wins nothing.")
 
 
 def _check_prize(record: Record, result: FinalResult) -> None:
@@ -131,10 +131,16 @@ def _check_prize(record: Record, result: FinalResult) -> None:
     require(len(own_days) == len(set(own_days)) in (0, 2), "vip_weekdays is two different days, or none.")
     if result.released_on:
         last_end = max(table.ended_at for table in record.rounds[-1].tables)
-        require(result.prize_state == "awarded", "a prize that was released is awarded.")
+        require(
+            result.prize_state == "awarded" or bool(result.disqualified),
+            "a prize that was released is awarded.",
+        )
         require(bucharest(result.released_on + DAY) > last_end, "it was released before the weekend ended.")
+    require(
+        not result.disqualified or result.prize_state == "voided", "a disqualified player's prize is voided."
+    )
     final_day = record.saturday + DAY
-    for field, right in prize_for(result.place, own_days, final_day, result.released_on):
+    for field, right in prize_for(result.place, own_days, final_day, result.released_on, record.settings):
         same(f"the prize's {field}", getattr(result.prize, field), right)
 
 

@@ -1,11 +1,12 @@
 """What an operator may do to a roster that is up to date. Doing it again changes nothing."""
 
 from datetime import date, datetime, timedelta
+from itertools import count
 
 from chalicelib.core.calendar import BUCHAREST, LOCK_HOUR, VOTE_CLOSES_HOUR, Calendar, bucharest
 from chalicelib.core.errors import BadInput, NotFound, NotNow
 from chalicelib.tournament.roster.answers import check_unlocked, give_up
-from chalicelib.tournament.roster.model import Claim, Roster
+from chalicelib.tournament.roster.model import SEATS, Claim, FirstReserve, Roster
 
 
 def extend_deadline(roster: Roster, to: datetime, player_id: str | None, now: datetime) -> Roster:
@@ -27,7 +28,7 @@ def extend_deadline(roster: Roster, to: datetime, player_id: str | None, now: da
         raise BadInput("not_later", f"The deadline is {_local(deadline)}, and can only move later.")
     if offer:
         return roster.with_claims(offer.but(extended_to=to))
-    return roster.but(vote_closes_at=to, vote_extended_at=now)
+    return roster.but(vote_closes_at=to, vote_extended_at=now, moved_by="operator")
 
 
 def withdraw(roster: Roster, player_id: str, place: int | None, now: datetime) -> Roster:
@@ -36,12 +37,35 @@ def withdraw(roster: Roster, player_id: str, place: int | None, now: datetime) -
     if claim and claim.state == "removed":
         return roster
     check_unlocked(roster)
+    if first := roster.first_reserve(player_id):
+        roster = roster.but(first_reserves=tuple(each for each in roster.first_reserves if each != first))
+        claim = Claim(player_id=player_id, place=first.place, state="removed", since=now)
     if claim:
+        claim = claim.but(lost_to="operator")
         # If only this player's mail held the vote up, the next wake-up finds nothing to wait for.
         return give_up(roster, claim, "removed").but(waiting=roster.waiting and now >= roster.locks_at)
     if place is None or place <= roster.reached:
         raise NotFound("no_seat", "That player has no seat, invitation or offer, and is not a reserve.")
-    return roster.with_claims(Claim(player_id=player_id, place=place, state="removed", since=now))
+    return roster.with_claims(
+        Claim(player_id=player_id, place=place, state="removed", since=now, lost_to="operator")
+    )
+
+
+def reinstate(roster: Roster, player_id: str, place: int, now: datetime) -> Roster:
+    """Give a free seat, or the first turn at one. `place` is their final place, or one past the last."""
+    claim = roster.claim_of(player_id)
+    if (claim and roster.may_answer(claim)) or roster.first_reserve(player_id):
+        return roster
+    check_unlocked(roster)
+    others = tuple(each for each in roster.claims if each != claim)
+    taken = {each.place for each in others} | {each.place for each in roster.first_reserves}
+    place = claim.place if claim else next(number for number in count(place) if number not in taken)
+    roster = roster.but(claims=others)
+    if roster.voting and sum(map(roster.may_answer, others)) < SEATS:
+        invited = Claim(player_id=player_id, place=place, state="invited", since=now, reinstated_as="invitee")
+        return roster.with_claims(invited)
+    first = FirstReserve(player_id=player_id, place=place, since=now)
+    return roster.but(first_reserves=(*roster.first_reserves, first))
 
 
 def postpone(roster: Roster, saturday: date, calendar: Calendar, now: datetime) -> Roster:
@@ -49,9 +73,7 @@ def postpone(roster: Roster, saturday: date, calendar: Calendar, now: datetime) 
     if saturday == roster.saturday and roster.postponed:
         return roster
     check_unlocked(roster)
-    limit = calendar.saturday(roster.season + 1)
-    if saturday.weekday() != roster.saturday.weekday() or not roster.saturday < saturday < limit:
-        raise BadInput("bad_saturday", f"Name a Saturday after {roster.saturday} and before {limit}.")
+    check_saturday(saturday, roster.saturday, roster.season, calendar)
     if bucharest(saturday, LOCK_HOUR) <= now + roster.least_notice:
         raise NotNow("too_soon", f"It is too late to invite anyone for {saturday}.")
     if roster.voting:
@@ -61,7 +83,13 @@ def postpone(roster: Roster, saturday: date, calendar: Calendar, now: datetime) 
     claims = (
         c.but(told_at=None) if c.unanswered else c.but(answered_before_move=True) for c in roster.claims
     )
-    return roster.but(saturday=saturday, postponed=True, claims=tuple(claims))
+    return roster.but(saturday=saturday, postponed=True, moved_by="operator", claims=tuple(claims))
+
+
+def check_saturday(saturday: date, before: date, season: int, calendar: Calendar) -> None:
+    limit = calendar.saturday(season + 1)
+    if saturday.weekday() != before.weekday() or not before < saturday < limit:
+        raise BadInput("bad_saturday", f"Name a Saturday after {before} and before {limit}.")
 
 
 def cancel(roster: Roster, now: datetime) -> Roster:

@@ -6,7 +6,7 @@ from typing import Literal
 from chalicelib.core.errors import BadInput, Error, NotNow, NotYours
 from chalicelib.core.values import Value
 from chalicelib.tournament.roster.deadlines import as_of
-from chalicelib.tournament.roster.model import HOURS, Claim, ClaimState, Roster
+from chalicelib.tournament.roster.model import HOURS, Claim, ClaimState, FirstReserve, Roster
 
 Action = Literal["confirm", "vote", "decline"]
 
@@ -19,6 +19,7 @@ NO_SEAT = Error(NotYours, "no_seat", "You have no invitation or offer for this s
 ON_HOLD = Error(NotNow, "on_hold", "These finals are waiting for a new date. You will be told of it.")
 CANCELLED = Error(NotNow, "cancelled", "These finals are cancelled.")
 LOCKED = Error(NotNow, "locked", "The roster has locked.")
+NOW_FINAL = Error(NotNow, "now_final", "The vote has closed, so declining would be for good.")
 DECLINE_ERRORS = (NO_ROSTER, NO_SEAT, TOO_LATE, ON_HOLD, LOCKED, CANCELLED)
 CONFIRM_ERRORS = (*DECLINE_ERRORS, FLAGGED, VOTE_CLOSED, HOUR_NEEDED)
 
@@ -55,14 +56,16 @@ def confirm(roster: Roster, player_id: str, hour: int | None) -> Roster:
     return roster.with_claims(claim.but(state="confirmed", vote=vote))
 
 
-def decline(roster: Roster, player_id: str) -> Roster:
+def decline(roster: Roster, player_id: str, *, unless_final: bool = False) -> Roster:
     claim = _claim_of(roster, player_id)
     if claim.state == "declined":
         return roster
     _check_open(roster)
     if not claim.holds_seat:
         raise TOO_LATE(_ENDINGS[claim.state])
-    return give_up(roster, claim, "declined")
+    if unless_final and not roster.voting:
+        raise NOW_FINAL()
+    return give_up(roster, claim.but(lost_to=None if roster.voting else "declined"), "declined")
 
 
 def give_up(roster: Roster, claim: Claim, state: ClaimState) -> Roster:
@@ -74,16 +77,26 @@ def seat_of(
     roster: Roster, player_id: str, now: datetime, *, place: int | None = None, flagged: bool = False
 ) -> Seat:
     """True by the clock, even if a wake-up is late. `place` is the player's final place, if any."""
-    roster = as_of(roster, now)
-    claim = roster.claim_of(player_id)
+    return seat_in(as_of(roster, now), player_id, now, place=place, flagged=flagged)
+
+
+def seat_in(roster: Roster, player_id: str, now: datetime, *, place: int | None, flagged: bool) -> Seat:
+    """By the roster as it is given, with no further deadline enforced."""
+    claim, first = roster.claim_of(player_id), [each.player_id for each in roster.first_reserves]
+    if player_id in first and not roster.locked:
+        return Seat(season=roster.season, state="reserve", reserves_ahead=first.index(player_id))
     if claim is None:
         if place is None or place <= roster.reached or roster.locked or not roster.reserves_left:
             return Seat(season=roster.season, state="none")
-        withdrawn = sum(roster.reached < other.place < place for other in roster.claims)
+        others: list[Claim | FirstReserve] = [*roster.claims, *roster.first_reserves]
+        out_of_line = sum(roster.reached < other.place < place for other in others)
         return Seat(
-            season=roster.season, state="reserve", reserves_ahead=place - roster.reached - 1 - withdrawn
+            season=roster.season,
+            state="reserve",
+            reserves_ahead=len(first) + place - roster.reached - 1 - out_of_line,
         )
-    if roster.cancelled and claim.holds_seat:
+    nobody_came = claim.invitee and claim.state == "expired" and not roster.holders
+    if roster.cancelled and (claim.holds_seat or nobody_came):
         return Seat(season=roster.season, state="cancelled")
     flagged = flagged or claim.flagged
     seat = Seat(season=roster.season, state=claim.state, vote=claim.vote)

@@ -1,6 +1,6 @@
 """What the passing of time does to a roster. Each rule may be applied late or twice."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import reduce
 from itertools import islice
@@ -38,8 +38,8 @@ def start_clocks(roster: Roster, told: Mapping[str, datetime]) -> Roster:
     for claim in roster.untold:
         if (at := told.get(claim.player_id)) is None:
             continue
-        if claim.invitee:
-            roster = roster.but(vote_closes_at=max(roster.vote_closes_at, at + roster.least_notice))
+        if claim.invitee and at + roster.least_notice > roster.vote_closes_at:
+            roster = roster.but(vote_closes_at=at + roster.least_notice, vote_extended_at=at)
         roster = roster.with_claims(claim.but(told_at=at))
     return roster
 
@@ -86,7 +86,18 @@ def apply_flags(roster: Roster, flags: Mapping[str, Flags], now: datetime) -> Ro
         flag = flags[claim.player_id]
         return flag.at(until) or flag.during(min(max(closes_at, claim.since), until), until)
 
-    return roster.with_claims(*(claim.but(state="removed") for claim in roster.holders if caught(claim)))
+    return roster.with_claims(*(c.but(state="removed", lost_to="flag") for c in roster.holders if caught(c)))
+
+
+def apply_erasures(roster: Roster, erased: Collection[str]) -> Roster:
+    """An erased player counts as having declined. One who comes back during the vote may confirm again."""
+    for claim in roster.claims:
+        if claim.player_id in erased and roster.may_answer(claim):
+            vote = None if roster.voting else claim.vote
+            roster = roster.with_claims(claim.but(state="declined", lost_to="erased", vote=vote))
+        elif claim.lost_to == "erased" and roster.voting and claim.player_id not in erased:
+            roster = roster.with_claims(claim.but(lost_to=None))
+    return roster
 
 
 def as_of(roster: Roster, now: datetime) -> Roster:
@@ -104,6 +115,17 @@ def as_of(roster: Roster, now: datetime) -> Roster:
     if now < roster.locks_at:
         return roster
     return roster.but(locked_at=roster.locks_at, cancelled=not roster.holders)
+
+
+def offer_to_first_reserves(roster: Roster, may_sit: Callable[[str], bool], now: datetime) -> Roster:
+    """One whose turn comes while they may not sit is passed over, like any reserve."""
+    while roster.first_reserves and not (roster.voting or roster.locked) and len(roster.holders) < SEATS:
+        first, *rest = roster.first_reserves
+        offer = Claim(
+            player_id=first.player_id, place=first.place, state="offered", since=now, reinstated_as="reserve"
+        )
+        roster = roster.but(first_reserves=tuple(rest)).with_claims(*[offer] * may_sit(first.player_id))
+    return roster
 
 
 def offer_free_seats(roster: Roster, reserves: Iterable[tuple[int, str]], now: datetime) -> Roster:

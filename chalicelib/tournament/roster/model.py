@@ -4,6 +4,8 @@ from collections import Counter
 from datetime import date, datetime, timedelta
 from typing import Literal, Self
 
+from pydantic import Field
+
 from chalicelib.core.calendar import LOCK_HOUR, bucharest
 from chalicelib.core.events import BOT_PREFIX
 from chalicelib.core.values import Document
@@ -17,6 +19,8 @@ PROMPT_MAIL = timedelta(minutes=2)
 """An offer shows at once and is mailed by the next sweep. Only a later mail moves its end."""
 
 ClaimState = Literal["invited", "offered", "confirmed", "declined", "expired", "removed"]
+Cause = Literal["outage", "operator"]
+SeatLoss = Literal["flag", "operator", "erased", "declined"]
 
 
 class Claim(Document):
@@ -36,10 +40,13 @@ class Claim(Document):
     reminded_of: datetime | None = None
     answered_before_move: bool = False
     """The weekend has been postponed since, so no invitation will tell them of it."""
+    lost_to: SeatLoss | None = None
+    """What took the seat for good, unless it was the deadline."""
+    reinstated_as: Literal["invitee", "reserve"] | None = None
 
     @property
     def invitee(self) -> bool:
-        return self.place <= SEATS
+        return self.reinstated_as == "invitee" if self.reinstated_as else self.place <= SEATS
 
     @property
     def unanswered(self) -> bool:
@@ -55,6 +62,16 @@ class Entrant(Document):
     bot: bool
     season_place: int | None
     """None for a bot."""
+    disqualified_in: int | None = Field(None, ge=0, le=5, exclude_if=lambda number: number is None)
+    """The last round that had started, or 0. From that round's cut on they count as a bot does."""
+
+
+class FirstReserve(Document):
+    """Reinstated while no seat was free."""
+
+    player_id: str
+    place: int
+    since: datetime
 
 
 class Roster(Document):
@@ -69,6 +86,7 @@ class Roster(Document):
     reached: int = SEATS
     """The last season place whose turn has come: the cursor into the reserves."""
     reserves_left: bool = True
+    first_reserves: tuple[FirstReserve, ...] = ()
     hour: int | None = None
     """Set when the vote closes."""
     waiting: bool = False
@@ -78,6 +96,8 @@ class Roster(Document):
     """The deadlines have been moved for every outage up to here."""
     vote_extended_at: datetime | None = None
     """When an outage or an operator last gave the vote more time."""
+    moved_by: Cause | None = None
+    """What last extended the vote, or moved or held the weekend."""
     locked_at: datetime | None = None
     cancelled: bool = False
 
@@ -126,8 +146,11 @@ class Roster(Document):
     def claim_of(self, player_id: str) -> Claim | None:
         return next((claim for claim in self.claims if claim.player_id == player_id), None)
 
+    def first_reserve(self, player_id: str) -> FirstReserve | None:
+        return next((each for each in self.first_reserves if each.player_id == player_id), None)
+
     def may_answer(self, claim: Claim) -> bool:
-        return claim.holds_seat or (claim.state == "declined" and self.voting)
+        return claim.holds_seat or (claim.state == "declined" and self.voting and not claim.lost_to)
 
     def vote_deadline(self, now: datetime) -> datetime:
         """While an invitee has yet to be told, it keeps moving ahead of the clock."""

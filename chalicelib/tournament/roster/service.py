@@ -1,15 +1,20 @@
 """The roster's use cases: the wake-up, players' replies and operators' changes."""
 
-from datetime import date, datetime
+from collections.abc import Callable
+from datetime import date, datetime, timedelta
 
 from chalicelib.core.agenda import Step
 from chalicelib.core.aws.store import Write, parse, save
+from chalicelib.core.calendar import LOCK_HOUR, VOTE_CLOSES_HOUR, bucharest
+from chalicelib.core.errors import NotFound, NotNow
 from chalicelib.core.seasons import calendar_of, invitations_at, rules_of
 from chalicelib.core.system import System
-from chalicelib.tournament.qualifying.service import final_at, final_order, final_place
+from chalicelib.tournament.players.accounts import accounts_of
+from chalicelib.tournament.qualifying.service import final_at, final_count, final_order, final_place
 from chalicelib.tournament.roster import amendments, answers, deadlines
 from chalicelib.tournament.roster.answers import Seat, seat_of
-from chalicelib.tournament.roster.model import SEATS, Roster
+from chalicelib.tournament.roster.model import SEATS, Cause, Roster
+from chalicelib.tournament.roster.plan import change_plan, load_plan
 from chalicelib.tournament.roster.store import change_roster, current_roster, load_roster, owed_by, roster_key
 
 
@@ -33,10 +38,14 @@ def agenda(system: System, season: int) -> list[Step]:
     due_at = invitations_at(system, season) if roster else final_at(system, season)
     invite = Step("invite the top 18", due_at, done=roster is not None)
     if roster is None:
+        plan = load_plan(system, season)
+        if plan.cancelled:
+            return [Step("invite nobody: the finals are cancelled", due_at, done=False)]
+        saturday = plan.saturday or calendar.saturday(season)
         return [
             invite,
-            Step("close the vote", calendar.vote_closes_at(season), done=False),
-            Step("lock the roster", calendar.lock_at(season), done=False),
+            Step("close the vote", bucharest(saturday - timedelta(days=3), VOTE_CLOSES_HOUR), done=False),
+            Step("lock the roster", bucharest(saturday, LOCK_HOUR), done=False),
         ]
     if roster.waiting:
         due_at = roster.locks_at - roster.least_notice
@@ -61,9 +70,12 @@ def confirm(system: System, season: int, player_id: str, hour: int | None = None
     return seat_of(roster, player_id, system.now())
 
 
-def decline(system: System, season: int, player_id: str) -> Seat:
+def decline(system: System, season: int, player_id: str, *, unless_final: bool = False) -> Seat:
     roster = change_roster(
-        system, season, lambda roster, now: answers.decline(roster, player_id), by_player=True
+        system,
+        season,
+        lambda roster, now: answers.decline(roster, player_id, unless_final=unless_final),
+        by_player=True,
     )
     return seat_of(roster, player_id, system.now())
 
@@ -78,23 +90,48 @@ def withdraw(system: System, season: int, player_id: str) -> None:
     change_roster(system, season, lambda roster, now: amendments.withdraw(roster, player_id, place, now))
 
 
+def reinstate(system: System, season: int, player_id: str) -> None:
+    account, place = accounts_of(system, [player_id])[player_id], final_place(system, season, player_id)
+    if not (place or account.known):
+        raise NotFound("no_such_player", "The game has told us of no player with that id.")
+    if account.erased_at:
+        raise NotNow("erased", "That player stands erased.")
+    if account.flags.at(system.now()):
+        raise NotNow("flagged", "That player is flagged. Void or lift the flag first.")
+    place = place or max(final_count(system, season), SEATS) + 1
+    change_roster(system, season, lambda roster, now: amendments.reinstate(roster, player_id, place, now))
+
+
 def postpone(system: System, season: int, saturday: date) -> None:
     calendar = calendar_of(system)
-    change_roster(system, season, lambda roster, now: amendments.postpone(roster, saturday, calendar, now))
+    if not change_plan(
+        system, season, roster_key(season), lambda plan: plan.postponed(saturday, season, calendar)
+    ):
+        change_roster(
+            system, season, lambda roster, now: amendments.postpone(roster, saturday, calendar, now)
+        )
 
 
 def cancel(system: System, season: int) -> None:
-    change_roster(system, season, amendments.cancel)
+    if not change_plan(system, season, roster_key(season), lambda plan: plan.but(cancelled=True)):
+        change_roster(system, season, amendments.cancel)
 
 
 def writes_after_lock(
-    system: System, season: int, *, saturday: date | None = None, cancelled: bool = False
+    system: System,
+    season: int,
+    *,
+    saturday: date | None = None,
+    cancelled: bool = False,
+    moved_by: Cause = "operator",
+    tell: Callable[[Roster, Roster, datetime], list[Write]] = owed_by,
 ) -> list[Write]:
-    """For the transaction that moves or cancels a weekend after the lock: the roster follows, and tells."""
+    """For the transaction that changes a weekend: the roster follows it, and the players are told."""
     item = system.store.get(roster_key(season))
     assert item is not None, "a weekend is made from a roster"
     before = parse(Roster, item)
     after = before if before.locked else current_roster(system, season) or before
-    after = after.but(saturday=saturday, postponed=True) if saturday else after
-    after = after.but(cancelled=cancelled or before.cancelled)
-    return [save(roster_key(season), after, item), *owed_by(before, after, system.now())]
+    if saturday and saturday != after.saturday:
+        after = after.but(saturday=saturday, postponed=True, moved_by=moved_by)
+    after = after.but(cancelled=cancelled or after.cancelled)
+    return [*[save(roster_key(season), after, item)] * (after != before), *tell(before, after, system.now())]

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
-from chalicelib.core.aws.store import Key, Write
+from chalicelib.core.aws.store import Key, Write, parse_if_found, unchanged
 from chalicelib.core.calendar import said
+from chalicelib.core.seasons import calendar_of
 from chalicelib.core.system import System
 from chalicelib.core.uptime import note_effect, uptime_of
-from chalicelib.tournament.outbox.mail import mail_id, owe_mail, records_of
-from chalicelib.tournament.outbox.notices import Invited, Offered, owe_notice
-from chalicelib.tournament.players.flags import flags_of
+from chalicelib.tournament.outbox.mail import mail_id, records_of
+from chalicelib.tournament.players.accounts import accounts_of
 from chalicelib.tournament.qualifying.service import final_order
 from chalicelib.tournament.roster import deadlines
 from chalicelib.tournament.roster.answers import NO_ROSTER
-from chalicelib.tournament.roster.mail_due import call_to_answer, news_of
 from chalicelib.tournament.roster.model import SEATS, Roster
+from chalicelib.tournament.roster.plan import Plan, plan_key
+from chalicelib.tournament.situation.news import Finals, call_to_answer, owed_for
 
 Act = Callable[[Roster, datetime], Roster]
 
@@ -39,17 +40,18 @@ def change_roster(
 
     def decide(stored: Roster | None) -> tuple[Roster, list[Write]]:
         now = system.now()
-        roster = stored or first
-        if roster is None:
-            raise NO_ROSTER(f"Season {season}'s invitations have not gone out yet.")
+        roster, guards = (stored, []) if stored else _as_planned(system, season, first, now)
         before, effects = _caught_up(system, roster, now, acting=act is not None, by_player=by_player)
         roster = act(before, now) if act else before
         if by_player and roster != before:
             # Or the last untold invitee's answer would take back a deadline on show.
             roster = roster.but(vote_closes_at=max(roster.vote_closes_at, before.vote_deadline(now)))
+        roster = deadlines.offer_to_first_reserves(
+            roster, lambda id_: accounts_of(system, [id_])[id_].may_sit(now), now
+        )
         roster = deadlines.offer_free_seats(roster, _reserves(system, roster, now), now)
         roster = deadlines.remind(roster, now)
-        return roster, [*owed_by(stored, roster, now), *effects]
+        return roster, [*owed_by(stored, roster, now), *effects, *guards]
 
     return system.store.change(roster_key(season), Roster, decide)
 
@@ -61,19 +63,17 @@ def current_roster(system: System, season: int) -> Roster | None:
 
 
 def owed_by(before: Roster | None, after: Roster, now: datetime) -> list[Write]:
-    """At most 18 mails to seat holders, 18 offers and 18 notices: well inside one transaction."""
-    fresh = news_of(after) - news_of(before)
-    writes = [owe_mail(kind, after.season, player, now, occasion) for kind, player, occasion in sorted(fresh)]
-    for claim in after.claims:
-        if call_to_answer(after, claim) in fresh:
-            deadline = after.deadline_of(claim, now)
-            notice = Invited if claim.invitee else Offered
-            writes.append(
-                owe_notice(
-                    notice(player_id=claim.player_id, season=after.season, deadline=deadline), deadline
-                )
-            )
-    return writes
+    return owed_for(Finals(before, None), Finals(after, None), now)
+
+
+def _as_planned(
+    system: System, season: int, first: Roster | None, now: datetime
+) -> tuple[Roster, list[Write]]:
+    if first is None:
+        raise NO_ROSTER(f"Season {season}'s invitations have not gone out yet.")
+    item = system.store.get(plan_key(season))
+    plan = parse_if_found(Plan, item) or Plan()
+    return plan.applied_to(first, calendar_of(system), now), [unchanged(plan_key(season), item)]
 
 
 def _caught_up(
@@ -92,12 +92,16 @@ def _caught_up(
         if moved := _moved(before, roster, now):
             effects.append(note_effect(outage, f"roster-{roster.season}", moved))
             if roster.voting and outage in uptime.past_outages:
-                roster = roster.but(vote_extended_at=now)
+                roster = roster.but(vote_extended_at=now, moved_by="outage")
     at_the_lock = now >= roster.locks_at and not roster.voting
     settled = by_player or at_the_lock or (acting and uptime.ongoing(now))
     moment = now if settled else min(now, uptime.up_at)
-    watched = roster.claims if roster.voting else roster.holders
-    roster = deadlines.apply_flags(roster, flags_of(system, [claim.player_id for claim in watched]), moment)
+    accounts = accounts_of(
+        system, [c.player_id for c in (roster.claims if roster.voting else roster.holders)]
+    )
+    erased = [id_ for id_, each in accounts.items() if each.erased_at and each.erased_at < roster.locks_at]
+    roster = deadlines.apply_erasures(roster, erased)
+    roster = deadlines.apply_flags(roster, {id_: each.flags for id_, each in accounts.items()}, moment)
     return deadlines.as_of(roster, moment), effects
 
 
@@ -121,8 +125,8 @@ def _told(system: System, roster: Roster) -> dict[str, datetime]:
 def _reserves(system: System, roster: Roster, now: datetime) -> Iterator[tuple[int, str]]:
     passed = roster.reached
     while page := final_order(system, roster.season, passed, 2 * SEATS):
-        flags = flags_of(system, page)
+        accounts = accounts_of(system, page)
         for place, player_id in enumerate(page, start=passed + 1):
-            if not flags[player_id].at(now):
+            if accounts[player_id].may_sit(now):
                 yield place, player_id
         passed += len(page)

@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from chalicelib.core.aws.store import Write
 from chalicelib.core.calendar import said
 from chalicelib.core.seasons import calendar_of
 from chalicelib.core.system import System, log
@@ -12,9 +11,8 @@ from chalicelib.tables.clocks import stopped_by
 from chalicelib.tables.service import load_table
 from chalicelib.tournament.finals.delays import NOTICE, delayed, is_too_late
 from chalicelib.tournament.finals.rounds import STAGES
-from chalicelib.tournament.finals.weekend import Weekend, weekend_key
-from chalicelib.tournament.roster import service as roster
-from chalicelib.tournament.workflow.table_notices import owed_by
+from chalicelib.tournament.finals.weekend import Weekend
+from chalicelib.tournament.workflow.store import Decision, change_weekend
 
 
 class Hindrance(NamedTuple):
@@ -52,22 +50,15 @@ def is_waiting(system: System, weekend: Weekend) -> bool:
 def give_a_new_time(system: System, seen: Weekend) -> Weekend:
     """While the outage lasts there is no time to give, until it is too late for this weekend."""
 
-    def decide(stored: Weekend | None) -> tuple[Weekend, list[Write]]:
-        before, now = stored or seen, system.now()
-        found = hindrance(system, before)
+    def decide(before: Weekend) -> Decision:
+        found, now = hindrance(system, before), system.now()
         if not found or (found.ongoing and not is_too_late(before, found.since, now)):
             return before, []
         after = delayed(before, found.since, calendar_of(system), now).with_next_attempt(now)
         log.warning("An outage has delayed the weekend", season=after.season, effect=_effect(after))
-        owed = [
-            *owed_by(before, after, now),
-            note_effect(found.outage, f"weekend-{seen.season}", _effect(after)),
-        ]
-        if after.saturday != before.saturday:
-            owed += roster.writes_after_lock(system, after.season, saturday=after.saturday)
-        return after, owed
+        return after, [note_effect(found.outage, f"weekend-{after.season}", _effect(after))]
 
-    return system.store.change(weekend_key(seen.season), Weekend, decide)
+    return change_weekend(system, seen, decide)
 
 
 def _not_started(uptime: Uptime, due_at: datetime, up_from: datetime, now: datetime) -> Hindrance | None:

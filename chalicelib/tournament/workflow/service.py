@@ -3,17 +3,21 @@
 from datetime import datetime, timedelta
 
 from chalicelib.core.agenda import Step
+from chalicelib.core.calendar import LOCK_HOUR, bucharest
 from chalicelib.core.seasons import calendar_of
 from chalicelib.core.system import System, log
-from chalicelib.tables.service import close_table, load_table, open_tables, stop_table
+from chalicelib.tables.service import bar_player, close_table, load_table, open_tables, stop_table
+from chalicelib.tournament.finals.reminders import reminded, reminder_times
 from chalicelib.tournament.finals.rounds import GRAND_FINAL, ROUND_GAP, STAGES
 from chalicelib.tournament.finals.transitions import begun
 from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
+from chalicelib.tournament.roster.plan import load_plan
 from chalicelib.tournament.roster.store import load_roster
 from chalicelib.tournament.workflow import executions
 from chalicelib.tournament.workflow.engine_scaling import warm_ups
 from chalicelib.tournament.workflow.outages import give_a_new_time, hindrance, is_waiting
 from chalicelib.tournament.workflow.settlement import settle
+from chalicelib.tournament.workflow.store import change_weekend
 
 PATIENCE = timedelta(minutes=3)
 """How long an execution may leave a step undone before it counts as lost. Its retries take about one."""
@@ -25,9 +29,9 @@ def advance(system: System, season: int) -> None:
         return
     if hindrance(system, weekend):
         weekend = give_a_new_time(system, weekend)
-    _put_tables_away(system, weekend)
+    _bring_tables_into_line(system, weekend)
     if weekend.ending is None and not is_waiting(system, weekend):
-        weekend = _keep_running(system, weekend)
+        weekend = _keep_running(system, _remind(system, weekend))
     executions.stop_earlier(system, weekend)
     if weekend.ending:
         settle(system, weekend)
@@ -37,7 +41,8 @@ def agenda(system: System, season: int) -> list[Step]:
     weekend, now = load_weekend(system, season), system.now()
     if weekend is None:
         roster = load_roster(system, season)
-        due_at = roster.locks_at if roster else calendar_of(system).lock_at(season)
+        saturday = load_plan(system, season).saturday or calendar_of(system).saturday(season)
+        due_at = roster.locks_at if roster else bucharest(saturday, LOCK_HOUR)
         return [Step("begin the weekend", due_at, done=False)]
     steps = [Step("begin the weekend", weekend.locked_at, done=True)]
     played, upcoming = len(weekend.played), weekend.next_number
@@ -62,14 +67,23 @@ def _weekend(system: System, season: int) -> Weekend | None:
     return None
 
 
-def _put_tables_away(system: System, weekend: Weekend) -> None:
+def _bring_tables_into_line(system: System, weekend: Weekend) -> None:
     """Also once it is settled: the last wake-up may have died before it cleared up."""
     for table_id in weekend.given_up:
         close_table(system, table_id)
+    for player_id in weekend.disqualified:
+        if seating := weekend.unfinished and weekend.unfinished.table_of(player_id):
+            bar_player(system, seating.id, player_id)
     if weekend.unfinished and not weekend.under_way:
         for table in open_tables(system):
             if table.id in weekend.unfinished.unscored:
                 stop_table(system, table.id)
+
+
+def _remind(system: System, weekend: Weekend) -> Weekend:
+    if reminded(weekend, system.now()) == weekend:
+        return weekend
+    return change_weekend(system, weekend, lambda stored: (reminded(stored, system.now()), ()))
 
 
 def _keep_running(system: System, seen: Weekend) -> Weekend:
@@ -79,7 +93,7 @@ def _keep_running(system: System, seen: Weekend) -> Weekend:
         weekend = _raise_attempt(system, seen)
     if weekend.ending is None and (status is None or weekend.attempt > seen.attempt):
         executions.start(system, weekend)
-        for moment in warm_ups(weekend):
+        for moment in (*warm_ups(weekend), *reminder_times(weekend)):
             if moment > system.now():
                 system.wake_at(moment)
     return weekend

@@ -1,24 +1,25 @@
 """What the state machine's tasks do. Each skips finished work, and refuses a stale attempt."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import Field
 
-from chalicelib.core.aws.store import ConditionFailed, Write, parse_if_found, unchanged
+from chalicelib.core.aws.store import ConditionFailed, parse_if_found, unchanged
 from chalicelib.core.system import System, log
 from chalicelib.core.values import Value
 from chalicelib.tables.entries import Seat
-from chalicelib.tables.service import load_table, open_table
+from chalicelib.tables.service import bar_player, load_table, open_table
 from chalicelib.tournament.finals import transitions
 from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
 from chalicelib.tournament.workflow.outages import is_waiting
 from chalicelib.tournament.workflow.settlement import settle
-from chalicelib.tournament.workflow.table_notices import calls_to, publish_calls
+from chalicelib.tournament.workflow.store import Decision as Decision
+from chalicelib.tournament.workflow.store import change_weekend
+from chalicelib.tournament.workflow.table_notices import publish_calls
 
 Reply = dict[str, Any]
-Decision = tuple[Weekend, Sequence[Write]]
 
 
 class StaleAttempt(Exception):
@@ -56,8 +57,7 @@ def _start(system: System, task: Task) -> Reply:
     def start(before: Weekend) -> Decision:
         if not before.rounds[task.round - 1].started_at:
             _refuse_untold_time(system, before)
-        after = transitions.started(before, task.round, system.now())
-        return after, calls_to(before, after, system.now())
+        return transitions.started(before, task.round, system.now()), ()
 
     weekend = _change(system, task, start)
     publish_calls(system)
@@ -84,6 +84,8 @@ def _open(system: System, task: Task) -> Reply:
                 task_token=task.task_token,
                 guards=[unchanged(key, item)],
             )
+            for player_id in weekend.disqualified:
+                bar_player(system, table.id, player_id)
             break
     return {}
 
@@ -112,4 +114,5 @@ def _refuse_untold_time(system: System, weekend: Weekend) -> None:
 
 
 def _change(system: System, task: Task, decide: Callable[[Weekend], Decision]) -> Weekend:
-    return system.store.change(weekend_key(task.season), Weekend, lambda stored: decide(task.check(stored)))
+    seen = task.check(load_weekend(system, task.season))
+    return change_weekend(system, seen, lambda weekend: decide(task.check(weekend)))

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from chalicelib.api.screens.home import banner, medallion
 from chalicelib.api.screens.reader import Reader
 from chalicelib.api.screens.seat import seat_panel
-from chalicelib.api.screens.situation import Situation
 from chalicelib.core.calendar import Calendar, bucharest
 from chalicelib.core.errors import Refusal
 from chalicelib.core.i18n.languages import LANGUAGES, zone_named
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.settings import Rules
 from chalicelib.tournament.roster import amendments, answers, deadlines
+from chalicelib.tournament.situation.model import Situation
 from tests.support.phone import INVITATIONS, LOCK, PLAYERS, ROUND_1, VOTE_CLOSES
 
 CALENDAR = Calendar(date(2026, 1, 5))

@@ -90,4 +90,8 @@ def test_a_result_tells_of_a_prize_only_once_it_is_the_player_s(masters):
         mail.resend(masters.system, mail.mail_id("result", SEASON, player))
     deliver(masters.system)
     held, paid = "Your Masters result", "Your Masters result and prize"
-    assert [subjects(masters, player) for player in ("p01", "p02", "p03")] == [[paid], [held, paid], [held]]
+    assert [subjects(masters, player) for player in ("p01", "p02", "p03")] == [
+        [paid],
+        [held, paid],
+        [held, held],
+    ]

@@ -57,7 +57,7 @@ def test_a_delayed_round_starts_a_quarter_of_an_hour_after_we_are_back(finals, b
     notices = finals.notices()
     down(finals, (0, 17, 30), back)
     assert finals.run_to(*starts).rounds[0].started_at == finals.at(*starts)
-    told = {notice["player_id"] for notice in notices if notice["kind"] == "round_delayed"}
+    told = {notice["player_id"] for notice in notices if notice.get("reason") == "outage"}
     assert told == (set() if starts == (0, 18) else {"p01", "p02"})
     assert f"{starts[1]}:{(*starts, 0)[2]:02}" in last_mail(finals)
 
@@ -141,7 +141,7 @@ def test_one_finalist_s_unsendable_mail_puts_off_nobody_s_round(finals):
 def test_what_would_meet_the_next_season_s_finals_waits_for_an_operator(finals, ops):
     ops("postpone", season=3, saturday="2026-04-25")
     down(finals, (22, 17), (22, 23))
-    assert "Nothing is played until" in last_mail(finals)
+    assert "we will tell you the new time" in last_mail(finals)
     assert finals.get("finals").json["on_hold"]
     assert finals.runtime.request("GET", "/v1/me", player="p01").json["seat"]["phase"] == "on_hold"
     assert any("held weekend" in line for line in ops("status")["stuck"])

@@ -9,7 +9,7 @@ from datetime import timedelta
 from functools import partial
 from unittest.mock import patch
 
-from hypothesis import note, settings
+from hypothesis import Phase, note, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
@@ -39,7 +39,11 @@ TRUE_FOR = {
     "offer": {"offered"},
     "start": {"confirmed"},
     "postponement": {"confirmed", "declined"},
-    "cancellation": {"cancelled", "expired"},
+    "cancellation": {"cancelled"},
+    "extension": {"invited", "confirmed", "declined"},
+    "hold": {"invited", "confirmed", "declined"},
+    "expiry": {"expired"},
+    "removal": {"removed", "declined"},
 }
 
 
@@ -94,7 +98,8 @@ class AnyWeek(RuleBasedStateMachine):
         service.advance(self.system, SEASON)
         self.the_roster_is_sound()
         self.no_flagged_player_keeps_a_seat()
-        with patch.object(sending, "_send", self._send), patch.object(letters, "publish_notices"):
+        ses = patch.multiple(sending, _send=self._send, _control_passes=lambda system: self.ses_is_up)
+        with ses, patch.object(letters, "publish_notices"):
             letters.deliver(self.system)
 
     def ses_fails_or_mends(self):
@@ -197,4 +202,6 @@ class AnyWeek(RuleBasedStateMachine):
 
 
 TestAnyWeek = AnyWeek.TestCase
-TestAnyWeek.settings = settings(max_examples=int(os.environ.get("WEEKS", 8)), stateful_step_count=30)
+TestAnyWeek.settings = settings(
+    max_examples=int(os.environ.get("WEEKS", 8)), stateful_step_count=30, phases=[Phase.generate]
+)

@@ -1,9 +1,8 @@
-"""The screens' reads. They store nothing, and gather other features' items into as few calls as they can."""
+"""Reading a situation. It stores nothing, and gathers other features' items into as few calls as it can."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import replace
 
-from chalicelib.api.screens.situation import Situation
 from chalicelib.core.aws.store import Item, Key, parse_if_found
 from chalicelib.core.seasons import first_season, invitations_at, running_season
 from chalicelib.core.system import Cache, RecentCache, System
@@ -16,16 +15,14 @@ from chalicelib.tournament.prizes.awards import Award, award_key
 from chalicelib.tournament.qualifying.service import final_place
 from chalicelib.tournament.roster.deadlines import as_of, as_shown
 from chalicelib.tournament.roster.model import SEATS, Roster
+from chalicelib.tournament.roster.plan import Plan, plan_key
 from chalicelib.tournament.roster.store import roster_key
-
-
-class Finals(NamedTuple):
-    roster: Roster | None
-    weekend: Weekend | None
-
+from chalicelib.tournament.situation.model import Finals as Finals
+from chalicelib.tournament.situation.model import Situation
 
 _SETTLED = Cache[int, Finals]()
 _RECENT = RecentCache[int, Finals]()
+_RECENT_PLANS = RecentCache[int, Plan | None]()
 
 
 def load_situation(system: System, player_id: str) -> tuple[Situation, Profile]:
@@ -40,7 +37,10 @@ def load_situation(system: System, player_id: str) -> tuple[Situation, Profile]:
         flags_key(player_id),
         *(award_key(season, player_id) for season in ended[:1]),
     ]
-    items = system.store.get_many([*own, *shared, *([UPTIME] if shared else [])])
+    plans = _RECENT_PLANS.of(system)
+    unread = [season for season in (*ended[:1], max(running, first_season(system))) if season not in plans]
+    items = system.store.get_many([*own, *shared, *[UPTIME] * bool(shared), *map(plan_key, unread)])
+    plans |= {season: parse_if_found(Plan, items.get(plan_key(season))) for season in unread}
     finals = {season: known[season] or _remembered(system, season, items) for season in ended}
     in_view = (season for season in ended if _in_view(finals[season], latest=season == ended[0]))
     season = next(in_view, ended[0] if ended else first_season(system))
@@ -55,14 +55,17 @@ def load_situation(system: System, player_id: str) -> tuple[Situation, Profile]:
         weekend,
         parse_if_found(Award, items.get(award_key(season, player_id))),
         flags_in(items.get(flags_key(player_id))).at(now),
+        plan=plans.get(invited_next),
     )
+    if situation.may_be_reserve:
+        situation = replace(situation, season_place=final_place(system, season, player_id))
     return situation, profile_in(items.get(profile_key(player_id)))
 
 
 def load_own_table(system: System, situation: Situation) -> tuple[OpenTable, dict[str, Profile]] | None:
     """The player's table while it is open, with its players' profiles: one request, or none."""
     under_way = situation.weekend and situation.weekend.under_way
-    if not under_way or not (seating := under_way.table_of(situation.player_id)):
+    if not under_way or situation.disqualified or not (seating := under_way.table_of(situation.player_id)):
         return None
     items = system.store.get_many([listing_key(seating.id), *map(profile_key, seating.seats)])
     table = parse_if_found(OpenTable, items.get(listing_key(seating.id)))
@@ -79,7 +82,7 @@ def _known(system: System, season: int, player_id: str) -> Finals | None:
 
 def _only_looks_on(system: System, roster: Roster, player_id: str) -> bool:
     """Whoever is on the roster, or may be offered a seat next, must see a change at once."""
-    if roster.claim_of(player_id):
+    if roster.claim_of(player_id) or roster.first_reserve(player_id):
         return False
     place = None if roster.locked else final_place(system, roster.season, player_id)
     return place is None or place > roster.reached + SEATS

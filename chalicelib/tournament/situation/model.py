@@ -1,0 +1,188 @@
+"""Where the finals stand, and one player in them: pure rules over what is stored."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from chalicelib.core.calendar import day_of
+from chalicelib.tournament.finals.order_and_cut import Placing
+from chalicelib.tournament.finals.rounds import STAGES, earliest_start
+from chalicelib.tournament.finals.weekend import Weekend
+from chalicelib.tournament.prizes.awards import Award
+from chalicelib.tournament.roster.answers import Seat, seat_in
+from chalicelib.tournament.roster.model import Claim, ClaimState, Roster
+from chalicelib.tournament.roster.plan import Plan
+
+Phase = Literal["qualifying", "voting", "on_hold", "offers", "locked", "running", "over", "cancelled"]
+SeatState = Literal[ClaimState, "none", "reserve", "playing", "out", "finished", "cancelled"]
+MilestoneCode = Literal["week_ends", "invitations", "vote_closes", "offer_ends", "lock", "round"]
+Reason = Literal[
+    "flag",
+    "operator",
+    "erased",
+    "declined",
+    "disqualified",
+    "reinstated",
+    "nobody_confirmed",
+    "outage",
+    "replay",
+]
+
+
+class Finals(NamedTuple):
+    roster: Roster | None
+    weekend: Weekend | None
+
+
+@dataclass(frozen=True)
+class Situation:
+    player_id: str
+    now: datetime
+    season: int
+    """The season being decided, or the running one until a first has ended."""
+    invitations_at: datetime | None = None
+    """The next that are owed."""
+    roster: Roster | None = None
+    """With every deadline up to now enforced."""
+    weekend: Weekend | None = None
+    award: Award | None = None
+    flagged: bool = False
+    season_place: int | None = None
+    """Looked up only for someone who may be a reserve."""
+    plan: Plan | None = None
+    """For the finals of those next invitations."""
+
+    @cached_property
+    def claim(self) -> Claim | None:
+        return self.roster.claim_of(self.player_id) if self.roster else None
+
+    @cached_property
+    def seat(self) -> Seat:
+        if self.roster is None:
+            return Seat(season=self.season, state="none")
+        return seat_in(self.roster, self.player_id, self.now, place=self.season_place, flagged=self.flagged)
+
+    @cached_property
+    def placing(self) -> Placing | None:
+        """For a finalist, once play has begun."""
+        begun = self.weekend and self.weekend.state not in ("scheduled", "cancelled")
+        if self.weekend and begun and self.player_id in self.weekend.humans:
+            return self.weekend.placing_of(self.player_id)
+        return None
+
+    @property
+    def phase(self) -> Phase:
+        roster, state = self.roster, self.weekend.state if self.weekend else "scheduled"
+        if roster is None:
+            return "qualifying"
+        if roster.cancelled or state == "cancelled":
+            return "cancelled"
+        if self.weekend and self.weekend.held and not self.weekend.under_way:
+            return "on_hold"
+        if state != "scheduled":
+            return "running" if state == "running" else "over"
+        if roster.voting:
+            return "on_hold" if roster.waiting else "voting"
+        return "locked" if roster.locked else "offers"
+
+    @property
+    def disqualified(self) -> bool:
+        in_play = self.weekend is not None and self.player_id in self.weekend.disqualified
+        return in_play or (self.award is not None and self.award.disqualified)
+
+    @property
+    def state(self) -> SeatState:
+        if self.disqualified:
+            return "removed"
+        if self.placing:
+            return "finished" if self.phase == "over" else "out" if self.placing.out_after else "playing"
+        return self.seat.state
+
+    @property
+    def reason(self) -> Reason | None:
+        """Why things are not as the timetable, or the player's last answer, would have them."""
+        roster, weekend, claim = self.roster, self.weekend, self.claim
+        if roster is None:
+            return None
+        if self.disqualified:
+            return "disqualified"
+        if claim and claim.lost_to and (self.phase != "cancelled" or claim.state == "removed"):
+            return claim.lost_to
+        if self.phase == "cancelled":
+            return (
+                "operator" if roster.holders or not roster.claims or self._called_off else "nobody_confirmed"
+            )
+        if weekend and weekend.delay:
+            return weekend.delay.cause
+        if weekend and (upcoming := weekend.round(self.next_round or 0)) and upcoming.replays:
+            return "replay"
+        in_line = roster.first_reserve(self.player_id) and not roster.locked
+        if in_line or (claim and claim.reinstated_as and claim.unanswered):
+            return "reinstated"
+        if roster.waiting:
+            return "outage"
+        return roster.moved_by if roster.voting or (roster.postponed and not self.placing) else None
+
+    @property
+    def _called_off(self) -> bool:
+        """Before the lock's own hour."""
+        assert self.roster
+        return self.roster.locks_at < self.roster.but(locked_at=None).locks_at
+
+    @property
+    def may_be_reserve(self) -> bool:
+        return bool(self.roster and not self.roster.locked and not self.claim)
+
+    @property
+    def next_round(self) -> int | None:
+        return self.weekend.next_number if self.weekend else 1
+
+    @property
+    def held(self) -> bool:
+        """The next round has no time, although one may still be under way."""
+        return self.phase == "on_hold" or (self.weekend is not None and self.weekend.held)
+
+    def round_start(self, number: int) -> datetime | None:
+        """None until the vote has given the hour, and for finals that are cancelled or on hold."""
+        if self.roster is None or self.roster.hour is None or self.phase == "cancelled":
+            return None
+        if self.weekend is None:
+            return earliest_start(number, self.roster.saturday, self.roster.hour)
+        waits = self.held and number >= (self.next_round or len(STAGES) + 1)
+        return None if waits else self.weekend.starts_at(number)
+
+    @property
+    def play(self) -> dict[int, datetime]:
+        """The round that opens each of the player's days of play still to come, with its start."""
+        first = self.next_round
+        if first is None or self.state not in ("offered", "confirmed", "playing"):
+            return {}
+        retimed, days = self.reason == "replay" or (self.weekend and self.weekend.delay), {}
+        for number in range(first, len(STAGES) + 1):
+            at, before = self.round_start(number), number > 1 and self.round_start(number - 1)
+            opens_a_day = not before or (at and day_of(at) != day_of(before) and self._is_on_time(number, at))
+            if at and at > self.now and (opens_a_day or (number == first and retimed)):
+                days[number] = at
+        return days
+
+    def _is_on_time(self, number: int, at: datetime) -> bool:
+        """A round that only follows an overrun past midnight opens no day."""
+        return self.weekend is None or at == self.weekend.scheduled_at(number)
+
+    @property
+    def upcoming(self) -> tuple[MilestoneCode, datetime] | None:
+        """The next moment that matters to this player. One that is overdue has no time to count down to."""
+        code, at = self._next()
+        return (code, at) if at and at > self.now else None
+
+    def _next(self) -> tuple[MilestoneCode, datetime | None]:
+        if self.roster is None or self.phase in ("over", "cancelled"):
+            return "invitations", None if self.plan and self.plan.cancelled else self.invitations_at
+        if self.state == "offered":
+            return "offer_ends", self.seat.deadline
+        if self.roster.voting:
+            return "vote_closes", None if self.roster.waiting else self.roster.vote_deadline(self.now)
+        if not self.roster.locked:
+            return "lock", self.roster.locks_at
+        return "round", self.round_start(self.next_round) if self.next_round else None
