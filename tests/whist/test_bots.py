@@ -6,12 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chalicelib.whist.bots import good_bot
+from chalicelib.whist.bots.bidding import bids_worth_making, possible_tricks
 from chalicelib.whist.bots.good_bot import good_move
 from chalicelib.whist.bots.guessing import card_worths, guessed_hands
 from chalicelib.whist.bots.masks import masks_for
 from chalicelib.whist.bots.playout import Playout
 from chalicelib.whist.bots.quick_bot import quick_move
-from chalicelib.whist.cards import shuffle_deal, shuffle_game
+from chalicelib.whist.cards import Dealt, deck, shuffle_deal, shuffle_game
 from chalicelib.whist.game import Game
 from tests.support.games import after, dealt, positions, seats, seeds
 
@@ -95,3 +96,43 @@ def test_a_bot_beats_random_players(bot):
     while not game.over:
         game = game.play(bot(game.view(0)) if game.turn == 0 else rng.choice(game.legal))
     assert game.totals[0] > max(game.totals[1:])
+
+
+def to_bid(hand, turn_up, earlier):
+    """The view of a hand at a table of four, after these bids."""
+    hand, seat = tuple(hand.split()), len(earlier.split())
+    rest = iter(card for card in deck(4) if card not in (*hand, turn_up))
+    hands = tuple(hand if each == seat else tuple(islice(rest, len(hand))) for each in range(4))
+    return after(Game.start([Dealt(hands, turn_up)]), earlier).view(seat)
+
+
+@pytest.mark.parametrize(
+    ("hand", "turn_up", "earlier", "bids"),
+    [
+        ("7S AH 8C TD 8D", "KH", "1 2 1", (2, 3, 4, 5)),
+        ("KH 7S 7C", "AH", "1 1 0", (2, 3)),  # The ace is out of play.
+        ("KH QH 7C", "7H", "1 1 0", (2, 3)),  # The ace can take only one of them.
+        ("AH KH", "7H", "0 0 0", (0, 1)),  # Every legal bid is hopeless.
+        ("AS KS QS JS AH KH QH JH", None, "", (8,)),
+        ("AS KS QS JS TS 9S 8S 7S", None, "1", (0,)),  # Nobody can lead a spade.
+        ("AS 7S AH 7H AC 7C AD 7D", None, "3 2 2", (2, 3, 4, 5, 6, 7, 8)),
+    ],
+)
+def test_neither_bot_makes_a_hopeless_bid_while_it_has_another(hand, turn_up, earlier, bids):
+    view = to_bid(hand, turn_up, earlier)
+    assert bids_worth_making(view) == bids
+    assert {quick_move(view), *(good_move(view, Random(seed)) for seed in range(3))} <= set(bids)
+
+
+def test_barred_from_one_with_the_ace_of_trumps_a_bot_bids_two():
+    view = to_bid("7S AH 8C TD 8D", "KH", "1 2 1")
+    assert {quick_move(view), *(good_move(view, Random(seed)) for seed in range(30))} == {2}
+
+
+@settings(max_examples=200)
+@given(seats, sizes, seeds)
+def test_no_number_of_tricks_that_a_hand_takes_was_ruled_out(players, size, seed):
+    rng = Random(seed)
+    first, *_, last = positions([shuffle_deal(players, size, rng)], rng)
+    for seat, tricks in enumerate(last.finished[0].tricks):
+        assert tricks in possible_tricks(first.view(seat))

@@ -9,6 +9,7 @@ from itertools import islice
 from random import Random
 from typing import cast
 
+from chalicelib.whist.bots.bidding import bids_worth_making
 from chalicelib.whist.bots.guessing import card_worths, guessed_hands, played_out
 from chalicelib.whist.bots.masks import each, lowest, masks_for
 from chalicelib.whist.bots.playout import Playout
@@ -50,7 +51,8 @@ class _Search:
     def bid(self) -> int:
         view, seat = self.view, self.seat
         hand = self.masks.of(view.hand)
-        usual = self._usual_bid(self._worth(hand), list(view.bids))
+        hopeful, by_thumb = bids_worth_making(view), self._usual_bid(self._worth(hand), list(view.bids))
+        usual = min(hopeful, key=lambda bid: abs(bid - by_thumb))
         later = [(seat + n) % view.players for n in range(1, view.bids.count(None))]
 
         def judge(hands: list[int], options: list[int]) -> list[float]:
@@ -64,8 +66,7 @@ class _Search:
                 scores.append(deal_score(bid, bid - needs[seat]) + _USUAL_BID_LEAD * (bid == usual))
             return scores
 
-        legal = cast("tuple[int, ...]", view.legal)
-        return self._best([bid for bid in legal if abs(bid - self._worth(hand)) < 2 or bid == usual], judge)
+        return self._best([bid for bid in hopeful if abs(bid - self._worth(hand)) < 2 or bid == usual], judge)
 
     def card(self) -> str:
         view, seat, masks = self.view, self.seat, self.masks

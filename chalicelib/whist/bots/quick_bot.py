@@ -2,6 +2,7 @@
 
 from typing import cast
 
+from chalicelib.whist.bots.bidding import bids_worth_making
 from chalicelib.whist.cards import HEIGHT, Card, Hand, beats, winning
 from chalicelib.whist.deal import Move
 from chalicelib.whist.game import View
@@ -14,7 +15,7 @@ def quick_move(view: View) -> Move:
         return view.legal[0]
     if view.bidding:
         expected = expected_tricks(view.hand, view.trump, view.players)
-        return min(cast("tuple[int, ...]", view.legal), key=lambda bid: abs(bid - expected))
+        return min(bids_worth_making(view), key=lambda bid: abs(bid - expected))
     seat = cast("int", view.seat)
     wanted = cast("int", view.bids[seat]) - view.tricks[seat]
     return _card(cast("Hand", view.legal), view.trick, view.trump, wanted)
