@@ -23,7 +23,10 @@ class Publisher(NamedTuple):
 
 
 def entries(situation: Situation, words: Words, publisher: Publisher) -> str:
-    return _calendar(situation, situation.play, words, publisher, cancelled=False)
+    """If a reschedule has split a day's rounds, its entry is for the first part until that has begun."""
+    firsts = {STAGES[number].day: number for number in reversed(situation.play)}
+    days = {number: situation.play[number] for number in sorted(firsts.values())}
+    return _calendar(situation, days, words, publisher, cancelled=False)
 
 
 def withdrawal(situation: Situation, words: Words, publisher: Publisher) -> str | None:

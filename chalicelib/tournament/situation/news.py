@@ -4,6 +4,7 @@ A piece of news is owed, as a mail and a notice, by the write that makes it so. 
 is no longer so.
 """
 
+from chalicelib.tournament.finals.rounds import STAGES
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
@@ -97,7 +98,9 @@ def _news(situation: Situation) -> Iterator[tuple[str, object]]:
         yield "start", roster.saturday
         if weekend and (number := weekend.next_number):
             at = weekend.starts_at(number)
-            if situation.reason == "replay" or weekend.delay:
+            if number in situation.play and (
+                STAGES[number].slot or situation.reason == "replay" or weekend.delay
+            ):
                 yield "start", at.isoformat()
             yield from [("today", at.isoformat())] if weekend.reminded_of == at else []
             yield from [("soon", at.isoformat())] if weekend.called_for == at else []

@@ -71,7 +71,8 @@ class Season:
             deadline = Words("en").moment(datetime.fromisoformat(card["deadline"]), BUCHAREST)
             assert deadline in self.inboxes.texts[player][-1], (player, card)
         ahead = [start for start in self.inboxes.calendar(player) if start > now]
-        assert ahead == ([] if state == "offered" else list(plays(card).values())), (player, card, kinds)
+        days = {number > 2: at for number, at in reversed(plays(card).items()) if state != "offered"}
+        assert ahead == sorted(days.values()), (player, card, kinds)
 
     def answer(self):
         for player, card in self.cards.items():
