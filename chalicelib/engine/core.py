@@ -4,7 +4,7 @@ import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -155,6 +155,14 @@ class Engine:
     def hand_over(self) -> None:
         """Before a clean stop: each table with a player here waits for them to reach another engine."""
         each_regardless(dealer.hand_over for dealer in self._dealers.copy().values())
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Nothing happens at any table meanwhile: how a local run stages an outage."""
+        with self._lock, ExitStack() as locks:
+            for dealer in self._dealers.copy().values():
+                locks.enter_context(dealer.lock)
+            yield
 
     def _should_look(self) -> bool:
         """Seldom while tables play: an append finds out by itself when another has written first."""

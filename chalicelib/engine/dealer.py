@@ -45,7 +45,7 @@ class Dealer:
         self._engine = engine
         self._thinker = thinker
         self._real_time = real_time
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
         self._connections: dict[int, Connection] = {}
         self._serials = count(1)
         self._vitals = vitals or Vitals(system.now)
@@ -68,7 +68,7 @@ class Dealer:
         return self._connections.get(seat)
 
     def catch_up(self) -> None:
-        with self._lock:
+        with self.lock:
             if self.table.done:
                 return
             began = self._system.now()
@@ -80,7 +80,7 @@ class Dealer:
 
     def play_until(self, moment: datetime) -> datetime | None:
         """Append all that is due by `moment`, or on a real clock by now, and say when to come again."""
-        with self._lock:
+        with self.lock:
             if self._real_time:
                 moment = self._system.now()
                 self._referee.stopwatch.tick(moment)
@@ -119,7 +119,7 @@ class Dealer:
 
     def leave(self, seat: int, connection: Connection) -> None:
         """What was already due comes first. If this fails, the next `play_until` still tells the log."""
-        with self._lock:
+        with self.lock:
             try:
                 self.play_until(self._system.now())
             finally:
@@ -157,7 +157,7 @@ class Dealer:
             needed = (had_players or cut_off) and not just_called
             return Called(kind="interrupted", at=self._now(table)) if needed else None
 
-        with self._lock:
+        with self.lock:
             had_players, number = bool(self._connections), self.table.number
             self._connections.clear()
             self._append(calling)
@@ -166,7 +166,7 @@ class Dealer:
     def _for_a_player(self) -> Iterator[None]:
         """However long a request waits for the store, nothing that falls due meanwhile goes before it."""
         self._arrivals.append(arrival := self._system.now())
-        with self._lock:
+        with self.lock:
             try:
                 self.play_until(self._system.now())
                 yield

@@ -62,7 +62,7 @@ class Runtime:
 
     def be_down_until(self, moment: datetime) -> None:
         """Nothing of ours runs or answers on the way, and the first wake-up comes at `moment`."""
-        with self._driving, self.engine._lock:
+        with self._driving, self.engine.frozen():
             self.clock.move_to(moment, outage=True)
             self._wake("advance")
         self.run_until(moment)

@@ -119,7 +119,7 @@ def test_a_move_that_came_in_time_counts_however_long_it_waits_for_its_table(rig
         """The table's lock, held by a slow step that ends past the deadline."""
 
         def __enter__(self):
-            dealer._lock = lock
+            dealer.lock = lock
             rig.run(4, engine)
 
         def __exit__(self, *_):
@@ -129,7 +129,7 @@ def test_a_move_that_came_in_time_counts_however_long_it_waits_for_its_table(rig
     engine = live(rig, "p0", "p1")
     rig.run(18, engine)
     dealer = engine.dealer("t")
-    lock, dealer._lock = dealer._lock, Busy()
+    lock, dealer.lock = dealer.lock, Busy()
     engine.move("t", "p0", 0)
     assert rig.causes == ["player"]
 

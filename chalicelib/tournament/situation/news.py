@@ -4,13 +4,13 @@ A piece of news is owed, as a mail and a notice, by the write that makes it so. 
 is no longer so.
 """
 
-from chalicelib.tournament.finals.rounds import STAGES
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
 from chalicelib.core.aws.store import Write
+from chalicelib.tournament.finals.rounds import STAGES
 from chalicelib.tournament.outbox import notices
 from chalicelib.tournament.outbox.mail import Mail, owe_mail
 from chalicelib.tournament.prizes.awards import Award
