@@ -80,8 +80,8 @@ function yours({ settled, data, failure, refresh }, season) {
   if (failure)
     return h(
       "section.panel.stack",
-      h("h2", t("place.failed")),
-      h("p", describe(failure)),
+      h("h2", describe(failure)),
+      h("p", t("place.failed")),
       failure.status === 401
         ? signInButton()
         : h("button.button.plain", { onclick: refresh }, t("error.retry")),
