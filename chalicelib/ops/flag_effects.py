@@ -42,7 +42,11 @@ def _seat(system: System, player_id: str, season: int, *, flagged: bool, left_ou
     if roster is None or roster.cancelled:
         return None
     if not (claim and claim.holds_seat):
-        if flagged or not (claim.state == "removed" if claim else left_out):
+        if (
+            flagged
+            or roster.first_reserve(player_id)
+            or not (claim.state == "removed" if claim else left_out)
+        ):
             return None
         return f"They get no seat in season {season} by this" + (
             "." if roster.locked else ": `reinstate` them."

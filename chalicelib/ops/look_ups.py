@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from chalicelib.core.calendar import said
 from chalicelib.core.errors import NotFound, NotNow
 from chalicelib.core.events import Event, Id, as_json, parse_event
+from chalicelib.core.i18n.wording import Words
 from chalicelib.core.seasons import first_season, running_season
 from chalicelib.core.system import System
 from chalicelib.core.values import STORED
@@ -15,6 +16,7 @@ from chalicelib.ops.base import Season
 from chalicelib.ops.reports import Paged, Report, Row
 from chalicelib.tournament.dossier.events import Ledger, ledger_of
 from chalicelib.tournament.dossier.service import NOT_LISTED, Dossier
+from chalicelib.tournament.finals.weekend import load_weekend
 from chalicelib.tournament.intake import Receipt, receipt_of, receipts_of
 from chalicelib.tournament.outbox.mail import Earlier, Mail
 from chalicelib.tournament.players.flags import REGISTER, FlagChange, Flags, flags_in
@@ -23,6 +25,8 @@ from chalicelib.tournament.prizes.awards import Award
 from chalicelib.tournament.qualifying.own_standing import Standing
 from chalicelib.tournament.roster.model import Claim, Roster
 from chalicelib.tournament.roster.store import current_roster
+from chalicelib.tournament.situation.headlines import headline
+from chalicelib.tournament.situation.store import load_situation
 
 DETAILS = ("coins", "bars", "place", "day", "target_id", "reason")
 
@@ -45,6 +49,7 @@ class PlayerLookUp(Paged):
         seasons = [n for n in dossier.seasons_played if self.season in (None, n)][-2:]
         return {
             "player": _who(dossier),
+            "screen": _screen(system, self.player_id),
             "points": [_points_row(dossier.standing(season)) for season in seasons],
             "flags": _flag_rows(system, _standing(system, dossier.ledger.flags)),
             "seats": [{"season": r.season, **_claim_row(system, r, claim)} for r, claim in dossier.claims],
@@ -112,6 +117,7 @@ class RosterLookUp(Report):
         if roster is None:
             raise NotNow("no_roster", f"Season {season}'s invitations have not gone out yet.")
         names = profiles_of(system, (claim.player_id for claim in roster.claims))
+        entrants = weekend.entrants if (weekend := load_weekend(system, season)) else ()
         state = "cancelled" if roster.cancelled else "locked" if roster.locked else "open"
         hour = f"at {roster.hour}:00" if roster.hour else "with the hour still being voted"
         confirmed = sum(claim.state == "confirmed" for claim in roster.claims)
@@ -121,6 +127,8 @@ class RosterLookUp(Report):
                 {"player_id": c.player_id, "name": names[c.player_id].name, **_claim_row(system, roster, c)}
                 for c in roster.claims
             ],
+            "reinstated, and waiting for a seat": [{"player_id": r.player_id} for r in roster.first_reserves],
+            "disqualified": [{"player_id": e.player_id} for e in entrants if e.disqualified_in is not None],
         }
 
 
@@ -134,6 +142,12 @@ def _who(dossier: Dossier) -> list[Row]:
     email = f"{local[:2]}…{at}{domain}" if profile.email else "none"
     row = {"name": profile.name, "email": email, "locale": profile.locale, "zone": profile.time_zone}
     return [{**row, "erased": erased and said(erased)}]
+
+
+def _screen(system: System, player_id: str) -> list[Row]:
+    situation, _ = load_situation(system, player_id)
+    title, text = headline(situation, Words("en"))
+    return [{"season": situation.season, "state": situation.state, "title": title, "text": text}]
 
 
 def _event_row(ledger: Ledger, event: Event, receipt: Receipt | None = None) -> Row:
@@ -177,6 +191,7 @@ def _claim_row(system: System, roster: Roster, claim: Claim) -> Row:
     return {
         "place": claim.place,
         "state": claim.state + (", flagged" if claim.flagged else ""),
+        "lost to": claim.lost_to,
         "vote": claim.vote,
         "told": claim.told_at and said(claim.told_at),
         "answer by": said(roster.deadline_of(claim, system.now())) if claim.unanswered else None,
@@ -211,7 +226,7 @@ def _fate(mail: Mail | Earlier) -> Iterator[str]:
 
 
 def _award_row(award: Award) -> Row:
-    prize = award.prize
-    return {"season": award.season, "place": award.place, "state": award.state} | prize.model_dump(
+    prize, state = award.prize, "disqualified" if award.disqualified else award.state
+    return {"season": award.season, "place": award.place, "state": state} | prize.model_dump(
         include={"bars", "coins", "keepsake"}
     )

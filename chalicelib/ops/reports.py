@@ -24,6 +24,8 @@ from chalicelib.tournament.finals.weekend import load_weekend
 from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.prizes.awards import Award, awards_of
 from chalicelib.tournament.qualifying.service import all_rows
+from chalicelib.tournament.roster.plan import load_plan
+from chalicelib.tournament.roster.store import load_roster
 from chalicelib.whist.cards import DEAL_SIZES
 
 AUDIT_SHOWN_FOR = timedelta(days=35)
@@ -58,6 +60,7 @@ class Status(Report):
         return {
             "now": steps.now,
             "stuck": [trouble for found in troubles(system).values() for trouble in found],
+            "planned": list(planned(system)),
             "announcement": announced(system),
             "tables": [f"{table_id}: {state}" for table_id, state in live_tables(system)],
             "outages": list(_outages(system)),
@@ -110,6 +113,15 @@ def schedule(system: System) -> Schedule:
     )
     due, done = ([line for _, is_done, line in steps if is_done == wanted] for wanted in (False, True))
     return Schedule(f"{said(system.now())}, Bucharest time", due, done)
+
+
+def planned(system: System) -> Iterator[str]:
+    """What was decided ahead, until a roster carries it."""
+    for season in open_seasons(system):
+        plan = load_plan(system, season)
+        if (plan.cancelled or plan.saturday) and load_roster(system, season) is None:
+            fate = "cancelled" if plan.cancelled else f"postponed to {plan.saturday}"
+            yield f"Season {season}'s finals are {fate}."
 
 
 def announced(system: System) -> list[str]:

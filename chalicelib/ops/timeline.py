@@ -11,7 +11,7 @@ from chalicelib.core.errors import BAD_CURSOR, NotFound
 from chalicelib.core.events import Id
 from chalicelib.core.system import System
 from chalicelib.ops.reports import Paged, Row
-from chalicelib.tables.entries import Called, Emptied, Joined, Left, Moved
+from chalicelib.tables.entries import Called, Emptied, Joined, Left, Moved, Seat
 from chalicelib.tables.store import follow
 from chalicelib.tables.table import Table
 
@@ -52,14 +52,14 @@ class TableTimeline(Paged):
         end = f"ended on {_exactly(table.last.at)}" if table.done else "has not ended"
         return {
             "table": f"{table.id} opened on {_exactly(table.opened_at)} and {end}.",
-            "moves by cause": list(_summary(table, rows)),
+            "moves by cause": list(_summary(table, states[0].seats, rows)),
             "timeline": ahead[: self.limit],
             "next": str(ahead[self.limit - 1]["entry"]) if len(ahead) > self.limit else None,
         }
 
 
-def _summary(table: Table, rows: list[Row]) -> Iterator[Row]:
-    for index, seat in enumerate(table.seats):
+def _summary(table: Table, seats: tuple[Seat, ...], rows: list[Row]) -> Iterator[Row]:
+    for index, seat in enumerate(seats):
         if not seat.bot:
             causes = Counter(row["cause"] for row in rows if row["who"] == seat.player_id)
             # Of finished deals only: the running deal's mark tells of a hand.
@@ -96,6 +96,8 @@ def _what(before: Table, after: Table) -> str:
             return "Joined again, on a new connection" if before.presence[entry.seat].connection else "Joined"
         case Left():
             return "Connection lost, perhaps by our doing" if entry.maybe_ours else "Connection closed"
+        case Emptied(for_good=True):
+            return "Disqualified, so a bot has the seat"
         case Emptied():
             return "Gone too long, so the server plays the seat"
         case Called():

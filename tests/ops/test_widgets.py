@@ -135,7 +135,7 @@ def test_the_look_function_changes_nothing_whatever_it_is_asked(masters, console
     season = console("season")
     assert "close the vote was due" in season.html
     assert season.buttons["run-due"].function == "ops"
-    assert "Masters" in console("season", season.buttons["p01"]).html
+    assert "Your seat is confirmed" in console("season", season.buttons["p01"]).html
     for name, action in ACTIONS.items():
         request = {"action": name, **action.example} | (
             {"reason": "x", "confirm": True} if action.writes else {}

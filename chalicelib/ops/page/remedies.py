@@ -1,7 +1,10 @@
 """For each health check, the runbook's first step and the actions that it names."""
 
 REMEDIES: dict[str, tuple[str, str]] = {
-    "OverdueSteps": ("Run what is due. If that fails, read the log of `advance`.", "run-due"),
+    "OverdueSteps": (
+        "Run what is due; if that fails, read the log of `advance`. A held weekend needs a new time.",
+        "run-due reschedule postpone",
+    ),
     "EngineMissing": ("Read the engine service's events in ECS. The round waits meanwhile.", ""),
     "RoundsWithoutHumans": (
         "Pause each table and check signing in. Replay the round once players can join.",

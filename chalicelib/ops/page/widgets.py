@@ -18,7 +18,7 @@ from chalicelib.ops.console import PREVIEW, perform
 from chalicelib.ops.draft import draft_of
 from chalicelib.ops.health import troubles
 from chalicelib.ops.page.remedies import REMEDIES
-from chalicelib.ops.reports import announced, cell_text, columns_of, live_tables, schedule
+from chalicelib.ops.reports import announced, cell_text, columns_of, live_tables, planned, schedule
 
 DESCRIPTION = """## Whist Masters
 The operator's page. `widget` is `season`, `look-up` or `change`.
@@ -75,6 +75,7 @@ def _season(system: System) -> dict[str, Any]:
     return {
         "schedule": schedule(system),
         "announcement": announced(system),
+        "planned": list(planned(system)),
         "stuck": {metric: found for metric, found in troubles(system).items() if found},
         "tables": [{"table_id": table_id, "state": state} for table_id, state in live_tables(system)],
         "roster": {"roster": roster["error"]["message"]} if "error" in roster else roster,
