@@ -123,6 +123,12 @@ def test_a_round_not_yet_started_is_cut_and_seated_again(masters, do, inboxes):
     assert masters.verified_record()["results"][-1]["player_id"] == order[0]
 
 
+def test_one_who_is_let_in_at_the_last_moment_is_given_time_to_come(masters, do, inboxes):
+    order = [row.contender.player_id for row in masters.lock(11).run_to(1, 17, 59).placings]
+    do("disqualify", player_id=order[0])
+    assert inboxes.calendar(order[10]) == [masters.weekend.starts_at(3)] == [masters.at(1, 18, 14)]
+
+
 @pytest.mark.parametrize("paid", ["before", "after", "never"])
 def test_a_champion_disqualified_afterwards_loses_all_and_nobody_moves_up(masters, do, paid):
     def pay():
@@ -157,6 +163,15 @@ def test_a_held_weekend_plays_nothing_until_it_is_rescheduled(masters, do, inbox
     weekend = masters.run_to(9)
     assert (weekend.starts_at(1), weekend.starts_at(5)) == (masters.at(*to), masters.at(final_day, 20, 40))
     assert masters.verified_record()["state"] == "completed"
+
+
+def test_a_hold_is_told_only_once_the_round_under_way_has_ended(masters, do, inboxes):
+    masters.lock(2).run_to(0, 18, 1)
+    do("hold")
+    assert "hold" not in inboxes.kinds["p01"]
+    assert "waiting" not in card(masters, "p01")["title"]
+    masters.run_to(0, 19)
+    assert (inboxes.kinds["p01"][-1], "waiting" in card(masters, "p01")["title"]) == ("hold", True)
 
 
 def test_finals_cancelled_ahead_invite_nobody(masters, do, inboxes):

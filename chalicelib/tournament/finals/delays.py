@@ -10,6 +10,11 @@ NOTICE = timedelta(minutes=15)
 LONGEST_DELAY = timedelta(hours=3)
 
 
+def after_notice(now: datetime) -> datetime:
+    """Rounded up, since the state machine waits in whole seconds."""
+    return (now + NOTICE + timedelta(microseconds=999_999)).replace(microsecond=0)
+
+
 def is_too_late(weekend: Weekend, since: datetime, now: datetime) -> bool:
     """Whether play that has waited `since` then can no longer go on this weekend."""
     return now + NOTICE - _waiting_since(weekend, since) > LONGEST_DELAY
@@ -22,8 +27,7 @@ def delayed(weekend: Weekend, since: datetime, calendar: Calendar, now: datetime
         weekend = weekend.with_round(current.but(started_at=None, saturday=None, stopped=True))
     if weekend.held:
         return weekend
-    # Rounded up, since the state machine waits in whole seconds.
-    soonest = (now + NOTICE + timedelta(microseconds=999_999)).replace(microsecond=0)
+    soonest = after_notice(now)
     if not too_late:
         return weekend.but(delay=Delay(since=since, until=soonest))
     saturday = weekend.saturday

@@ -63,7 +63,7 @@ def _standing(situation: Situation, words: Words) -> Headline:
     state, phase = situation.state, situation.phase
     if state == "removed":
         return _of_a_removal(situation, words)
-    if situation.held and state in ("invited", "confirmed", "playing"):
+    if situation.waits and state in ("invited", "confirmed", "playing"):
         safe = _("Your place is safe, and we will tell you the new time before play goes on.")
         return Headline(_("The finals are waiting for a new date"), safe)
     if situation.placing:

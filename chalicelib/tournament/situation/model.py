@@ -143,6 +143,11 @@ class Situation:
         """The next round has no time, although one may still be under way."""
         return self.phase == "on_hold" or (self.weekend is not None and self.weekend.held)
 
+    @property
+    def waits(self) -> bool:
+        """Held, with nothing under way. Told so any sooner, a player might leave a table that plays on."""
+        return self.held and not (self.weekend and self.weekend.under_way)
+
     def round_start(self, number: int) -> datetime | None:
         """None until the vote has given the hour, and for finals that are cancelled or on hold."""
         if self.roster is None or self.roster.hour is None or self.phase == "cancelled":

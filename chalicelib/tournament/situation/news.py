@@ -90,7 +90,7 @@ def _news(situation: Situation) -> Iterator[tuple[str, object]]:
         yield "elimination", ""
     elif not roster.may_answer(claim) or situation.state == "finished":
         return
-    elif situation.held:
+    elif situation.waits:
         yield from [("hold", roster.saturday)] if claim.told_at or not claim.unanswered else []
     elif roster.voting or claim.unanswered:
         yield from _news_of_the_week(roster, claim)
