@@ -2,13 +2,12 @@
 
 import re
 from base64 import b64decode
-from datetime import UTC, datetime
+from datetime import datetime
 from email import message_from_bytes
 
 from chalicelib.tables.store import follow
-from chalicelib.tournament.outbox.mail import mail_id
 from chalicelib.tournament.roster.store import load_roster
-from tests.simulation.weather import DAY, HOUR, MINUTE
+from tests.simulation.weather import HOUR, MINUTE
 
 ON_TIME = 6 * MINUTE
 """A round may start up to five minutes late, and its tables open just after."""
@@ -18,15 +17,13 @@ NOTICED_WITHIN = 3 * MINUTE
 
 
 def whole_time_to_answer(world, season, record):
-    roster, first_mail = load_roster(world.system, season), {}
-    for mail in sorted([*world.faults.mails, *world.faults.refused], key=lambda mail: mail.at):
-        first_mail.setdefault(mail.id, mail.at)  # A bad address holds nobody up.
+    roster = load_roster(world.system, season)
     for claim in (claim for claim in roster.claims if claim.state == "expired"):
         kind, player = "invitation" if claim.invitee else "offer", claim.player_id
         # A postponement asks anew whoever has yet to answer.
-        saturdays = (world.calendar.saturday(season) + weeks * 7 * DAY for weeks in range(4))
-        calls = (first_mail.get(mail_id(kind, season, player, str(saturday))) for saturday in saturdays)
-        told_at = max(filter(None, calls), default=None)
+        asked_at = max(claim.since, world.operator.postponed_at.get(season, claim.since))
+        calls = (mail.at for mail in _mail_to(world, player) if mail.id.startswith(f"{kind}-{season}-"))
+        told_at = next((at for at in calls if at >= asked_at), None)
         ended_at = roster.deadline_of(claim, roster.locks_at)
         if ended_at == roster.locks_at and not claim.invitee:
             continue  # The lock cuts an offer short.
@@ -40,10 +37,12 @@ def whole_time_to_answer(world, season, record):
 
 
 def played_when_told(world, season, record):
-    before = None
+    before, cheat = None, world.operator.accused.get(season)
     for played in record["rounds"]:
         for table in played["tables"]:
-            yield from _of_table(world, table["id"], datetime.fromisoformat(played["scheduled_at"]), before)
+            yield from _of_table(
+                world, table["id"], cheat, datetime.fromisoformat(played["scheduled_at"]), before
+            )
         # A day's later rounds follow the one before, and no sooner than 80 minutes after its time.
         ends = [datetime.fromisoformat(table["ended_at"]) for table in played["tables"]]
         before = (
@@ -53,7 +52,7 @@ def played_when_told(world, season, record):
         )
 
 
-def _of_table(world, table_id, scheduled_at, follows_on_at):
+def _of_table(world, table_id, cheat, scheduled_at, follows_on_at):
     shut_out, opened_at, checked = world.weather.shut_out("load balancer"), None, False
     for table in follow(world.system.store, table_id, None):
         entry = table.last
@@ -63,11 +62,12 @@ def _of_table(world, table_id, scheduled_at, follows_on_at):
             checked = restarted or (follows_on_at and follows_on_at <= opened_at <= follows_on_at + ON_TIME)
         if entry.kind != "moved":
             continue
-        for player in (seat.player_id for seat in table.seats if not (seat.bot or checked)):
+        humans = {n: s.player_id for n, s in enumerate(table.seats) if not (s.bot or s.player_id == cheat)}
+        for player in () if checked else humans.values():
             if not _was_told(world, player, opened_at, scheduled_at):
                 yield f"{table_id} was played from {opened_at}, a time that {player} was not told"
         checked = True
-        absent = not (table.seats[entry.seat].bot or table.presence[entry.seat].connection)
+        absent = entry.seat in humans and not table.presence[entry.seat].connection
         here_at = [at for at in world.runtime.finalists.connected_at[table_id, entry.seat] if at <= entry.at]
         for start, end in shut_out if absent else ():
             if end > opened_at and max(here_at, default=start) < start + NOTICED_WITHIN < entry.at:
@@ -78,21 +78,25 @@ def _of_table(world, table_id, scheduled_at, follows_on_at):
 def _was_told(world, player, opened_at, scheduled_at):
     """By the entries in their calendar, each of which a later mail may have replaced."""
     calendar = {}
-    for mail in sorted([*world.faults.mails, *world.faults.refused], key=lambda mail: mail.at):
-        theirs = mail.request["Destination"]["ToAddresses"] == [f"{player}@example.com"]
-        if theirs and opened_at - 28 * DAY < mail.at <= opened_at:
-            for uid, at in _appointments(mail.request["Content"]["Raw"]["Data"]):
-                calendar[uid] = calendar[uid] if calendar.get(uid, (None,))[0] == at else (at, mail.at)
+    for mail in (mail for mail in _mail_to(world, player) if mail.at <= opened_at):
+        for uid, at in _appointments(mail.request["Content"]["Raw"]["Data"]):
+            if uid not in calendar or at != calendar[uid][0]:
+                calendar[uid] = at, mail.at
     return any(
-        at <= opened_at <= at + ON_TIME and (at == scheduled_at or told_at <= at - LEAST_NOTICE)
+        at and at <= opened_at <= at + ON_TIME and (at == scheduled_at or told_at <= at - LEAST_NOTICE)
         for at, told_at in calendar.values()
     )
 
 
+def _mail_to(world, player):
+    """With what SES refused for their address or its content, since that holds nobody up."""
+    mails = sorted([*world.faults.mails, *world.faults.refused], key=lambda mail: mail.at)
+    return [mail for mail in mails if mail.request["Destination"]["ToAddresses"] == [f"{player}@example.com"]]
+
+
 def _appointments(raw):
+    """Each entry's id and its start, or None if it is cancelled."""
     parts = (part for part in message_from_bytes(b64decode(raw)).walk() if part.get_filename())
-    text = "".join(part.get_payload(decode=True).decode() for part in parts)
-    return [
-        (uid, datetime.strptime(at, "%Y%m%dT%H%M%S").replace(tzinfo=UTC))
-        for uid, at in re.findall(r"UID:(\S+).*?DTSTART:(\w{15})Z", text, re.DOTALL)
-    ]
+    for entry in "".join(part.get_payload(decode=True).decode() for part in parts).split("BEGIN:VEVENT")[1:]:
+        start = datetime.fromisoformat(re.search(r"DTSTART:(\w+)", entry)[1])
+        yield re.search(r"UID:(\S+)", entry)[1], None if "STATUS:CANCELLED" in entry else start

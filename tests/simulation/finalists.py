@@ -62,7 +62,7 @@ class Visit:
     def _stay(self):
         """For as long as one connection lasts. Says for how many seconds the player drops it, if they do."""
         dealer = self.dealer = self.task.call(self.task.engine.dealer, self.listed.id)
-        connection = self.task.call(dealer.join, self.seat)
+        connection = self.task.call(dealer.join, dealer.seat_of(self.listed.seats[self.seat].player_id))
         self.spoilt_turn, played, away = dealer.table.turn_number, 0, None
         while not away:
             self.all.connected_at[self.listed.id, self.seat].append(self.now())

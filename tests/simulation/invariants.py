@@ -49,6 +49,7 @@ def right_18(world, season, record):
     order = [row[0] for row in expected_standings(world, season)]
     roster, answers = load_roster(world.system, season), world.answers[season]
     asked = [claim.player_id for claim in roster.claims]
+    asked = sorted([*asked, *(each.player_id for each in roster.first_reserves)], key=order.index)
     if asked != order[: len(asked)] or len(asked) < 18:
         yield "invitations and offers did not follow the standings"
     seated = [entrant["player_id"] for entrant in record["entrants"] if not entrant["bot"]]
@@ -73,23 +74,26 @@ def right_places(world, season, record):
                 False,
             ):
                 yield f"acknowledged move {turn_number} at {table_id} was lost"
-    for table_id in sorted(world.restarted & tables.keys()):
+    for table_id in sorted(world.operator.restarted & tables.keys()):
         yield f"table {table_id} counted, though an operator was told that it was restarted"
     if len(tables) != 11 and record["state"] == "completed":
         yield f"{len(tables)} tables were played"
 
 
 def one_prize_each(world, season, record):
-    won = [(result["player_id"], result["prize"]) for result in record["results"] if not result["bot"]]
-    paid = [
-        (each["player_id"], each["prize"])
-        for each in world.game.paid.values()
-        if each.get("season") == season
-    ]
+    humans = [result for result in record["results"] if not result["bot"]]
+    out = {r["player_id"] for r in humans if r.get("disqualified") or r.get("prize_state") == "voided"}
+    if not world.operator.disqualified[season] <= out <= {world.operator.accused.get(season)}:
+        yield f"those who lost their prize, {out}, are not those disqualified"
+    if record["results"] and [result["place"] for result in record["results"]] != list(range(1, 19)):
+        yield "there is not one winner, and one player in each place"
+    won = [(result["player_id"], result["prize"]) for result in humans if result["player_id"] not in out]
+    rewards = (each for each in world.game.paid.values() if each.get("season") == season)
+    paid = [(each["player_id"], each["prize"]) for each in rewards]
     if len(paid) != len(won) or dict(paid) != dict(won):
         yield f"{len(paid)} prizes were paid, which are not the {len(won)} of the record"
     released = {result["player_id"] for result in record["results"] if result.get("released_on")}
-    if released != {world.under_suspicion.get(season)} - {None}:
+    if released != {world.operator.under_suspicion.get(season)} - {None}:
         yield "the prizes that were held are not those of the flagged finalists"
     mailed = {mail.id for mail in (*world.faults.mails, *world.faults.refused)}
     for player, _ in won:

@@ -18,7 +18,7 @@ class Progress:
     def __init__(self, world):
         self.system, self.weather, self.faults = world.system, world.weather, world.faults
         self.calendar, self.now, self.violations = world.calendar, world.now, world.violations
-        self._finalists = world.runtime.finalists
+        self._finalists, self._operator = world.runtime.finalists, world.operator
         self._delays = {}
 
     def check(self):
@@ -33,7 +33,7 @@ class Progress:
         lock_at, now = self.calendar.lock_at(season), self.now()
         roster = load_roster(self.system, season)
         faults = [spell.end for spell in self.weather.struck_between(lock_at, now)]
-        if now > max([roster.locks_at if roster else lock_at, *faults]) + 9 * DAY:
+        if now > max([roster.locks_at if roster else lock_at, self._operator.acted_at, *faults]) + 9 * DAY:
             self.violations.append(f"season {season} did not finish after the last fault")
 
     def _of_roster(self, season):
@@ -56,7 +56,7 @@ class Progress:
 
     def _of_weekend(self, weekend):
         now, (known, since) = self.now(), self._delays.get(weekend.season, (None, None))
-        if not weekend.delay or weekend.delay == known:
+        if not weekend.delay or weekend.delay == known or weekend.delay.cause == "operator":
             return
         self._delays[weekend.season] = weekend.delay, now
         lately = max(now - 20 * MINUTE, since or now - DAY)

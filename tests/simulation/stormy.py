@@ -27,8 +27,8 @@ class StormyRuntime(Runtime):
     def __init__(self, account, dice):
         super().__init__(account)
         self.violations = []
-        self.against_scoring = None
-        """What races the scoring of a table, given its season and id."""
+        self.against_step = None
+        """What races a step of the state machine, given its event."""
         self.threads = Threads(self._strands)
         self.faults = Faults(dice, self.clock.now, self.threads.pause)
         self.weather = Weather(self.faults, self.threads, self.clock.now)
@@ -82,8 +82,8 @@ class StormyRuntime(Runtime):
     def invoke(self, handler, event):
         while handler == "step" and (spell := self.weather.down("Step Functions")):
             self.threads.wait(lambda: spell not in self.weather.active)
-        scoring = handler == "step" and event["step"] == "score"
-        rival = partial(self.against_scoring, event["season"], event["table_id"]) if scoring else None
+        raced = handler == "step" and self.faults.dice.random() < 0.5
+        rival = partial(self.against_step, event) if raced else None
         try:
             return self.exposed(handler, lambda: gateway.invoke(handler, event), rival)
         finally:

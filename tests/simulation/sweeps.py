@@ -10,7 +10,7 @@ from chalicelib.local import gateway
 from chalicelib.tournament.finals.weekend import recent_weekends
 from chalicelib.tournament.outbox.mail import queued
 from tests.simulation.faults import Down
-from tests.simulation.weather import API_DOWN, MINUTE, NO_SWEEPS, SECOND
+from tests.simulation.weather import API_DOWN, DAY, MINUTE, NO_SWEEPS, SECOND
 
 
 class Sweeps:
@@ -71,11 +71,15 @@ class Sweeps:
         weekends = [weekend for weekend in recent_weekends(system) if not weekend.settled]
         uptime = system.store.load(UPTIME, Uptime)
         situation = weekends, self.weather.active, uptime and uptime.failure
-        self._pause = self._pause * 6 if hopeless and situation == self._situation else MINUTE
+        self._pause = min(self._pause * 6, DAY) if hopeless and situation == self._situation else MINUTE
         self._situation = situation
         moments = []
-        if failed or not uptime or uptime.failure or any(not mail.done_at for mail in queued(system)):
+        if failed or not uptime or uptime.failure:
             moments.append(now + self._pause)
+        for mail in (mail for mail in queued(system) if not mail.done_at):
+            hopeless = f"{mail.player_id}@example.com" in self.faults.unsendable and mail.tries >= 2
+            pause = max(14 * MINUTE, now - mail.owed_at) if hopeless else self._pause
+            moments.append(max(now + pause, mail.retry_at or now))
         for weekend in weekends:
             if weekend.under_way or weekend.ending:
                 moments.append(now + max(self._pause, 2 * MINUTE))

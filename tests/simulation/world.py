@@ -10,6 +10,7 @@ from chalicelib.tournament.workflow.executions import execution_arn, status_of
 from tests.simulation.agenda import Agenda, insist
 from tests.simulation.faults import Down
 from tests.simulation.game import PLAYERS, Game
+from tests.simulation.operators import Operator
 from tests.simulation.progress import Progress
 from tests.simulation.weather import DAY, HOUR, MINUTE, OUTAGES, SES_REFUSALS, SLOW_SPELLS
 
@@ -24,14 +25,13 @@ class World:
         self.calendar = calendar_of(runtime.system)
         self.agenda = Agenda(runtime)
         self.plan = self.agenda.plan
+        self.operator = Operator(runtime)
         self.game, self.progress = Game(runtime, self.plan, self.calendar), Progress(self)
         self.answers = defaultdict(dict)
         """By season and player, their last reply that got a 200: an hour, {} or None for a decline."""
         self.votes = defaultdict(dict)
-        self.under_suspicion = {}
-        self.restarted = set()
         self._starts_seen, self._outages_left = set(), defaultdict(lambda: WEEKEND_OUTAGES)
-        runtime.against_scoring = self._restart
+        runtime.against_step = self.operator.race
         runtime.sweeps.after_each = self.progress.check
 
     def plan_season(self, season):
@@ -66,7 +66,7 @@ class World:
 
     def _spoil_an_address(self):
         player, refusal = self.dice.choice(PLAYERS), self.dice.choice(SES_REFUSALS)
-        if len(self.faults.unsendable) < 2:
+        if len(self.faults.unsendable) < 2:  # A guard may have named its own.
             self.faults.unsendable.clear()
             self.faults.unsendable[f"{player}@example.com"] = refusal
 
@@ -84,9 +84,11 @@ class World:
                 replies.append(partial(self._answer, season, claim.player_id, None))
         if roster and len(roster.holders) > 18:
             self.violations.append(f"season {season} had {len(roster.holders)} seats held or on offer")
+        if roster and season not in self.operator.reinstated and self.dice.random() < 0.15:
+            replies.insert(0, partial(self.operator.reinstate, season))
         self.plan(self.now(), *replies)
         if roster and roster.waiting:
-            self.plan(self.now(), partial(self._postpone, season))
+            self.plan(self.now(), partial(self.operator.postpone_if_waiting, season))
         if not (roster and roster.locked):
             self.plan(self.now() + 7 * HOUR, partial(self._read_mail, season))
 
@@ -106,25 +108,18 @@ class World:
         if answer is None or not voting:
             self.runtime.sweeps.stir()
 
-    def _postpone(self, season):
-        roster = load_roster(self.system, season)
-        if roster.waiting:
-            self.faults.counts["call for an operator"] += 1
-            self._operate("postpone", season=season, saturday=str(roster.saturday + 7 * DAY))
-
     def _follow_weekend(self, season):
         weekend, now = load_weekend(self.system, season), self.now()
         if weekend and weekend.settled:
-            if season in self.under_suspicion:
-                self._operate("release-prize", season=season, player_id=self.under_suspicion[season])
+            if suspect := self.operator.under_suspicion.get(season):
+                self.operator.do("release-prize", season, player_id=suspect)
             return self.plan(now + HOUR, self.game.collect_rewards, self.game.collect_rewards)
         self.progress.check_it_will_end(season)
         again = now + (20 * MINUTE if self.weather.active or not weekend else MINUTE)
         if weekend and weekend.under_way:
             self.plan(now, partial(self._meddle, season))
         elif weekend and weekend.held:
-            self.faults.counts["call for an operator"] += 1
-            self._operate("abandon" if weekend.played else "cancel", season=season)
+            self.operator.end_the_hold(season)
         elif weekend and weekend.next_number and (due := weekend.starts_at(weekend.next_number)) > now:
             self._threaten(season, due)
             again = min(due + self.dice.uniform(0.1, 1) * MINUTE, now + 6 * HOUR)
@@ -138,6 +133,9 @@ class World:
             self._outages_left[season] -= 1
             kinds = (*OUTAGES, "load balancer", "DynamoDB")
             self.weather.add_around(start, kinds, self.dice.choice((3 * HOUR, 3 * DAY)))
+        for action in (self.operator.hold, self.operator.disqualify):
+            if self.dice.random() < 0.05:
+                self.plan(start + self.dice.uniform(-1, 0.2) * MINUTE, partial(action, season))
         if self.dice.random() < 0.25:
             self.weather.add_around(start, SLOW_SPELLS, HOUR)
 
@@ -153,19 +151,13 @@ class World:
         if self.runtime.fleet.tasks and self.faults.strike("engine replaced", 0.08):
             dice.choice(list(self.runtime.fleet.tasks.values())).drain()
         if dice.random() < 0.05 and not weekend.given_up:
-            self._restart(season, dice.choice(weekend.under_way.tables).id)
-        if dice.random() < 0.2 and season not in self.under_suspicion and len(weekend.played) < 4:
-            player, now = dice.choice(weekend.humans), self.now()
+            self.operator.restart(season, dice.choice(weekend.under_way.tables).id)
+        if dice.random() < 0.02:
+            self.operator.disqualify(season)
+        suspects, player, now = self.operator.under_suspicion, dice.choice(weekend.humans), self.now()
+        free = season not in suspects and player != self.operator.accused.get(season)
+        if free and dice.random() < 0.2 and len(weekend.played) < 4:
             self.game.post(
                 [self.game.event("flag", now - MINUTE, player), self.game.event("unflag", now, player)]
             )
-            self.under_suspicion[season] = player
-
-    def _restart(self, season, table_id):
-        if "error" not in self._operate("restart-table", season=season, table_id=table_id):
-            self.restarted.add(table_id)
-
-    def _operate(self, action, **fields):
-        return insist(
-            self.runtime.invoke, "ops", {"action": action, "reason": "simulated", "confirm": True, **fields}
-        )
+            suspects[season] = player
