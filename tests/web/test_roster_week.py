@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.support.visitors import until
+
 
 def test_a_reserve_waits_is_offered_a_seat_takes_it_and_is_asked_before_giving_it_up(site, visit):
     site.jump("invitations")
@@ -37,6 +39,57 @@ def test_an_answer_that_comes_too_late_is_explained(site, visit):
     site.jump("vote_closes")
 
     page.locator(".hour").first.click()
-    expect(page.locator("#notice")).to_have_text("That cannot be done now")
+    expect(page.get_by_role("alert")).to_contain_text("Too late: the seat is no longer yours")
     expect(page.locator(".seat-panel")).to_contain_text("The time to answer has run out")
+    invitee.forgive(409)
+
+
+def test_an_answer_outlasts_a_lost_connection_and_the_last_press_stands(site, visit):
+    def vote():
+        return site.get("/v1/me", "p1")["seat"]["vote"]
+
+    site.jump("invitations")
+    invitee = visit("p1")
+    page = invitee.open("masters", shows=".hour")
+    five, six, seven = page.locator(".hour").all()
+    invitee.context.set_offline(True)
+    six.click()
+    expect(page.locator("#call")).to_contain_text("has not reached us")
+    page.get_by_role("link", name="Home").click()
+    assert vote() is None
+    invitee.context.set_offline(False)
+    expect(page.locator("#call")).to_be_empty()
+    assert vote() == 18
+
+    invitee.open("masters", shows=".hour")
+    slow = []
+    page.route("**/seat", lambda route: route.continue_() if slow else slow.append(route))
+    five.click()
+    expect(five).to_contain_text("Sending")
+    until(page, lambda: slow)
+    seven.click()
+    expect(page.locator(".hour[aria-busy]")).to_contain_text(["19:00"])
+    assert vote() == 18
+    slow[0].continue_()
+    expect(seven).to_contain_text("Your vote")
+    assert vote() == 19
+    invitee.forgive("ERR_INTERNET_DISCONNECTED")
+
+
+def test_a_decline_that_has_become_final_is_asked_again_with_its_warning(site, visit):
+    site.jump("invitations")
+    site.confirm("p1")
+    invitee = visit("p1")
+    invitee.page.clock.install()
+    page = invitee.open("masters", shows=".hour")
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 1)
+    site.jump("vote_closes")
+
+    page.get_by_role("button", name="Decline").click()
+    expect(page.locator(".play-times")).to_contain_text("18:00")
+    expect(page.get_by_role("alert")).to_contain_text("declining is now for good")
+    assert site.get("/v1/me", "p1")["seat"]["state"] == "confirmed"
+    page.once("dialog", lambda question: question.accept())
+    page.get_by_role("button", name="Decline").click()
+    expect(page.locator(".seat-panel")).to_have_attribute("data-state", "declined")
     invitee.forgive(409)

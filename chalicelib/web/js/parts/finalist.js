@@ -2,25 +2,32 @@
 
 import { h } from "../core/dom.js";
 import { number, t } from "../core/i18n.js";
-import { countdown, now } from "../core/time.js";
+import { countdown } from "../core/time.js";
 import { icon } from "./art.js";
 
 export function weekendSoFar(weekend) {
-  const figure = (name, value) => h("div", h("dt", name), h("dd", number(value)));
+  const { points, pending_points: pending, place } = weekend;
+  const figure = (name, ...value) => h("div", h("dt", name), h("dd", value));
   return [
     h(
       "dl.figures.large",
-      figure(t("weekend.points"), weekend.points),
-      figure(t("column.place"), weekend.place),
+      figure(t("weekend.points"), number(points), pending !== null && h("i.to-come", ` +${pending}`)),
+      figure(t("column.place"), number(place)),
     ),
     whatNext(weekend),
   ];
 }
 
 export function whatNext({ summary, next }) {
-  const ahead = next?.starts && Date.parse(next.starts.at) > now();
   return [
     h("p.summary", summary),
-    next && h("div.deadline", icon("clock"), h("b", next.text), ahead && countdown(next.starts.at)),
+    next &&
+      h(
+        "div.deadline.next-table",
+        icon("clock"),
+        h("b", [next.label, next.table_label].filter(Boolean).join(", ")),
+        next.starts && countdown(next.starts.at),
+        h("small", next.text),
+      ),
   ];
 }

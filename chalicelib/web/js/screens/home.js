@@ -11,6 +11,8 @@ import { tableTile } from "../parts/tile.js";
 import { signInButton } from "../shell.js";
 import { tableLink } from "../table/listing.js";
 
+const BAD_NEWS = ["out", "removed", "expired", "cancelled"];
+
 export function home(page) {
   page.follow(loadHome, (data) => page.show(view(data)), 20);
 }
@@ -62,10 +64,10 @@ function door(href, picture, name, { code, label } = {}) {
   );
 }
 
-function bannerCard({ title, text, next }) {
+function bannerCard({ code, title, text, next }) {
   return h(
     "a.banner",
-    { href: "#/masters" },
+    { href: "#/masters", class: BAD_NEWS.includes(code) && "sober" },
     h("div", h("h2", title), h("p", text), next && h("p.due", `${next.title}: `, countdown(next.at))),
     icon("on"),
   );

@@ -27,6 +27,7 @@ export function seatPanel(seat, refresh) {
   const others = seat.choices.filter((choice) => !choice.body?.hour);
   const voting = others.length < seat.choices.length;
   const won = seat.result?.prize_state !== "voided" && seat.result;
+  const days = seat.play.filter(({ round }) => round !== seat.weekend?.next?.round);
   const button = (choice) =>
     h(
       `button.button.${choice.action === "decline" ? "plain" : "gold"}`,
@@ -38,25 +39,29 @@ export function seatPanel(seat, refresh) {
     { "data-state": seat.state },
     h(
       "header",
-      won ? emblem(won.prize.keepsake, METALS[won.place]) : medallion("anchor"),
+      won ? emblem(won.prize.keepsake, METALS[won.place]) : !seat.result && medallion("anchor"),
       h("h2", seat.title),
     ),
     seat.weekend && !seat.result && weekendSoFar(seat.weekend),
     h("p", seat.text),
     won && prize(won),
-    !seat.weekend && seat.play?.length > 0 && daysOfPlay(seat.play),
-    seat.next && !seat.weekend?.next && deadline(seat.next),
+    days.length > 0 && daysOfPlay(days),
+    seat.next && !seat.weekend?.next && concerns(seat) && deadline(seat.next),
     voting &&
       h(
         "div.vote",
         { role: "group", "aria-label": t("seat.vote") },
         seat.options.map((option) => hourButton(option, forHour(option.hour), choose)),
       ),
-    seat.notes?.map((note) => h("p.hint", note)),
+    seat.notes.map((note) => h("p.hint", note)),
     answer.refusal && h("p.refusal", { role: "alert" }, refusalWords()),
     h("div.actions", seat.your_table && sitButton(seat.your_table), others.map(button)),
   );
 }
+
+/** The lock and the rounds are no longer the business of one who has lost their seat. */
+const concerns = ({ state, next }) =>
+  !["out", "expired", "removed"].includes(state) || next.code === "invitations";
 
 const busy = (choice) => Boolean(choice) && sameChoice(answer.choice, choice);
 
