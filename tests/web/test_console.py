@@ -63,8 +63,11 @@ def test_a_finalist_who_phones_in_ill_is_withdrawn_and_the_change_is_announced(s
     expect(widget.get_by_role("status")).to_contain_text("Done.")
     press(widget, "Back")
     expect(widget.get_by_role("row").filter(has_text="p19")).to_contain_text("offered")
-    notice = sandbox(site, "notices")["notices"][-1]
-    assert (notice["detail-type"], notice["detail"]["player_id"]) == ("offered", "p19")
+    told = {
+        (each["detail-type"], each["detail"]["player_id"])
+        for each in sandbox(site, "notices")["notices"][-2:]
+    }
+    assert told == {("seat_changed", "p3"), ("offered", "p19")}
     files = [file for mail in sandbox(site, "inbox")["messages"] for file in mail["attachments"]]
     assert {(file["name"], file["text"][:15]) for file in files} == {("masters.ics", "BEGIN:VCALENDAR")}
 
