@@ -127,7 +127,7 @@ class RosterLookUp(Report):
                 {"player_id": c.player_id, "name": names[c.player_id].name, **_claim_row(system, roster, c)}
                 for c in roster.claims
             ],
-            "reinstated, and waiting for a seat": [{"player_id": r.player_id} for r in roster.first_reserves],
+            "reinstated reserves": [{"player_id": r.player_id} for r in roster.first_reserves],
             "disqualified": [{"player_id": e.player_id} for e in entrants if e.disqualified_in is not None],
         }
 

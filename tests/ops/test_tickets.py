@@ -140,7 +140,7 @@ def test_a_wrong_flag_is_found_on_monday_at_half_past_ten(masters, ops):
     voided = ops("void", event_id=flag["event_id"])["effect"]
     assert voided.endswith("stay without them. They get no seat in season 3 by this: `reinstate` them.")
     assert "first reserve" in ops("reinstate", season=3, player_id=flag["player_id"])["effect"]
-    assert ops("roster")["reinstated, and waiting for a seat"] == [{"player_id": "p03"}]
+    assert ops("roster")["reinstated reserves"] == [{"player_id": "p03"}]
     assert screen(masters, ops, "p03") == "reserve"
     for player in players[3:19]:
         answer(masters, player, {"hour": 18})
