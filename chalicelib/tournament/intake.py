@@ -104,6 +104,7 @@ def _take_message(system: System, record: Mapping[str, Any]) -> bool:
         return not rejected or dead_letter(system, record["body"])
     except Exception:
         log.exception("A message could not be taken", message_id=record["messageId"])
+        feed.note_failure(system)
         return False
 
 

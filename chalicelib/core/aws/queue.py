@@ -8,8 +8,8 @@ COUNTS = ["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"
 FLOWING_SECONDS = 60
 
 
-def has_backlog(system: System) -> bool:
-    """A busy game's queue is never empty, so one whose oldest message is young has no backlog either."""
+def has_backlog(system: System, *, stuck: bool = False) -> bool:
+    """A busy game's queue is never empty, so one whose oldest message is young has none, unless `stuck`."""
     url, now = system.settings.events_queue_url, system.now()
     if not url:
         return False
@@ -25,7 +25,7 @@ def has_backlog(system: System) -> bool:
         Period=60,
         Statistics=["Maximum"],
     )["Datapoints"]
-    return not ages or any(age["Maximum"] > FLOWING_SECONDS for age in ages)
+    return stuck or not ages or any(age["Maximum"] > FLOWING_SECONDS for age in ages)
 
 
 def dead_letter(system: System, body: str) -> bool:

@@ -54,7 +54,7 @@ def compose(system: System, mail: Mail) -> Message | None:
     words = Words(choose_language(reader.locale))
     publisher = Publisher(email_link(settings), settings.web_url, parseaddr(settings.mail_from)[1])
     letter = _letter(mail.kind, situation, words, publisher)
-    if letter and mail.kind in _ENDS_PLAY and _has_calendar_entries(system, mail):
+    if letter and mail.kind in _ENDS_PLAY and _has_calendar_entries(system, situation):
         letter = replace(letter, calendar=withdrawal(situation, words, publisher))
     return typeset(letter, mail.season, reader, words, link=publisher.link) if letter else None
 
@@ -84,11 +84,12 @@ def _letter(kind: str, situation: Situation, words: Words, publisher: Publisher)
     return change(kind, situation, words)
 
 
-def _has_calendar_entries(system: System, mail: Mail) -> bool:
-    """Whoever was on the locked roster, and whoever was sent a start time before it locked."""
-    weekend = load_weekend(system, mail.season)
-    if weekend and weekend.ending != "cancelled":
-        return mail.player_id in weekend.humans
-    first = calendar_of(system).saturday(mail.season)
-    ids = (mail_id("start", mail.season, mail.player_id, str(first + timedelta(weeks=n))) for n in range(4))
+def _has_calendar_entries(system: System, situation: Situation) -> bool:
+    """Whoever was on the locked roster or may have been sent a start time. Withdrawing none is harmless."""
+    weekend, season, player_id = situation.weekend, situation.season, situation.player_id
+    finalist = weekend and weekend.ending != "cancelled" and player_id in weekend.humans
+    if finalist or (situation.claim and situation.claim.reinstated_as):
+        return True
+    first = calendar_of(system).saturday(season)
+    ids = (mail_id("start", season, player_id, str(first + timedelta(weeks=n))) for n in range(4))
     return any(each.state != "untrue" for each in records_of(system, ids).values())

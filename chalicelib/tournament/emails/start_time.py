@@ -23,23 +23,23 @@ def start(
 
 def timetable(situation: Situation, words: Words, publisher: Publisher) -> Letter | None:
     """None once this player has no day's play left to look forward to."""
-    _, roster, weekend = words.gettext, situation.roster, situation.weekend
-    if not (roster and situation.play):
+    _ = words.gettext
+    if not situation.play:
         return None
     subject, heading = _("Your Masters start time"), _("Your seat is confirmed")
-    if situation.reason == "replay" or (weekend and weekend.delay):
+    if situation.reason == "replay" or situation.retimed:
         subject, heading = _("A new time for your Masters round"), _("New time")
-    elif roster.postponed:
+    elif situation.postponed:
         subject, heading = _("The Masters finals are postponed"), _("New dates")
-    format_ = (
-        () if situation.placing else (_("All 18 play two rounds on Saturday. The best 10 go on to Sunday."),)
-    )
+    order = _("All 18 play two rounds on Saturday. The best 10 go on to Sunday.")
+    if situation.placing or situation.retimed:
+        order = _("Each later round starts at its own time, or as soon as the one before it has ended.")
     return Letter(
         subject=subject,
         heading=heading,
         opening=(*filter(None, [" ".join(changes(situation, words))]), _be_on_time(words)),
         facts=tuple(Fact(round_name(number, words), (at,)) for number, at in situation.play.items()),
-        closing=(*format_, _("Open the attachment to add the finals to your calendar.")),
+        closing=(order, _("Open the attachment to add the finals to your calendar.")),
         calendar=entries(situation, words, publisher),
     )
 

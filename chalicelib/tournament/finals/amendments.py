@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 
 from chalicelib.core.calendar import Calendar, day_of, said
 from chalicelib.core.errors import BadInput, NotFound, NotNow
-from chalicelib.tournament.finals.delays import NOTICE
+from chalicelib.tournament.finals.delays import NOTICE, after_notice
 from chalicelib.tournament.finals.rounds import STAGES, earliest_start
 from chalicelib.tournament.finals.weekend import Delay, Ending, Round, Seating, Weekend
 from chalicelib.tournament.roster.amendments import check_saturday
@@ -33,7 +33,9 @@ def replayed(weekend: Weekend, number: int, replay: int, now: datetime) -> Weeke
         not_before=now.replace(microsecond=0) + REPLAY_NOTICE,
         replays=replay,
     )
-    return _giving_up(weekend, current).with_round(again)
+    # A round that was only waiting to go on keeps the time, or the hold, that its players know of.
+    delays = {n: delay for n, delay in weekend.delays.items() if n != number or not current.started_at}
+    return _giving_up(weekend, current).with_round(again).but(delays=delays)
 
 
 def restarted(weekend: Weekend, table_id: str, now: datetime | None = None) -> Weekend:
@@ -60,13 +62,13 @@ def postponed(weekend: Weekend, saturday: date, calendar: Calendar, now: datetim
     check_saturday(saturday, weekend.saturday, weekend.season, calendar)
     if earliest_start(number, saturday, weekend.hour) <= now:
         raise NotNow("already_past", "The next round's time on that weekend has passed.")
-    return weekend.but(saturday=saturday, delay=None)
+    return weekend.on_saturday(saturday)
 
 
 def held(weekend: Weekend, now: datetime) -> Weekend:
     """The next round does not start until it is given a time. One under way plays on."""
     _next_round(weekend)
-    return weekend if weekend.held else weekend.but(delay=Delay(since=now, until=None, cause="operator"))
+    return weekend if weekend.held else weekend.with_delay(Delay(since=now, until=None, cause="operator"))
 
 
 def rescheduled(weekend: Weekend, to: datetime, calendar: Calendar, now: datetime) -> Weekend:
@@ -80,10 +82,10 @@ def rescheduled(weekend: Weekend, to: datetime, calendar: Calendar, now: datetim
     saturday, week = weekend.saturday, timedelta(weeks=1)
     while saturday + timedelta(days=1) < day_of(to) and saturday + week < day_of(limit):
         saturday += week
-    return weekend.but(saturday=saturday, delay=Delay(since=to, until=to, cause="operator"))
+    return weekend.on_saturday(saturday).with_delay(Delay(since=to, until=to, cause="operator"))
 
 
-def disqualified(weekend: Weekend, player_id: str) -> Weekend:
+def disqualified(weekend: Weekend, player_id: str, now: datetime) -> Weekend:
     """Rounds that have begun stand. The next is cut and seated again, if a cut comes before it."""
     if player_id in weekend.disqualified:
         return weekend
@@ -92,7 +94,12 @@ def disqualified(weekend: Weekend, player_id: str) -> Weekend:
     _refuse_if_over(weekend)
     begun = sum(each.begun or each.replays > 0 for each in weekend.rounds)
     entrants = (e.but(disqualified_in=begun) if e.player_id == player_id else e for e in weekend.entrants)
-    return weekend.but(entrants=tuple(entrants), rounds=weekend.rounds[: begun if begun > 1 else None])
+    after = weekend.but(entrants=tuple(entrants), rounds=weekend.rounds[: begun if begun > 1 else None])
+    if after.held or _still_in(after) == _still_in(weekend):
+        return after
+    # Whoever takes the place has been told that they are out, so they need notice.
+    at = max(after.starts_at(begun + 1), after_notice(now))
+    return after.with_delay(Delay(since=at, until=at, cause="operator"))
 
 
 def cancelled(weekend: Weekend, now: datetime) -> Weekend:
@@ -125,6 +132,10 @@ def _dealt_again(table: Seating) -> Seating:
     """`s3-r1-t2` becomes `s3-r1-t2-d2`, and that `s3-r1-t2-d3`."""
     first_id, _, dealing = table.id.partition("-d")
     return Seating(id=f"{first_id}-d{int(dealing or 1) + 1}", seats=table.seats)
+
+
+def _still_in(weekend: Weekend) -> set[str]:
+    return {row.contender.player_id for row in weekend.placings if not row.out_after}
 
 
 def _next_round(weekend: Weekend) -> int:

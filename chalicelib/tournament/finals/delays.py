@@ -25,20 +25,19 @@ def delayed(weekend: Weekend, since: datetime, calendar: Calendar, now: datetime
     since, too_late = _waiting_since(weekend, since), is_too_late(weekend, since, now)
     if current := weekend.under_way:
         weekend = weekend.with_round(current.but(started_at=None, saturday=None, stopped=True))
-    if weekend.held:
-        return weekend
     soonest = after_notice(now)
     if not too_late:
-        return weekend.but(delay=Delay(since=since, until=soonest))
+        return weekend.with_delay(Delay(since=since, until=soonest))
     saturday = weekend.saturday
     while True:
         saturday += timedelta(weeks=1)
         if saturday >= calendar.saturday(weekend.season + 1):
-            return weekend.but(delay=Delay(since=since, until=None))
+            return weekend.with_delay(Delay(since=since, until=None))
         if (at := earliest_start(len(weekend.played) + 1, saturday, weekend.hour)) >= soonest:
-            return weekend.but(saturday=saturday, delay=Delay(since=at, until=at))
+            return weekend.on_saturday(saturday).with_delay(Delay(since=at, until=at))
 
 
 def _waiting_since(weekend: Weekend, since: datetime) -> datetime:
     """One delay after another adds up."""
-    return min(since, weekend.delay.since) if weekend.delay else since
+    earlier = weekend.delays.get(len(weekend.played) + 1)
+    return since - (earlier.until - earlier.since) if earlier and earlier.until else since

@@ -49,7 +49,7 @@ def started(weekend: Weekend, number: int, now: datetime) -> Weekend:
         return weekend
     if current is None or weekend.held or now < weekend.starts_at(number):
         raise OutOfTurn(f"round {number} is not due")
-    return weekend.with_round(current.but(started_at=now, saturday=weekend.saturday)).but(delay=None)
+    return weekend.with_round(current.but(started_at=now, saturday=weekend.saturday))
 
 
 def scored(

@@ -68,10 +68,10 @@ class Round(Document):
 
 
 class Delay(Document):
-    """The next round does not start by the timetable."""
+    """A round does not start by the timetable."""
 
     since: datetime
-    """When it was due, or was stopped."""
+    """When it was due, or was stopped, less any earlier delay of the round."""
     until: datetime | None
     """The time that its players are told. None while it waits for an operator."""
     cause: Cause = "outage"
@@ -88,7 +88,8 @@ class Weekend(Document):
     """Those seated so far. All but the last are scored."""
     given_up: tuple[str, ...] = ()
     """The ids of tables that an operator had dealt again or stopped. None of them counts."""
-    delay: Delay | None = None
+    delays: dict[int, Delay] = {}  # noqa: RUF012
+    """By round."""
     reminded_of: datetime | None = None
     """The start of the latest day whose players have had their mail on the day."""
     called_for: datetime | None = None
@@ -128,9 +129,14 @@ class Weekend(Document):
         return next((each for each in self.rounds if each.begun and each.unscored), None)
 
     @property
+    def delay(self) -> Delay | None:
+        """The next round's."""
+        return self.delays.get(self.next_number or 0)
+
+    @property
     def held(self) -> bool:
         """No round starts until an operator acts."""
-        return self.ending is None and self.delay is not None and self.delay.until is None
+        return self.delay is not None and self.delay.until is None
 
     @property
     def disqualified(self) -> list[str]:
@@ -169,14 +175,24 @@ class Weekend(Document):
         seated, before = self.round(number), self.round(number - 1)
         if seated and seated.started_at:
             return seated.started_at
-        told = self.delay and self.delay.until
-        timetable = None if told and number == self.next_number else self.scheduled_at(number)
-        bounds = (timetable, told, seated and seated.not_before, before and before.ended_at)
+        told = {n: delay.until for n, delay in self.delays.items() if n <= number and delay.until}
+        timetable = told.get(number) or self.scheduled_at(number)
+        bounds = (timetable, *told.values(), seated and seated.not_before, before and before.ended_at)
         return max(bound for bound in bounds if bound)
 
     def with_round(self, changed: Round) -> Self:
         """The weekend with this as its latest round."""
         return self.but(rounds=(*self.rounds[: changed.number - 1], changed))
+
+    def with_delay(self, delay: Delay) -> Self:
+        assert self.next_number
+        return self.but(delays=self.delays | {self.next_number: delay})
+
+    def on_saturday(self, saturday: date) -> Self:
+        """What is left goes by that weekend's timetable. A later round that is held stays so."""
+        first = self.next_number or GRAND_FINAL
+        kept = {n: delay for n, delay in self.delays.items() if n < first or (n > first and not delay.until)}
+        return self.but(saturday=saturday, delays=kept) if saturday != self.saturday else self
 
     def with_next_attempt(self, now: datetime) -> Self:
         return self.but(attempt=self.attempt + 1, attempt_since=now)

@@ -3,11 +3,11 @@
 from datetime import datetime, timedelta
 
 from chalicelib.core.agenda import Step
-from chalicelib.core.aws.queue import has_backlog
 from chalicelib.core.calendar import WEEKS, day_of, said
 from chalicelib.core.seasons import calendar_of, invitations_at, rules_of
 from chalicelib.core.system import System
 from chalicelib.core.uptime import note_effect, uptime_of
+from chalicelib.tournament.feed import has_results_waiting
 from chalicelib.tournament.qualifying import snapshots
 from chalicelib.tournament.qualifying.contenders import Contenders, read_contenders
 from chalicelib.tournament.qualifying.draws import issue_draws
@@ -88,9 +88,7 @@ def _may_seal(system: System, season: int) -> bool:
         effect = f"Season {season}'s standings become final on {said(due_at)}."
         system.store.write(note_effect(uptime.past_outages[-1], f"standings-{season}", effect))
         system.wake_at(due_at)
-    if uptime.up_at < due_at or not uptime.is_up(now):
-        return False
-    return uptime.is_declared_up(now) or not has_backlog(system)
+    return uptime.up_at >= due_at and uptime.is_up(now) and not has_results_waiting(system)
 
 
 def _refreshed(system: System, season: int, head: Head, now: datetime) -> Head:

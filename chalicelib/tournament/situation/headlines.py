@@ -29,15 +29,18 @@ def changes(situation: Situation, words: Words) -> Iterator[str]:
         nobody = reason == "nobody_confirmed"
         yield _("Nobody confirmed a seat.") if nobody else _("The organisers have called them off.")
     elif situation.held:
-        return
+        if not situation.waits:
+            yield _("This round plays on. The next is on hold, and we will tell you its time.")
     elif reason == "replay":
         yield _("The organisers are having the round played again, with new cards.")
-    elif weekend and weekend.delay:
+    elif situation.retimed:
         yield _("The next round has a new time.")
-        if weekend.unfinished and not weekend.under_way:
-            yield _("Each table goes on from the move where it stopped.")
-    elif roster.postponed and not situation.placing:
+    elif situation.postponed:
         yield _("The finals have been postponed to %(day)s.", day=words.day(roster.saturday))
+    elif weekend and weekend.delay:
+        yield _("The organisers have confirmed the next round's time and players.")
+    if weekend and weekend.unfinished and not weekend.under_way:
+        yield _("Each table goes on from the move where it stopped.")
     if roster.voting and roster.vote_extended_at:
         yield _("The vote closes later than first planned.")
 

@@ -113,16 +113,30 @@ class Situation:
             return (
                 "operator" if roster.holders or not roster.claims or self._called_off else "nobody_confirmed"
             )
-        if weekend and weekend.delay:
-            return weekend.delay.cause
         if weekend and (upcoming := weekend.round(self.next_round or 0)) and upcoming.replays:
             return "replay"
+        if weekend and weekend.delay:
+            return weekend.delay.cause
         in_line = roster.first_reserve(self.player_id) and not roster.locked
         if in_line or (claim and claim.reinstated_as and claim.unanswered):
             return "reinstated"
         if roster.waiting:
             return "outage"
-        return roster.moved_by if roster.voting or (roster.postponed and not self.placing) else None
+        return roster.moved_by if roster.voting or self.postponed else None
+
+    @property
+    def postponed(self) -> bool:
+        """To a weekend on which nothing has been played yet."""
+        begun = self.weekend and any(each.saturday == self.weekend.saturday for each in self.weekend.rounds)
+        return bool(self.roster and self.roster.postponed and not begun)
+
+    @property
+    def retimed(self) -> bool:
+        """The next round has a time of its own, which is not its weekend's timetable's."""
+        weekend, number = self.weekend, self.next_round
+        return bool(
+            weekend and number and weekend.delay and weekend.delay.until != weekend.scheduled_at(number)
+        )
 
     @property
     def _called_off(self) -> bool:
@@ -154,7 +168,7 @@ class Situation:
             return None
         if self.weekend is None:
             return earliest_start(number, self.roster.saturday, self.roster.hour)
-        waits = self.held and number >= (self.next_round or len(STAGES) + 1)
+        waits = any(n <= number and not delay.until for n, delay in self.weekend.delays.items())
         return None if waits else self.weekend.starts_at(number)
 
     @property
@@ -163,11 +177,12 @@ class Situation:
         first = self.next_round
         if first is None or self.state not in ("offered", "confirmed", "playing"):
             return {}
-        retimed, days = self.reason == "replay" or (self.weekend and self.weekend.delay), {}
+        retimed = {*(self.weekend.delays if self.weekend else ()), *[first] * (self.reason == "replay")}
+        days = {}
         for number in range(first, len(STAGES) + 1):
             at, before = self.round_start(number), number > 1 and self.round_start(number - 1)
             opens_a_day = not before or (at and day_of(at) != day_of(before) and self._is_on_time(number, at))
-            if at and at > self.now and (opens_a_day or (number == first and retimed)):
+            if at and at > self.now and (opens_a_day or number in retimed):
                 days[number] = at
         return days
 

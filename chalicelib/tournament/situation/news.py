@@ -47,8 +47,9 @@ def news_of(roster: Roster | None) -> set[News]:
 
 def call_to_answer(roster: Roster, claim: Claim) -> News:
     """The mail from which an unanswered claim's deadline counts."""
-    again = f" {claim.since.isoformat()}" if claim.reinstated_as else ""
-    return News("invitation" if claim.invitee else "offer", claim.player_id, f"{roster.saturday}{again}")
+    return News(
+        "invitation" if claim.invitee else "offer", claim.player_id, f"{roster.saturday}{_again(claim)}"
+    )
 
 
 def owed_for(before: Finals, after: Finals, now: datetime) -> list[Write]:
@@ -95,13 +96,12 @@ def _news(situation: Situation) -> Iterator[tuple[str, object]]:
     elif roster.voting or claim.unanswered:
         yield from _news_of_the_week(roster, claim)
     else:
-        yield "start", roster.saturday
+        yield "start", f"{roster.saturday}{_again(claim)}"
         if weekend and (number := weekend.next_number):
-            at = weekend.starts_at(number)
-            if number in situation.play and (
-                STAGES[number].slot or situation.reason == "replay" or weekend.delay
-            ):
-                yield "start", at.isoformat()
+            at, seated = weekend.starts_at(number), weekend.round(number)
+            replays = seated.replays if seated else 0
+            if number in situation.play and (STAGES[number].slot or replays or weekend.delay):
+                yield "start", f"{at.isoformat()} {number} {replays}"
             yield from [("today", at.isoformat())] if weekend.reminded_of == at else []
             yield from [("soon", at.isoformat())] if weekend.called_for == at else []
 
@@ -118,6 +118,11 @@ def _news_of_the_week(roster: Roster, claim: Claim) -> Iterator[tuple[str, objec
         yield "postponement", roster.saturday
     if roster.voting and (extended_at := roster.vote_extended_at) and _knew_an_earlier_close(roster, claim):
         yield "extension", extended_at.isoformat()
+
+
+def _again(claim: Claim) -> str:
+    """A reinstated player is told anew what they were told before."""
+    return f" {claim.since.isoformat()}" if claim.reinstated_as else ""
 
 
 def _knew_an_earlier_close(roster: Roster, claim: Claim) -> bool:

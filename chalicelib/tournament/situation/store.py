@@ -42,8 +42,7 @@ def load_situation(system: System, player_id: str) -> tuple[Situation, Profile]:
     items = system.store.get_many([*own, *shared, *[UPTIME] * bool(shared), *map(plan_key, unread)])
     plans |= {season: parse_if_found(Plan, items.get(plan_key(season))) for season in unread}
     finals = {season: known[season] or _remembered(system, season, items) for season in ended}
-    in_view = (season for season in ended if _in_view(finals[season], latest=season == ended[0]))
-    season = next(in_view, ended[0] if ended else first_season(system))
+    season = _in_view(finals, player_id) or first_season(system)
     roster, weekend = finals.get(season, (None, None))
     invited_next, now = season + (roster is not None), system.now()
     situation = Situation(
@@ -100,5 +99,14 @@ def _remembered(system: System, season: int, items: Mapping[Key, Item]) -> Final
     return finals
 
 
-def _in_view(finals: Finals, *, latest: bool) -> bool:
-    return finals.roster is not None if latest else finals.weekend is not None and not finals.weekend.ending
+def _in_view(finals: Mapping[int, Finals], player_id: str) -> int | None:
+    """The latest ended season, unless the finals of the one before are still to be played."""
+    if len(finals) < 2:
+        return max(finals, default=None)
+    (older, (_, weekend)), (latest, (roster, _)) = sorted(finals.items())
+    if weekend is None or weekend.ending:
+        return latest
+    # One of their finalists who is invited again sees the invitation between rounds, until they answer it.
+    claim = roster.claim_of(player_id) if roster else None
+    plays = player_id in weekend.humans and (weekend.under_way or not (claim and claim.unanswered))
+    return older if roster is None or plays else latest

@@ -7,7 +7,6 @@ from chalicelib.core.errors import NotNow
 from chalicelib.core.seasons import calendar_of
 from chalicelib.core.system import System, log
 from chalicelib.tournament.finals import amendments
-from chalicelib.tournament.finals.delays import after_notice
 from chalicelib.tournament.finals.transitions import begun
 from chalicelib.tournament.finals.weekend import Weekend, load_weekend
 from chalicelib.tournament.prizes.service import take_back_prize
@@ -50,15 +49,7 @@ def disqualify(system: System, season: int, player_id: str) -> None:
     seen = _current(system, season)
     if seen and seen.ending and player_id not in seen.disqualified:
         return take_back_prize(system, season, player_id)
-
-    def amend(before: Weekend, now: datetime) -> Weekend:
-        after, soonest = amendments.disqualified(before, player_id), after_notice(now)
-        let_in = _still_in(after) - _still_in(before)
-        if let_in and not after.held and after.starts_at(len(after.played) + 1) < soonest:
-            return amendments.rescheduled(after, soonest, calendar_of(system), now)  # They have to be told.
-        return after
-
-    return _amend(system, season, amend)
+    return _amend(system, season, lambda weekend, now: amendments.disqualified(weekend, player_id, now))
 
 
 def cancel(system: System, season: int) -> None:
@@ -71,12 +62,6 @@ def cancel(system: System, season: int) -> None:
 def abandon(system: System, season: int) -> None:
     """End the weekend now: it is classified by the rounds played to their end, and paid."""
     _amend(system, season, amendments.abandoned)
-
-
-def _still_in(weekend: Weekend) -> set[str]:
-    return {
-        row.contender.player_id for row in weekend.placings if row.contender.competes and not row.out_after
-    }
 
 
 def _current(system: System, season: int) -> Weekend | None:

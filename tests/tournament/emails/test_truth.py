@@ -26,7 +26,8 @@ def masters():
 
 
 def subjects(masters, player):
-    return [m["Subject"] for m in inbox(masters.runtime.account) if m["To"] == f"{player}@example.com"]
+    sent = [m["Subject"] for m in inbox(masters.runtime.account) if m["To"] == f"{player}@example.com"]
+    return [subject for subject in sent if "result" in subject]
 
 
 def test_a_mail_goes_to_today_s_address_in_today_s_language(unsent):
@@ -69,9 +70,10 @@ def test_a_start_time_tells_only_of_play_still_to_come(unsent):
 
 def test_a_postponement_after_saturday_s_cut_is_told_to_those_still_in(masters):
     masters.lock(12).run_to(0, 23)
+    earlier = len(inbox(masters.runtime.account))
     operator.postpone(masters.system, SEASON, masters.saturday + timedelta(weeks=1))
     deliver(masters.system)
-    sent = inbox(masters.runtime.account)
+    sent = inbox(masters.runtime.account)[earlier:]
     still_in = [row.contender.player_id for row in masters.weekend.placings[:10]]
     assert sorted(message["To"][:3] for message in sent) == sorted(still_in)
     assert "Round 3\n- Sunday, 12 April, 18:00" in text_of(sent[0])

@@ -31,6 +31,16 @@ def take(masters, delivery):
     masters.system.client("sqs").purge_queue(QueueUrl=masters.system.settings.events_queue_url)
 
 
+def report_oldest(masters, seconds):
+    age = {
+        "MetricName": "ApproximateAgeOfOldestMessage",
+        "Dimensions": [{"Name": "QueueName", "Value": "masters-local-events"}],
+        "Timestamp": masters.at(-5, 10) - 2 * MINUTE,
+        "Value": seconds,
+    }
+    masters.system.client("cloudwatch").put_metric_data(Namespace="AWS/SQS", MetricData=[age])
+
+
 def final_order(masters):
     reply = masters.get("standings").json
     return reply["final"] and [row["player_id"] for row in reply["standings"]]
@@ -77,13 +87,7 @@ def test_the_seal_waits_for_a_queue_that_nobody_is_reading(sunday_night):
 def test_a_busy_queue_that_is_flowing_does_not_hold_the_seal(sunday_night, oldest_seconds, order):
     masters = sunday_night
     queue_a_prize(masters)
-    age = {
-        "MetricName": "ApproximateAgeOfOldestMessage",
-        "Dimensions": [{"Name": "QueueName", "Value": "masters-local-events"}],
-        "Timestamp": masters.at(-5, 10) - 2 * MINUTE,
-        "Value": oldest_seconds,
-    }
-    masters.system.client("cloudwatch").put_metric_data(Namespace="AWS/SQS", MetricData=[age])
+    report_oldest(masters, oldest_seconds)
     masters.run_to(-5, 10)
     assert final_order(masters) == order
 
@@ -131,3 +135,15 @@ def test_a_ranking_that_never_returns_blocks_no_deadline_and_no_mail(masters):
     with timeout, pytest.raises(SystemExit):
         advance(masters.system)
     assert len(masters.runtime.account.sent_mail()) == 4
+
+
+def test_a_result_that_keeps_failing_holds_the_seal_although_the_queue_looks_young(sunday_night, ops):
+    masters = sunday_night
+    delivery = queue_a_prize(masters)
+    masters.run_to(-5, 9, 55)
+    ops("declare-up", until=masters.at(-4).isoformat())
+    with failing(masters.runtime.account, lambda call: call.operation == "TransactWriteItems"):
+        masters.runtime.invoke("intake", delivery)
+    report_oldest(masters, seconds=2)
+    masters.run_to(-5, 10)
+    assert not final_order(masters)

@@ -157,3 +157,17 @@ def test_a_stopped_round_can_be_replayed_but_not_the_round_before(finals, ops):
     assert ops("replay-round", season=3, round=2)["outcome"] == "done"
     assert load_table(finals.system, stopped).closed
     assert finals.run_to(2).settled
+
+
+def test_a_delay_before_a_round_and_a_stop_in_it_add_up(finals):
+    down(finals, (0, 17, 30), (0, 20, 30))
+    down(finals, (0, 20, 48.3), (0, 21, 30))
+    assert finals.weekend.starts_at(1) == finals.at(7, 18)
+
+
+def test_an_outage_leaves_alone_the_time_that_an_operator_gave_the_next_round(finals, ops):
+    finals.run_to(0, 18, 1)
+    ops("reschedule", season=3, to=finals.at(0, 22).isoformat())
+    down(finals, (0, 18, 2), (0, 18, 20))
+    assert all(time in last_mail(finals) for time in ("18:35", "22:00"))
+    assert finals.run_to(0, 23).starts_at(2) == finals.at(0, 22)

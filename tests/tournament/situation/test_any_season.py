@@ -65,7 +65,9 @@ class Season:
 
     def _check_mail(self, player, card, now):
         kinds, state = self.inboxes.kinds[player], card["state"]
-        on_hold = card["title"] == "The finals are waiting for a new date" and state in HAS_BANNER
+        if "This round plays on" in card["text"]:
+            return  # A hold is mailed when the round ends, so that nobody leaves their table for it.
+        on_hold = "Your place is safe" in card["text"]
         assert (kinds or [None])[-1] in ({"hold"} if on_hold else LAST_MAIL[state]), (player, card, kinds)
         if state in ("invited", "offered") and card["deadline"]:
             deadline = Words("en").moment(datetime.fromisoformat(card["deadline"]), BUCHAREST)
