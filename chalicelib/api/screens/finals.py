@@ -86,6 +86,8 @@ class FinalsRow(Finalist):
     """The round whose cut they missed."""
     tie_break: TieBreak | None
     """What parts this row from the one above, or else the one below, where points alone do not."""
+    disqualified: bool
+    """They are placed as a bot is, whatever their points."""
 
 
 class ProjectedRow(FinalsRow):
@@ -162,6 +164,7 @@ def _order(weekend: Weekend, people: Mapping[str, Finalist]) -> list[FinalsRow]:
             first_places=contender.first_places,
             out_after=out_after,
             tie_break=tie_break,
+            disqualified=contender.disqualified_in is not None,
         )
         for place, contender, out_after, tie_break in weekend.placings
     ]

@@ -19,11 +19,12 @@ export function racePanel({ projected, rounds, cut, cut_round: cutRound }, rules
     ? [[t("column.table"), tableNumber, "lesser"], score, [t("column.points"), points, "sum"]]
     : [[...score, "sum"]];
   const line = (row) => row.place === cut && t("weekend.cut", { count: cut, number: cutRound });
+  const note = (row) => row.disqualified && t("weekend.disqualified");
   const level = cut && field[cut - 1].points === field[cut].points;
   return h(
     "section.race.panel.no-medals",
     h("h2", h("span.pulse"), t("race.title")),
-    ranking(seated ? field.filter(matters) : field, columns, { you, cut: line }),
+    ranking(seated ? field.filter(matters) : field, columns, { you, note, cut: line }),
     field.some((row) => row.crossed) && h("p.hint", t("race.crossed")),
     level && h("p.hint", t("race.level", { reason: rules.tie_breaks[field[cut].tie_break] })),
     field.some((row) => row.bot) && h("p.hint", t("race.bots")),

@@ -10,7 +10,10 @@ import { tieNote } from "./reading.js";
 export function orderPanel({ finals: { state, order, cut, cut_round: cutRound, results }, rules, you }) {
   const awarded = results.length > 0;
   const rows = order.map((row) => ({ ...row, ...results.find((each) => each.player_id === row.player_id) }));
-  const note = (row) => (row.prize_state === "voided" ? t("prize.voided") : tieNote(row.tie_break, rules));
+  const note = (row) => {
+    if (row.disqualified) return t("weekend.disqualified");
+    return row.prize_state === "voided" ? t("prize.voided") : tieNote(row.tie_break, rules);
+  };
   const lineUnder = (row) => {
     const out = rows[row.place]?.out_after; // Of the next row, since places count from 1.
     if (out && out !== row.out_after) return t("weekend.out", { number: out });
