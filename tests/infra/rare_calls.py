@@ -69,7 +69,7 @@ def send_every_kind_of_event(runtime, batch):
             *kinds,
             *({"type": "void", "target_id": f"{player}-{n}"} for n in range(len(kinds)) if way != "ops"),
         ]
-        events += [{"type": "erase"}, {"type": "league_prize", "coins": 700}]
+        events += [{"type": "erase", "player_id": f"{player}-gone"}, {"type": "league_prize", "coins": 700}]
         body = {
             "events": [
                 {"id": f"{player}-{n}", "at": at, "player_id": player, **e} for n, e in enumerate(events)
@@ -116,6 +116,7 @@ def mend_the_roster(runtime):
     for player in (first, third):
         assert runtime.request("PUT", "/v1/seasons/4/seat", {"hour": 18}, player=player).status == 200
     operate(runtime, "withdraw", season=4, player_id=second)
+    operate(runtime, "reinstate", season=4, player_id=second)
     operate(runtime, "extend-deadline", season=4, to=(runtime.clock.now() + timedelta(days=3)).isoformat())
     finalist = load_roster(runtime.system, 3).entrants[0].player_id
     recent = mail_id("invitation", 4, first, str(calendar_of(runtime.system).saturday(4)))
@@ -141,6 +142,7 @@ def mend_the_weekend(runtime):
     operate(runtime, "status")
     operate(runtime, "pause-table", table_id=table)
     operate(runtime, "resume-table", table_id=table)
+    operate(runtime, "disqualify", season=4, player_id=load_weekend(system, 4).humans[0])
     operate(runtime, "restart-table", season=4, table_id=table)
     runtime.run_until(system.now() + MINUTE)
     runtime.be_down_until(system.now() + 10 * MINUTE)
@@ -148,3 +150,5 @@ def mend_the_weekend(runtime):
         runtime.run_until(system.now() + 15 * MINUTE)
     operate(runtime, "abandon", season=4)
     operate(runtime, "export-results", season=4)
+    operate(runtime, "disqualify", season=3, player_id=load_weekend(system, 3).humans[0])
+    operate(runtime, "cancel", season=5)
