@@ -28,7 +28,9 @@ from benchmarks.engines import Process, running_engines
 from chalicelib.local.emulators import AwsCall
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tables.entries import Seat
-from chalicelib.tables.service import load_table, open_table
+from chalicelib.tables.secrets import opened_face_up
+from chalicelib.tables.service import open_table
+from chalicelib.tables.store import follow
 
 
 class Peer:
@@ -152,9 +154,9 @@ def measure(size: int, moves: int) -> None:
 
         for seat in seats:
             ours.seat(Peer(engine.port, "/v1/tables/t/play"), account.issuer.player_token(seat.player_id))
+        table, _ = opened_face_up(account.system, "t")
         for turn in range(1, moves + 1):
-            table = load_table(account.system, "t")
-            assert table
+            table = [table, *follow(account.system.store, "t", table)][-1]
             time.sleep(0.05)
             move = {"type": "move", "turn": turn, "move": table.game.legal[0]}
             ours.players[table.game.turn].send(json.dumps(move))

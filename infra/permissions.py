@@ -16,11 +16,11 @@ NEEDS = {
     "api": "get get_many query put update delete check read_files",
     "advance": _ADVANCE,
     "intake": "get query put update delete check dead_letter",
-    "step": "get get_many query put update delete check write_files notify",
+    "step": "get get_many query put update delete check write_files notify seal",
     "ops": _ADVANCE,
     "look": "get get_many query read_files see_engine",
     "mail_events": "get get_many put delete",
-    "engine": "get query put delete report_table",
+    "engine": "get query put delete report_table unseal",
 }
 
 
@@ -79,6 +79,8 @@ class Permissions:
                 _allow("cloudwatch:GetMetricStatistics", "*"),
             ],
             "dead_letter": [_allow("sqs:SendMessage", arn(scope, "sqs", f"{name}-events-dead"))],
+            "seal": [_allow("kms:Encrypt", storage.shuffle_key.key_arn)],
+            "unseal": [_allow("kms:Decrypt", storage.shuffle_key.key_arn)],
             "report_table": [_allow("states:SendTaskSuccess", "*")],
             "see_engine": [_allow("ecs:DescribeServices", service)],
             "scale_engine": [_allow("ecs:DescribeServices ecs:UpdateService", service)],

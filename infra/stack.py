@@ -61,6 +61,7 @@ class Masters(Stack):
 
         functions = Functions(self, stage, package, environment, permissions).named
         engine = Engine(self, stage, environment, permissions)
+        storage.unseal_only_for(engine.service.task_definition.task_role)
         queues = Queues(self, stage, functions)
         machine = weekend_machine(self, stage, functions["step"])
         mail = Mail(self, stage, functions["mail_events"])
@@ -95,6 +96,7 @@ class Masters(Stack):
         settings = dict.fromkeys(named, stage.prefix) | {
             "table": storage.table_name,
             "bucket": storage.bucket.bucket_name,
+            "shuffle_key": storage.shuffle_key.key_arn,
             "state_machine_arn": arn(self, "states", f"stateMachine:{stage.prefix}"),
             "schedule_role_arn": waker.role_arn,
             "advance_function_arn": arn(self, "lambda", f"function:{stage.prefix}-advance"),

@@ -1,9 +1,11 @@
-"""The table and the bucket. Both outlive the stack."""
+"""The table, the bucket and the key that seals each table's secret. All outlive the stack."""
 
 from typing import Any
 
 from aws_cdk import Duration, RemovalPolicy
 from aws_cdk import aws_dynamodb as dynamodb
+from aws_cdk import aws_iam as iam
+from aws_cdk import aws_kms as kms
 from aws_cdk import aws_s3 as s3
 from constructs import Construct
 
@@ -34,6 +36,25 @@ class Storage(Construct):
                     expired_object_delete_marker=True,
                 ),
             ],
+        )
+        self.shuffle_key = kms.Key(
+            self,
+            "ShuffleKey",
+            description="Seals the secret from which a table's cards are dealt",
+            enable_key_rotation=True,
+            removal_policy=RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
+        )
+
+    def unseal_only_for(self, dealer: iam.IRole) -> None:
+        """Even an administrator must change the key's policy to unseal a secret, which CloudTrail shows."""
+        self.shuffle_key.add_to_resource_policy(
+            iam.PolicyStatement(
+                effect=iam.Effect.DENY,
+                principals=[iam.AnyPrincipal()],
+                actions=["kms:Decrypt", "kms:ReEncryptFrom"],
+                resources=["*"],
+                conditions={"ArnNotEquals": {"aws:PrincipalArn": dealer.role_arn}},
+            )
         )
 
     def _table(self) -> dynamodb.CfnTable:

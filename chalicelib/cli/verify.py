@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
+from chalicelib.tournament.record.faults import show
 from chalicelib.tournament.record.reading import read_record
 from chalicelib.tournament.record.verify import verify as check
 
 
 def verify(record: Annotated[Path, typer.Argument(help="A weekend's record, as JSON.")]) -> None:
-    """Replay a record and check every deal, move, score, cut and prize. Exit 1 names the first fault."""
+    """Derive a record's hands, and check every move, score, cut and prize. Exit 1 names the first fault."""
     read = read_record(record)
     check(read)
     tables = [table for played in read.rounds for table in played.tables]
@@ -20,3 +21,18 @@ def verify(record: Annotated[Path, typer.Argument(help="A weekend's record, as J
         f"The record of season {read.season} ({read.state}) keeps the rules. "
         f"Rounds: {len(read.rounds)}, tables: {len(tables)}, moves: {moves:,}, prizes: {prizes}."
     )
+    underived = [show(table.id) for table in tables if not table.shuffle]
+    if underived:
+        which = "this record" if len(underived) == len(tables) else ", ".join(underived)
+        typer.echo(
+            f"The hands of {which} cannot be derived: there is no shuffle, as in earlier releases. "
+            "They are lawful, but nothing shows how they were chosen."
+        )
+    if len(underived) < len(tables):
+        uncut = sum(not any(table.shuffle.cuts) for table in tables if table.shuffle)
+        hands = "Every other hand" if underived else "Every hand"
+        typer.echo(f"{hands} derives from its table's shuffle. Tables where nobody cut: {uncut}.")
+    for table in read.given_up:
+        derived = "derived" if table.shuffle and table.shuffle.secret else "which cannot be derived"
+        played = f"Finished deals, {derived}: {len(table.deals)}." if table.deals else "No deal was finished."
+        typer.echo(f"An operator gave up table {show(table.id)}. {played}")

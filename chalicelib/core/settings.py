@@ -66,6 +66,7 @@ class Settings(BaseSettings):
     app_link: str = ""
     mail_from_name: str = ""
     mail_reply_to: str = ""
+    shuffle_key: str = ""
     jwks_url: str = ""
     events_queue_url: str = ""
     dead_events_url: str = ""

@@ -73,7 +73,7 @@ class Engine:
     @property
     def followed(self) -> list[str]:
         """The listed tables, and all others that it knows and that may yet go on, as a stopped one will."""
-        unfinished = [key for key, dealer in self._dealers.copy().items() if not dealer.table.done]
+        unfinished = [key for key, dealer in self._dealers.copy().items() if not dealer.finished]
         return list(dict.fromkeys([*self._open, *unfinished]))
 
     def dealer(self, table_id: str) -> Dealer:
@@ -127,16 +127,17 @@ class Engine:
         if table.ended_at and table.ended_at > self.system.now():
             return table.ended_at
         if table.done:
+            dealer.publish_secret()
             self._finish(table)
         return due
 
     def post_bulletins(self) -> None:
         self.reporter.report(dealer.table for dealer in self._dealers.copy().values())
 
-    def join(self, table_id: str, player_id: str) -> None:
+    def join(self, table_id: str, player_id: str, cut: str = "") -> None:
         """Connect a player who needs no socket, or take their seat back."""
         dealer = self.dealer(table_id)
-        dealer.join(dealer.seat_of(player_id))
+        dealer.join(dealer.seat_of(player_id), cut)
 
     def leave(self, table_id: str, player_id: str) -> None:
         dealer = self.dealer(table_id)
@@ -180,7 +181,7 @@ class Engine:
                 self._open = {key: other for key, other in self._open.items() if key != table.id}
 
     def _forget_old_tables(self) -> None:
-        done = [key for key, dealer in self._dealers.copy().items() if dealer.table.done]
+        done = [key for key, dealer in self._dealers.copy().items() if dealer.finished]
         for table_id in done[:-ENDED_TABLES_KEPT]:
             del self._dealers[table_id]
 

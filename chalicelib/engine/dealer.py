@@ -5,17 +5,17 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from itertools import count, islice, pairwise
+from itertools import chain, count, islice, pairwise
 
 from chalicelib.core.aws.store import RACES, ConditionFailed
-from chalicelib.core.errors import NotFound, NotNow, NotYours, Refusal
+from chalicelib.core.errors import NotNow, NotYours, Refusal
 from chalicelib.core.system import System, log
 from chalicelib.engine.referee import Referee
 from chalicelib.engine.thinker import Thinker
 from chalicelib.engine.vitals import Vitals
-from chalicelib.tables import store
+from chalicelib.tables import secrets, store
 from chalicelib.tables.clocks import ServerMove, put_off
-from chalicelib.tables.entries import Called, Connection, Emptied, Entry, Joined, Left, Moved, Seat
+from chalicelib.tables.entries import Called, Connection, Emptied, Entry, Joined, Left, Seat
 from chalicelib.tables.table import Table
 from chalicelib.whist.deal import Move
 
@@ -36,10 +36,10 @@ class Dealer:
         real_time: bool,
         vitals: Vitals | None = None,
     ) -> None:
-        self.recent = tuple(deque(store.follow(system.store, table_id, None), REMEMBERED + 1))
+        first, self._sealed = secrets.opened_face_up(system, table_id)
+        tables = chain([first], store.follow(system.store, table_id, first))
+        self.recent = tuple(deque(tables, REMEMBERED + 1))
         """The table after each of its latest stored entries. Safe to read from any thread."""
-        if not self.recent:
-            raise NotFound("no_such_table", "There is no such table.")
         self.on_change: Callable[[], object] = lambda: None
         self._system = system
         self._engine = engine
@@ -57,6 +57,15 @@ class Dealer:
     @property
     def table(self) -> Table:
         return self.recent[-1]
+
+    @property
+    def finished(self) -> bool:
+        return self.table.done and not self._sealed
+
+    def publish_secret(self) -> None:
+        if self._sealed:
+            secrets.publish(self._system, self.table)
+            self._sealed = False
 
     def seat_of(self, player_id: str) -> int:
         if Seat(player_id) not in self.table.seats:
@@ -93,13 +102,14 @@ class Dealer:
             )
             return min(again, self._system.now() + TICK) if again and self._real_time else again
 
-    def join(self, seat: int) -> Connection:
+    def join(self, seat: int, cut: str = "") -> Connection:
         """Give the seat to a new connection."""
         with self._for_a_player():
             connection = Connection(engine=self._engine, serial=next(self._serials))
 
             def joining(table: Table) -> Entry | None:
-                joined = Joined(at=self._now(table), seat=seat, connection=connection)
+                counted = cut if table.may_cut(seat) else ""
+                joined = Joined(at=self._now(table), seat=seat, connection=connection, cut=counted)
                 return None if table.presence[seat].connection == connection else joined
 
             self._append(joining)
@@ -135,7 +145,7 @@ class Dealer:
                 return None
             self._require(seat, connection)
             _check_turn(table, seat, turn_number)
-            return Moved(at=self._now(table), seat=seat, move=move, cause="player")
+            return table.entry_for(move, self._now(table), "player")
 
         with self._for_a_player():
             try:
@@ -199,7 +209,7 @@ class Dealer:
             due = put_off(due, self._system.now())
         if not isinstance(due, ServerMove):
             return due
-        return Moved(at=due.at, seat=table.game.turn, move=self._thinker.choose(table), cause=due.cause)
+        return table.entry_for(self._thinker.choose(table), due.at, due.cause)
 
     def _horizon(self, moment: datetime) -> datetime:
         return min([moment, *self._arrivals]) if self._real_time else moment

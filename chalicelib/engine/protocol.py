@@ -11,6 +11,7 @@ from pydantic import Field, StrictInt, StrictStr, TypeAdapter
 from chalicelib.core.values import Value
 from chalicelib.tables.views import SeatView, TableView
 from chalicelib.whist.deal import Move
+from chalicelib.whist.shuffle import Cut
 
 
 class Hello(Value):
@@ -18,6 +19,8 @@ class Hello(Value):
 
     type: Literal["hello"]
     token: str = Field(repr=False)
+    cut: Cut | None = None
+    """Goes into every deal. A player's first counts, if it comes before the first deal."""
 
 
 class MakeMove(Value):

@@ -150,12 +150,12 @@ class Server:
             self._spectators -= 1
 
     async def _play(self, client: Client, table_id: str, after: int | None) -> None:
-        player_id = await self._identify(client)
+        player_id, cut = await self._identify(client)
         room = await self._room(table_id, self._play_threads)
         seat = room.dealer.seat_of(player_id)
         if not room.joins[seat].covers():
             return client.end(CloseCode.TRY_AGAIN_LATER)
-        player = Player(seat, await _in(self._play_threads, room.dealer.join, seat), after)
+        player = Player(seat, await _in(self._play_threads, room.dealer.join, seat, cut), after)
         try:
             client.ping_interval, client.ping_timeout = 3, 5
             client.start_keepalive()
@@ -172,7 +172,8 @@ class Server:
                 await _in(self._play_threads, room.dealer.leave, seat, player.connection)
         return None
 
-    async def _identify(self, client: Client) -> str:
+    async def _identify(self, client: Client) -> tuple[str, str]:
+        """The player, and their cut."""
         if len(self._unnamed) >= MAX_UNNAMED:
             oldest = next(iter(self._unnamed))
             del self._unnamed[oldest]
@@ -186,7 +187,7 @@ class Server:
                 raise BadInput("no_hello", f"Send `hello` first, within {HELLO_SECONDS} seconds.")
             async with asyncio.timeout(HELLO_SECONDS):
                 identity = await _in(self._token_threads, self.engine.system.tokens.verify, hello.token)
-            return identity.player_id or ""
+            return identity.player_id or "", hello.cut or ""
         finally:
             self._unnamed.pop(client, None)
 

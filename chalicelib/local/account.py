@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from random import Random
 from typing import Any, Literal
+from unittest.mock import patch
 
 from moto.ses.models import ses_backends
 
@@ -19,6 +20,7 @@ from chalicelib.tournament.outbox.sending import CONTROL_ADDRESS
 
 NAME = "masters-local"
 ROLE_ARN = f"arn:aws:iam::{ACCOUNT}:role/{NAME}"
+KEY_ID = "00000000-0000-4000-8000-000000000000"
 
 
 def function_arn(handler: str) -> str:
@@ -84,6 +86,7 @@ class Account:
             "engine_url": "ws://127.0.0.1:8001",
             "web_url": "http://127.0.0.1:8000",
             "mail_from": "masters@example.com",
+            "shuffle_key": f"arn:aws:kms:{REGION}:{ACCOUNT}:key/{KEY_ID}",
             "issuer": self.issuer.server.url,
             "audiences": (AUDIENCE,),
         }
@@ -92,6 +95,14 @@ class Account:
         client, settings = self.system.client, self.system.settings
         client("dynamodb").create_table(TableName=NAME, **TABLE_SHAPE)
         client("s3").create_bucket(Bucket=NAME, CreateBucketConfiguration={"LocationConstraint": REGION})
+        # The same key in every run, so that kept data still opens; and no RSA pair, which is slow to make.
+        with patch.multiple(
+            "moto.kms.models",
+            generate_key_id=lambda multi_region: KEY_ID,
+            generate_master_key=lambda: bytes(32),
+            generate_private_key=lambda spec: None,
+        ):
+            client("kms").create_key()
         client("events").create_event_bus(Name=NAME)
         client("sesv2").create_email_identity(EmailIdentity=settings.mail_from)
         client("sesv2").create_configuration_set(ConfigurationSetName=NAME)

@@ -33,6 +33,7 @@ DUMMY_ENVIRONMENT = {
     "AWS_CONFIG_FILE": os.devnull,
     "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
 }
+_BY_TARGET = {"DynamoDB_20120810": ("dynamodb", "dynamodb"), "TrentService": ("kms", "kms")}
 _MODELS = create_loader()  # Shared, because each session would read the service models again.
 # ministack checks an expression's grammar anew for each item that a query meets.
 ministack_dynamodb._condition_syntax_error = lru_cache(1024)(ministack_dynamodb._condition_syntax_error)
@@ -76,11 +77,11 @@ class Emulators:
         self.session = boto3.Session(botocore_session=core)
 
     def listen(self) -> Loopback:
-        """Serve DynamoDB and Step Functions on loopback, as `AWS_ENDPOINT_URL` for an engine process."""
+        """Serve what an engine process calls on loopback, as its `AWS_ENDPOINT_URL`."""
 
         def answer(request: HttpRequest) -> HttpReply:
             target, _, operation = request.headers.get("x-amz-target", "").partition(".")
-            service, host = ("dynamodb", "dynamodb") if target.startswith("Dynamo") else ("sfn", "states")
+            service, host = _BY_TARGET.get(target, ("sfn", "states"))
             url = f"https://{host}.{REGION}.amazonaws.com/"
             headers = {name: value for name, value in request.headers.items() if name != "host"}
             prepared = AWSRequest(request.method, url, headers, request.body).prepare()

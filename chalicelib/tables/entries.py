@@ -8,7 +8,7 @@ from pydantic import Field
 
 from chalicelib.core.settings import Rules
 from chalicelib.core.values import Document
-from chalicelib.whist.cards import Dealt
+from chalicelib.whist.cards import Card, Dealt
 from chalicelib.whist.deal import Move
 
 
@@ -19,7 +19,7 @@ class Seat:
 
 
 class Opened(Document):
-    """Entry 0. It holds every card of the game, so it never leaves the server."""
+    """Entry 0. An earlier release's holds every card of the game, so it never leaves the server."""
 
     kind: Literal["opened"] = "opened"
     at: datetime
@@ -30,7 +30,12 @@ class Opened(Document):
     rules: Rules
     pace: float
     """Seconds before a move that the server makes for a bot or an empty seat."""
-    deals: tuple[Dealt, ...] = Field(repr=False)
+    deals: tuple[Dealt, ...] = Field((), repr=False)
+    """With a commitment, empty until the table is done, and read only by an earlier release."""
+    commitment: str | None = None
+    """To the secret from which each deal is derived."""
+    sizes: tuple[int, ...] = ()
+    """With a commitment, the cards each in each deal."""
 
 
 class Connection(Document):
@@ -47,6 +52,7 @@ class Joined(Document):
     connection: Connection
     clock_from: datetime | None = None
     """A correction of the turn's clock, by the engine that held its player. The connection is unchanged."""
+    cut: str = ""
 
 
 class Left(Document):
@@ -76,6 +82,8 @@ class Moved(Document):
     seat: int
     move: Move
     cause: Cause
+    turn_up: Card | None = Field(None, exclude_if=lambda card: card is None)
+    """With a deal's first move, for readers who cannot derive the deal."""
 
     @property
     def by_server(self) -> bool:

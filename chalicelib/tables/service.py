@@ -9,11 +9,11 @@ from chalicelib.core.errors import NotFound, NotNow
 from chalicelib.core.seasons import rules_of
 from chalicelib.core.settings import Settings
 from chalicelib.core.system import Cache, System
-from chalicelib.tables import store
+from chalicelib.tables import secrets, store
 from chalicelib.tables.entries import Called, Emptied, Entry, Opened, Seat
 from chalicelib.tables.store import OpenTable
 from chalicelib.tables.table import Table
-from chalicelib.whist.cards import shuffle_game
+from chalicelib.whist import cards
 
 READ_SO_FAR = Cache[str, Table]()
 
@@ -37,9 +37,9 @@ def open_table(
     guards: Sequence[Write] = (),
     pace: float = 1.0,
 ) -> None:
-    """Deal the cards and hand the table to the engine. A repeat replaces the token, and ends a stop.
+    """Hand the table to the engine. A repeat replaces the token, and ends a stop.
 
-    `guards` join the write; if one fails, nothing is written and `ConditionFailed` is raised.
+    `guards` join the write; if one fails, the table is not opened and `ConditionFailed` is raised.
     """
     listed = OpenTable(id=table_id, season=season, round=round, seats=tuple(seats), task_token=task_token)
     opening = Opened(
@@ -50,7 +50,8 @@ def open_table(
         seats=listed.seats,
         rules=rules_of(system, season),
         pace=pace,
-        deals=shuffle_game(len(seats), system.random(f"cards/{table_id}")),
+        commitment=secrets.commit(system, table_id),
+        sizes=cards.DEAL_SIZES,
     )
     first = store.append(table_id, 0, [opening])
     try:
@@ -69,7 +70,7 @@ def open_tables(system: System) -> list[OpenTable]:
 
 
 def load_table(system: System, table_id: str) -> Table | None:
-    """A log only grows, so a process reads each entry once."""
+    """A log only grows, so a process reads each entry once. The deal in play is face down."""
     known = READ_SO_FAR.of(system)
     table = known.get(table_id)
     if not (table and table.done):

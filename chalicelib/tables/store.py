@@ -4,6 +4,7 @@ The log is the lock: an item is keyed by the number of its first entry and writt
 none. A writer has read whole items, so two that would fork the log always want the same key.
 """
 
+import json
 from collections.abc import Generator, Iterator, Sequence
 
 from pydantic import Field
@@ -51,6 +52,16 @@ def follow(store: Store, table_id: str, known: Table | None) -> Iterator[Table]:
     pk, after = entry_key(table_id, known.number)
     for item in store.query(pk, after=after):
         known = yield from _replay(item, known)
+
+
+def with_cards(store: Store, table: Table) -> Put:
+    """Entry 0 of a table that is done, with the deals added. The first release reads no table without."""
+    key = entry_key(table.id, 0)
+    item = store.get(key)
+    assert item
+    run = json.loads(item["body"])  # Not through the models, which would drop a later release's seat fields.
+    run["entries"][0]["deals"] = table.game.setup.deals
+    return Put(key, item | {"body": json.dumps(run, separators=(",", ":"))})
 
 
 def listing_key(table_id: str) -> Key:

@@ -1,11 +1,26 @@
-"""A table's state: a pure function of its log."""
+"""A table's state: a pure function of its log, and for the hands of the deal in play of its secret."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from chalicelib.tables.entries import Called, Connection, Emptied, Entry, Joined, Left, Moved, Opened, Seat
-from chalicelib.whist.deal import replaced
+from pydantic import SecretBytes
+
+from chalicelib.tables.entries import (
+    Called,
+    Cause,
+    Connection,
+    Emptied,
+    Entry,
+    Joined,
+    Left,
+    Moved,
+    Opened,
+    Seat,
+)
+from chalicelib.whist.cards import face_down
+from chalicelib.whist.deal import Move, replaced
 from chalicelib.whist.game import Game
+from chalicelib.whist.shuffle import derive_deal
 
 DROPPED_TOGETHER = timedelta(seconds=10)
 # Players can drop together on purpose, and a whole round waits for their table.
@@ -52,14 +67,28 @@ class Table(NamedTuple):
     """The time that this turn's clock has stood still for a cut connection."""
     excusable: tuple[timedelta, ...] = ()
     """By seat, how much more it may in this game. Players can cut their own."""
+    secret: SecretBytes | None = None
+    """Without it, a table that has a commitment keeps each deal face down until its last card."""
+    cuts: tuple[str, ...] = ()
+    """Of the deck, by seat."""
+    cards_dealt: bool = True
+    """False until the first deal, which is when play starts."""
 
     @classmethod
-    def open(cls, opening: Opened) -> "Table":
+    def open(cls, opening: Opened, secret: SecretBytes | None = None) -> "Table":
         bots = [index for index, seat in enumerate(opening.seats) if seat.bot]
-        game = Game.start(opening.deals, streak_bonuses=opening.rules.streak_bonuses, bots=bots)
+        if opening.commitment:
+            opening = opening.but(deals=())
+        deals = opening.deals or [face_down(len(opening.seats), size) for size in opening.sizes]
+        game = Game.start(deals, streak_bonuses=opening.rules.streak_bonuses, bots=bots)
         presence = tuple(Presence(empty=seat.bot) for seat in opening.seats)
         table = cls(opening, game, presence, opening, clock_from=opening.at, moved_at=opening.at)
-        return table._replace(excusable=(table.absence,) * len(presence))._wait()
+        return table._replace(
+            excusable=(table.absence,) * len(presence),
+            secret=secret,
+            cuts=("",) * len(presence),
+            cards_dealt=not opening.commitment,
+        )._wait()
 
     @property
     def id(self) -> str:
@@ -109,6 +138,14 @@ class Table(NamedTuple):
         """Counts the game's moves from 1. A move names it, so that it cannot land on a later turn."""
         return len(self.moves) + 1
 
+    def may_cut(self, seat: int) -> bool:
+        return not (self.cards_dealt or self.cuts[seat])
+
+    def entry_for(self, move: Move, at: datetime, cause: Cause) -> Moved:
+        """Of the seat whose turn it is."""
+        turn_up = None if self.game.moves else self.game.dealt.turn_up
+        return Moved(at=at, seat=self.game.turn, move=move, cause=cause, turn_up=turn_up)
+
     def after(self, entry: Entry) -> "Table":
         table = self._replace(last=entry, number=self.number + 1)
         match entry:
@@ -152,15 +189,20 @@ class Table(NamedTuple):
             presence = presence._replace(
                 timeouts=timeouts, empty=timeouts >= self.opening.rules.timeouts_until_empty
             )
-        return self._replace(
+        if self.opening.commitment and not self.secret:
+            game = self.game.play_face_down(moved.move, moved.by_server, moved.turn_up)
+        else:
+            game = self.game.play(moved.move, moved.by_server)
+        table = self._replace(
             attended_at=moved.at if self.all_connected else self.attended_at,
-            game=self.game.play(moved.move, by_server=moved.by_server),
+            game=game,
             presence=replaced(self.presence, moved.seat, presence),
             moves=(*self.moves, moved),
             moved_at=moved.at,
             clock_given_back=False,
             roll_calls=0,
         )._start()
+        return table if game.moves else table._deal()
 
     def _joined(self, joined: Joined) -> "Table":
         if joined.clock_from:
@@ -168,6 +210,8 @@ class Table(NamedTuple):
         before = self.presence[joined.seat]
         presence = Presence(joined.connection, timeouts=0 if before.empty else before.timeouts)
         table = self._seated(joined.seat, presence)._replace(ever_joined=True)
+        if joined.cut and self.may_cut(joined.seat):
+            table = table._replace(cuts=replaced(self.cuts, joined.seat, joined.cut))
         if not self.playing or joined.seat != self.game.turn:
             return table._start_if_all_here()
         if before.left_at and before.maybe_cut:
@@ -215,4 +259,13 @@ class Table(NamedTuple):
         return self._start() if self.waiting_until and all_here else self
 
     def _start(self) -> "Table":
-        return self._replace(waiting_until=None, clock_from=self.last.at, excused=timedelta())
+        table = self._replace(waiting_until=None, clock_from=self.last.at, excused=timedelta())
+        return table if self.cards_dealt else table._replace(cards_dealt=True)._deal()
+
+    def _deal(self) -> "Table":
+        if not self.secret:
+            return self
+        secret, before = self.secret.get_secret_value(), len(self.game.finished)
+        moves = (moved.move for moved in self.moves)
+        dealt = derive_deal(secret, self.id, before + 1, self.cuts, moves, self.opening.sizes[before])
+        return self._replace(game=self.game.with_cards(dealt))

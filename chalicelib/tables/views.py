@@ -76,6 +76,8 @@ class TableView(Value):
     """The latest that is complete, which may be of the deal before."""
     scoreboard: tuple[DealScore, ...]
     totals: tuple[int, ...]
+    commitment: str | None = None
+    """The SHA-256 of the secret that the cards come from. Null at a table that an earlier release opened."""
 
 
 class SeatView(Value):
@@ -83,10 +85,13 @@ class SeatView(Value):
 
     seat: int
     hand: tuple[Card, ...]
+    """Empty until the first deal."""
     legal: tuple[Move, ...]
     """Bids or cards. Empty unless you can move now."""
     server_played: bool
     """Your bot mark in this deal. Others see it when the deal is over."""
+    cut: str = ""
+    """Your cut that counts, if any does."""
 
 
 def table_view(table: Table) -> TableView:
@@ -100,7 +105,7 @@ def table_view(table: Table) -> TableView:
         phase=(phase := _phase(table, view)),
         waiting_until=table.waiting_until if phase == "waiting" else None,
         deal=view.deal,
-        deals=len(table.opening.deals),
+        deals=len(table.game.setup.deals),
         size=view.size,
         turn_up=view.turn_up,
         trump=view.trump,
@@ -121,13 +126,15 @@ def table_view(table: Table) -> TableView:
             for deal in view.finished
         ),
         totals=view.totals,
+        commitment=table.opening.commitment,
     )
 
 
 def seat_view(table: Table, seat: int) -> SeatView:
     view = table.game.view(seat)
     legal = view.legal if table.playing else ()
-    return SeatView(seat=seat, hand=view.hand, legal=legal, server_played=view.server_played)
+    hand = view.hand if table.cards_dealt else ()
+    return SeatView(seat=seat, hand=hand, legal=legal, server_played=view.server_played, cut=table.cuts[seat])
 
 
 def _phase(table: Table, view: View) -> Phase:

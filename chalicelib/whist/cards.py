@@ -1,6 +1,6 @@
 """Cards, decks and dealing. A card is its rank then its suit: `AS`, `TD`, `9H`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Annotated, NamedTuple
 
@@ -15,6 +15,9 @@ RANKS = "AKQJT9876543"
 TABLE_SIZES = (4, 5, 6)
 _EIGHTS = (8,) * 6
 DEAL_SIZES = (*_EIGHTS, 7, 6, 5, 4, 3, 2, *_EIGHTS, 2, 3, 4, 5, 6, 7, *_EIGHTS)
+
+FACE_DOWN = "??"
+"""Stands for a card that is not known."""
 
 HEIGHT = {rank + suit: len(RANKS) - below for suit in SUITS for below, rank in enumerate(RANKS)}
 """How high each card is in its suit: 12 for an ace, 1 for a three."""
@@ -39,11 +42,22 @@ def deck(players: int) -> tuple[Card, ...]:
 def shuffle_deal(players: int, size: int, rng: Random) -> Dealt:
     cards = list(deck(players))
     rng.shuffle(cards)
+    return deal_out(cards, players, size)
+
+
+def deal_out(cards: Sequence[Card], players: int, size: int) -> Dealt:
+    """Seat 0 takes the first cards, seat 1 the next, and so on. The card after those is turned up."""
     hands = (cards[seat * size : (seat + 1) * size] for seat in range(players))
     rest = cards[players * size :]
-    return Dealt(
-        tuple(tuple(sorted(hand, key=_HAND_ORDER.__getitem__)) for hand in hands), rest[0] if rest else None
-    )
+    return Dealt(tuple(map(in_order, hands)), rest[0] if rest else None)
+
+
+def face_down(players: int, size: int, turn_up: Card | None = None) -> Dealt:
+    return Dealt(((FACE_DOWN,) * size,) * players, turn_up)
+
+
+def in_order(cards: Iterable[Card]) -> Hand:
+    return tuple(sorted(cards, key=_HAND_ORDER.__getitem__))
 
 
 def shuffle_game(players: int, rng: Random) -> tuple[Dealt, ...]:

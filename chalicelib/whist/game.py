@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from chalicelib.whist.cards import Card, Dealt, Hand
+from chalicelib.whist.cards import Card, Dealt, Hand, face_down, in_order
 from chalicelib.whist.deal import Deal, Move, Played, replaced
 from chalicelib.whist.scoring import deal_score, streak_after
 
@@ -129,6 +129,36 @@ class Game(NamedTuple):
             marks = replaced(marks, seat, True)
         game = Game(setup, board, deal, (*moves, Played(seat, move, by_server)), marks)
         return game if deal.legal else game._scored()
+
+    @property
+    def dealt(self) -> Dealt:
+        """This deal's cards as they were dealt. Once the game is over, the last deal's."""
+        return self.setup.deals[min(len(self.finished), len(self.setup.deals) - 1)]
+
+    def with_cards(self, dealt: Dealt) -> "Game":
+        """This deal, as far as it has gone, with these cards in place of those that were face down."""
+        setup = self.setup._replace(deals=replaced(self.setup.deals, len(self.finished), dealt))
+        game = _next_deal(setup, self.board)
+        for _, move, by_server in self.moves:
+            game = game.play(move, by_server)
+        return game
+
+    def play_face_down(self, move: Move, by_server: bool, turn_up: Card | None) -> "Game":
+        """`play` for one who sees no hand. A deal's first move brings its `turn_up`.
+
+        The last card shows what the hands were, so a finished deal is the same as for one who saw them.
+        """
+        game, deal, players = self, self.deal, len(self.totals)
+        if turn_up:
+            game = self.with_cards(face_down(players, len(deal.hands[0]), turn_up))
+        elif sum(map(len, deal.hands)) == 1:
+            cards = (*self.moves[players:], Played(deal.turn, move, by_server))
+            hands = (in_order(str(c.move) for c in cards if c.seat == seat) for seat in range(players))
+            game = self.with_cards(Dealt(tuple(hands), self.dealt.turn_up))
+        elif isinstance(move, str):
+            shown = replaced(deal.hands, deal.turn, (move, *deal.hands[deal.turn][1:]))
+            game = self._replace(deal=deal._replace(hands=shown, legal=(move,)))
+        return game.play(move, by_server)
 
     def view(self, seat: int | None) -> View:
         setup, board, deal, moves, marks = self

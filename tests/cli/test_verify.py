@@ -7,6 +7,7 @@ import pytest
 from chalicelib.cli.verify import verify
 from chalicelib.core.errors import BadInput
 from chalicelib.tournament.record import reading
+from tests.compatibility.test_released_formats import frozen
 from tests.support.records import SIZES, real_record
 from tests.support.weekends import short_games
 
@@ -20,7 +21,22 @@ def test_a_record_is_read_however_it_was_saved(tmp_path, capsys, encoding):
         verify(tmp_path / "record.json")
     assert capsys.readouterr().out == (
         "The record of season 3 (completed) keeps the rules. Rounds: 5, tables: 11, moves: 720, prizes: 12.\n"
+        "Every hand derives from its table's shuffle. Tables where nobody cut: 11.\n"
     )
+
+
+def test_it_says_whose_hands_cannot_be_derived(tmp_path, capsys):
+    (tmp_path / "old.json").write_bytes(frozen("record", 1))
+    verify(tmp_path / "old.json")
+    said = capsys.readouterr().out
+    assert "The hands of this record cannot be derived" in said
+    assert "derives" not in said
+    record = real_record(SIZES)
+    del record["rounds"][1]["tables"][0]["shuffle"]
+    (tmp_path / "mixed.json").write_text(json.dumps(record))
+    with short_games(SIZES):
+        verify(tmp_path / "mixed.json")
+    assert "The hands of 's3-r2-t1' cannot be derived" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -51,9 +51,9 @@ class Venue:
         url = f"{self.server.url}/v1/tables/{table_id}/{path}"
         return Peer(self.stack.enter_context(connect(url, proxy=None, max_queue=None, **options)))
 
-    def hello(self, token, path="play"):
+    def hello(self, token, path="play", **more):
         peer = self.connect(path)
-        peer.send(type="hello", token=token)
+        peer.send(type="hello", token=token, **more)
         return peer
 
     def sit(self, player_id):
@@ -248,8 +248,23 @@ def test_neither_a_full_house_nor_silent_strangers_keep_a_player_out(venue, monk
     with pytest.raises(InvalidStatus, match="503"):
         venue.connect("watch")
     strangers = [venue.connect("play") for _ in range(2)]
-    assert venue.sit("p0").snapshot["you"]["hand"]
+    assert venue.sit("p0").snapshot["you"]["seat"] == 0
     assert strangers[0].close_code() == 1006
+
+
+def test_a_players_first_cut_counts_until_the_first_deal_and_a_bad_one_is_named(venue, rig):
+    def cutting(player, cut):
+        return venue.hello(rig.account.issuer.player_token(player), cut=cut)
+
+    assert venue.connect("watch").next("snapshot")["table"]["commitment"] == rig.table.opening.commitment
+    for bad in ("9F", "9f,", "9f\n", "0" * 65, 9):
+        assert cutting("p0", bad).next("refused")["message"].startswith("hello.cut: ")
+    for cut, counted in ((None, ""), ("9f", "9f"), ("aa", "9f")):
+        you = cutting("p0", cut).next("snapshot")["you"]
+        assert (you["cut"], you["hand"]) == (counted, [])
+    assert len(venue.sit("p1").snapshot["you"]["hand"]) == 4
+    assert cutting("p1", "bb").next("snapshot")["you"]["cut"] == ""
+    assert rig.table.cuts == ("9f", "", "", "")
 
 
 def test_a_clean_stop_sends_clients_elsewhere_and_the_table_waits_for_them(venue, rig):

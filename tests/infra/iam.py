@@ -56,6 +56,8 @@ def asks_of(call, arn):
         case "eventbridge", "PutEvents":
             buses = [entry["EventBusName"] for entry in body["Entries"]]
             return [Ask("events:PutEvents", arn("events", f"event-bus/{bus}")) for bus in buses]
+        case "kms", "Encrypt" | "Decrypt":
+            return [Ask(f"kms:{operation}", body["KeyId"])]
         case "sqs", _:
             return [Ask(f"sqs:{operation}", arn("sqs", body["QueueUrl"].rpartition("/")[2]))]
         case "sfn", _:

@@ -12,7 +12,7 @@ from app import app
 from chalicelib.cli.files.reading import read_events
 from chalicelib.core.settings import Settings
 from chalicelib.core.system import current, log
-from chalicelib.local.account import NAME, ROLE_ARN, Account, function_arn
+from chalicelib.local.account import KEY_ID, NAME, ROLE_ARN, Account, function_arn
 from chalicelib.local.clock import Clock
 from chalicelib.local.demo import play_season
 from chalicelib.local.emulators import ACCOUNT, REGION
@@ -74,6 +74,7 @@ def asked(seen, stack):
         "states": {NAME: given["state_machine_arn"].rpartition(":")[2]},
         "ecs": {f"{NAME}/{NAME}": f"{given['engine_cluster']}/{given['engine_service']}"},
         "sqs": {f"{NAME}-events": given["events_queue_url"].rpartition("/")[2]},
+        "kms": {arn("kms", f"key/{KEY_ID}"): given["shuffle_key"]},
         "cloudwatch": {"*": "*"},
         "iam": {ROLE_ARN: given["schedule_role_arn"]},
     }
@@ -118,6 +119,15 @@ def test_no_role_may_do_what_its_code_does_not(asked, granted):
 
     unused = {(role, g) for role in granted for g in granted[role] if not any(map(g.allows, asked[role]))}
     assert {(role, *grant[:2]) for role, grant in unused if not is_excused(role, grant)} == set()
+
+
+def test_only_the_engine_can_unseal_a_tables_secret(granted, stack):
+    holders = {(role, g.action) for role in granted for g in granted[role] if g.action.startswith("kms:")}
+    assert holders == {("step", "kms:Encrypt"), ("engine", "kms:Decrypt")}
+    (denial,) = [each for each in stack.one("KMS::Key")["KeyPolicy"]["Statement"] if each["Effect"] == "Deny"]
+    assert (denial["Principal"], denial["Action"]) == ({"AWS": "*"}, ["kms:Decrypt", "kms:ReEncryptFrom"])
+    engine = stack.one("ECS::TaskDefinition")["TaskRoleArn"]
+    assert denial["Condition"] == {"ArnNotEquals": {"aws:PrincipalArn": engine}}
 
 
 def test_another_action_resource_or_sender_would_be_refused(asked, granted):

@@ -86,8 +86,8 @@ def test_data_outlives_mistakes_and_the_stack(stack):
     table = stack.one("DynamoDB::Table")
     assert table["DeletionProtectionEnabled"]
     assert table["PointInTimeRecoverySpecification"]["PointInTimeRecoveryEnabled"]
-    for name in ("MASTERS_TABLE", "MASTERS_BUCKET"):
-        resource = stack.resources[stack.environment[name]]
+    for name in ("MASTERS_TABLE", "MASTERS_BUCKET", "MASTERS_SHUFFLE_KEY"):
+        resource = stack.resources[stack.environment[name].removesuffix(".Arn")]
         assert resource["DeletionPolicy"].startswith("Retain")
         assert resource["UpdateReplacePolicy"] == "Retain"
 

@@ -3,7 +3,6 @@ import json
 from datetime import datetime
 
 from chalicelib.local.account import NAME
-from chalicelib.tables.service import load_table
 from tests.compatibility.test_released_formats import frozen
 
 
@@ -99,7 +98,7 @@ def test_the_standing_flags_are_paged_and_leave_out_those_lifted_or_voided(maste
 
 def test_a_timeline_names_no_card_that_is_still_in_a_hand(masters, ops):
     table_id = masters.lock(18).run_to(0, 18, 3.3).under_way.tables[0].id
-    table, told = load_table(masters.system, table_id), json.dumps(ops("table", table_id=table_id))
+    table, told = masters.runtime.engine.tables[table_id], json.dumps(ops("table", table_id=table_id))
     held = [card for hand in table.game.deal.hands for card in hand]
     played = [moved.move for moved in table.moves if isinstance(moved.move, str)]
     assert held

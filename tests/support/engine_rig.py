@@ -6,8 +6,7 @@ from datetime import timedelta
 
 from chalicelib.engine.core import Engine
 from chalicelib.local.loopback import HttpReply
-from chalicelib.tables import service, store
-from chalicelib.whist.cards import shuffle_deal
+from chalicelib.tables import secrets, service, store
 from tests.support.table_scene import seats
 
 
@@ -16,9 +15,7 @@ def aws_error(code):
 
 
 def shorten_games(monkeypatch, *sizes):
-    monkeypatch.setattr(
-        service, "shuffle_game", lambda players, rng: [shuffle_deal(players, size, rng) for size in sizes]
-    )
+    monkeypatch.setattr("chalicelib.whist.cards.DEAL_SIZES", sizes)
 
 
 def live(rig, *players):
@@ -48,7 +45,13 @@ class Rig:
 
     @property
     def log(self):
-        return list(store.follow(self.system.store, "t", None))
+        """As an engine sees it, with the hands."""
+        usual, self.fault = self.fault, lambda call, perform: perform()
+        try:
+            first, _ = secrets.opened_face_up(self.system, "t")
+            return [first, *store.follow(self.system.store, "t", first)]
+        finally:
+            self.fault = usual
 
     @property
     def causes(self):

@@ -3,12 +3,15 @@
 from datetime import UTC, datetime, timedelta
 from random import Random
 
+from pydantic import SecretBytes
+
 from chalicelib.core.settings import Rules
 from chalicelib.tables.clocks import ServerMove, next_due
-from chalicelib.tables.entries import Called, Connection, Joined, Left, Moved, Opened, Seat
+from chalicelib.tables.entries import Called, Connection, Joined, Left, Opened, Seat
 from chalicelib.tables.table import Table
 from chalicelib.tables.views import table_view
 from chalicelib.whist.cards import shuffle_game
+from chalicelib.whist.shuffle import commitment_to
 
 START = datetime(2026, 4, 4, 15, tzinfo=UTC)
 
@@ -19,12 +22,15 @@ def seats(kinds):
 
 
 class Scene:
-    def __init__(self, kinds="hhhh", *, here=(), deals=None):
+    def __init__(self, kinds="hhhh", *, here=(), deals=None, secret=None, sizes=()):
+        """With no `secret`, a table as the first release opened it."""
         deals = deals or shuffle_game(len(kinds), Random(1))
         opening = Opened(
             at=START, id="t", season=3, round=1, seats=seats(kinds), rules=Rules(), pace=1, deals=deals
         )
-        self.log = [Table.open(opening)]
+        if secret:
+            opening = opening.but(commitment=commitment_to(secret), sizes=sizes)
+        self.log = [Table.open(opening, secret and SecretBytes(secret))]
         self.now = START
         for seat in here:
             self.join(seat)
@@ -52,15 +58,13 @@ class Scene:
 
     def move(self, times=1):
         for _ in range(times):
-            game = self.table.game
-            self.add(Moved(at=self.now, seat=game.turn, move=game.legal[0], cause="player"))
+            self.add(self.table.entry_for(self.table.game.legal[0], self.now, "player"))
 
     def wait(self, seconds, engine="a"):
         self.now += timedelta(seconds=seconds)
         while (due := next_due(self.table, engine)) and due.at <= self.now:
-            game = self.table.game
             if isinstance(due, ServerMove):
-                due = Moved(at=due.at, seat=game.turn, move=game.legal[0], cause=due.cause)
+                due = self.table.entry_for(self.table.game.legal[0], due.at, due.cause)
             self.add(due)
 
     def seconds_left(self):

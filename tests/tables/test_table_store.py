@@ -9,6 +9,7 @@ from chalicelib.core.system import System
 from chalicelib.engine.core import Engine
 from chalicelib.tables import store
 from chalicelib.tables.entries import Called
+from chalicelib.tables.secrets import opened_face_up
 from chalicelib.tables.service import (
     close_table,
     load_table,
@@ -70,7 +71,8 @@ def test_a_replay_of_the_log_equals_the_live_table(system):
     engine = Engine(system)
     for minutes in (5, 6, 60):
         engine.play_until(system.now() + timedelta(minutes=minutes))
-        assert load_table(system, "t") == engine.tables["t"]
+        first, _ = opened_face_up(system, "t")
+        assert [*store.follow(system.store, "t", first)][-1] == engine.tables["t"]
     assert load_table(system, "t").game.over
 
 

@@ -51,6 +51,8 @@ class FinalsTable(Value):
     """The same for its players, who send `hello`."""
     replaces: tuple[str, ...]
     """The ids of its earlier dealings, which an operator gave up. Whoever is at one belongs here."""
+    commitment: str | None = None
+    """The SHA-256 of the secret that its cards come from. It is here before the table opens."""
     deals_played: int | None = None
     """While it is live, as is `watching`."""
     watching: int | None = None
@@ -208,6 +210,7 @@ def _round(
                     id=table.id,
                     state="ended" if table.outcome else unfinished,
                     seats=table.seats,
+                    commitment=table.commitment,
                     players=tuple(_seat(number, table, people[player]) for player in table.seats),
                     watch_url=watch_url(system.settings, table.id),
                     play_url=play_url(system.settings, table.id),

@@ -25,8 +25,9 @@ class Outcome(Document):
 
 class Seating(Document):
     id: str
-    """The table's id. Each new dealing has a new one, so the same id always means the same cards."""
+    """The table's id. Each new dealing has a new one, so the same id always means the same secret."""
     seats: Players
+    commitment: str | None = None
     outcome: Outcome | None = None
 
 

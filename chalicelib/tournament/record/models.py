@@ -16,6 +16,7 @@ from chalicelib.tournament.roster.model import Entrant
 from chalicelib.whist.cards import Card, Hand, winning
 from chalicelib.whist.deal import Move
 from chalicelib.whist.game import FinishedDeal
+from chalicelib.whist.shuffle import Cut, Hex32
 
 T = TypeVar("T")
 Omitted = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
@@ -56,6 +57,17 @@ class RecordedDeal(Value):
     """By seat, for this deal alone."""
 
 
+class RecordedShuffle(Value):
+    """With the moves, all that it takes to derive every hand."""
+
+    commitment: Hex32
+    """The SHA-256 of the secret's bytes, public since before the table opened."""
+    secret: Omitted[Hex32] = None
+    """Only a table that was given up can lack it."""
+    cuts: tuple[Cut, ...]
+    """By seat. Empty where there was none."""
+
+
 class RecordedTable(Value):
     id: str
     seats: Players
@@ -64,8 +76,21 @@ class RecordedTable(Value):
     """When the table opened to its players."""
     ended_at: AwareDatetime
     deals: tuple[RecordedDeal, ...]
+    shuffle: Omitted[RecordedShuffle] = None
+    """Absent from a table that an earlier release opened."""
     places: Players
     """Best first."""
+
+
+class GivenUpTable(Value):
+    """An operator had it dealt again or stopped. One that never opened is only an id."""
+
+    id: str
+    seats: Players = ()
+    started_at: Omitted[AwareDatetime] = None
+    deals: tuple[RecordedDeal, ...] = ()
+    """Those played to their end."""
+    shuffle: Omitted[RecordedShuffle] = None
 
 
 class RecordedRound(Value):
@@ -108,6 +133,7 @@ class Record(Value):
     entrants: tuple[Entrant, ...]
     """In season order, bots last."""
     rounds: tuple[RecordedRound, ...]
+    given_up: tuple[GivenUpTable, ...] = ()
     results: tuple[FinalResult, ...]
 
 

@@ -1,4 +1,4 @@
-"""Replays one recorded table through the card game itself."""
+"""Replays one recorded table through the card game itself, and derives its hands from its shuffle."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,29 +6,66 @@ from collections.abc import Sequence
 from chalicelib.core.errors import BadInput
 from chalicelib.tournament.finals.order_and_cut import table_places
 from chalicelib.tournament.record.faults import require, same, show, within
-from chalicelib.tournament.record.models import RecordedDeal, RecordedTable, trick_winners
+from chalicelib.tournament.record.models import GivenUpTable, RecordedDeal, RecordedTable, trick_winners
 from chalicelib.tournament.roster.model import Entrant
-from chalicelib.whist.cards import DEAL_SIZES, Dealt, deck
-from chalicelib.whist.deal import IllegalMove
+from chalicelib.whist.cards import DEAL_SIZES, TABLE_SIZES, Dealt, deck, in_order
+from chalicelib.whist.deal import IllegalMove, Move
 from chalicelib.whist.game import Game
+from chalicelib.whist.shuffle import commitment_to, derive_deal
 
 
 def replay(table: RecordedTable, entrants: Sequence[Entrant], streak_bonuses: bool) -> None:
-    """A table's dealing is checked as a whole before its play, since a game starts from all 30 deals."""
     same("the number of deals", len(table.deals), len(DEAL_SIZES))
+    require(not table.shuffle or table.shuffle.secret, "its shuffle's secret is missing.")
+    game = _replayed(table, entrants, streak_bonuses)
+    same("places", table.places, table_places(entrants, table.seats, game.totals, game.contracts_made))
+    _check_shuffle(table, entrants)
+
+
+def replay_given_up(table: GivenUpTable, entrants: Sequence[Entrant], streak_bonuses: bool) -> None:
+    require(len(table.deals) <= len(DEAL_SIZES), "it has more deals than a game.")
+    if table.deals:
+        require(len(table.seats) in TABLE_SIZES, f"no table has {len(table.seats)} seats.")
+        _replayed(table, entrants, streak_bonuses)
+    _check_shuffle(table, entrants)
+
+
+def _replayed(table: RecordedTable | GivenUpTable, entrants: Sequence[Entrant], streak_bonuses: bool) -> Game:
+    """A table's dealing is checked as a whole before its play, since a game starts from all its deals."""
     for number, deal in enumerate(table.deals, 1):
         with within(f"deal {number}"):
             _check_dealing(deal, DEAL_SIZES[number - 1], len(table.seats))
-    bots = {entrant.player_id for entrant in entrants if entrant.bot}
     game = Game.start(
         [Dealt(deal.hands, deal.turn_up) for deal in table.deals],
         streak_bonuses=streak_bonuses,
-        bots=[seat for seat, player in enumerate(table.seats) if player in bots],
+        bots=_bots(table, entrants),
     )
     for number, deal in enumerate(table.deals, 1):
         with within(f"deal {number}"):
             game = _play(game, deal)
-    same("places", table.places, table_places(entrants, table.seats, game.totals, game.contracts_made))
+    return game
+
+
+def _check_shuffle(table: RecordedTable | GivenUpTable, entrants: Sequence[Entrant]) -> None:
+    if not (table.shuffle and table.shuffle.secret):
+        return
+    secret, cuts = bytes.fromhex(table.shuffle.secret), table.shuffle.cuts
+    require(commitment_to(secret) == table.shuffle.commitment, "the secret does not match the commitment.")
+    same("the number of cuts", len(cuts), len(table.seats))
+    require(not any(cuts[seat] for seat in _bots(table, entrants)), "a bot does not cut.")
+    moves: list[Move] = []
+    for number, deal in enumerate(table.deals, 1):
+        hands, turn_up = derive_deal(secret, table.id, number, cuts, moves, len(deal.hands[0]))
+        with within(f"deal {number}: by the shuffle"):
+            for seat, hand in enumerate(hands):
+                same(f"seat {seat}'s hand", in_order(deal.hands[seat]), hand)
+            same("turn_up", deal.turn_up, turn_up)
+        moves += (made.move for made in deal.moves)
+
+
+def _bots(table: RecordedTable | GivenUpTable, entrants: Sequence[Entrant]) -> list[int]:
+    bots = {entrant.player_id for entrant in entrants if entrant.bot}
+    return [seat for seat, player in enumerate(table.seats) if player in bots]
 
 
 def _check_dealing(deal: RecordedDeal, size: int, players: int) -> None:

@@ -1,24 +1,34 @@
 """Publishing and reading a record.
 
 The bucket holds the rounds, which never change. The results are read from the awards each time, so a
-released or voided prize needs no second copy brought up to date.
+released or voided prize needs no second copy brought up to date. So are the tables' secrets,
+since the engine may publish a given-up table's after the record.
 """
+
+from collections.abc import Mapping
+from typing import TypeVar
 
 from chalicelib.core.errors import Error, NotFound, NotNow
 from chalicelib.core.seasons import calendar_of, rules_of
 from chalicelib.core.system import System
 from chalicelib.core.values import FORMAT, Value
+from chalicelib.tables.secrets import published
 from chalicelib.tables.service import load_table
+from chalicelib.tables.table import Table
 from chalicelib.tournament.finals.weekend import Seating, Weekend, load_weekend
 from chalicelib.tournament.prizes.awards import Award, awards_of
 from chalicelib.tournament.record.models import (
     FinalResult,
+    GivenUpTable,
     Record,
     RecordedRound,
+    RecordedShuffle,
     RecordedTable,
     recorded,
     without_prize,
 )
+
+AnyTable = TypeVar("AnyTable", RecordedTable, GivenUpTable)
 
 NO_SUCH_TABLE = Error(NotFound, "no_such_table", "That season's finals have no such table.")
 TABLE_NOT_OVER = Error(NotNow, "table_not_over", "A table's cards are shown once it has ended.")
@@ -29,6 +39,8 @@ WEEKEND_NOT_OVER = Error(
 
 class Archive(Value):
     rounds: tuple[RecordedRound, ...]
+    given_up: tuple[GivenUpTable, ...] = ()
+    """Those that had opened."""
 
 
 def publish_record(system: System, weekend: Weekend) -> None:
@@ -41,15 +53,21 @@ def publish_record(system: System, weekend: Weekend) -> None:
         )
         for played in weekend.played
     )
-    system.bucket.put(_archive_key(weekend.season), Archive(rounds=tuple(rounds)).model_dump_json().encode())
+    opened = filter(None, (load_table(system, table_id) for table_id in weekend.given_up))
+    archive = Archive(rounds=tuple(rounds), given_up=tuple(map(_given_up_table, opened)))
+    system.bucket.put(_archive_key(weekend.season), archive.model_dump_json().encode())
 
 
 def record_of(system: System, season: int) -> Record:
     weekend = load_weekend(system, season)
     if not (weekend and weekend.ending and weekend.settled):
         raise WEEKEND_NOT_OVER(f"Season {season}'s record is published once its weekend is over.")
-    archive = system.bucket.get(_archive_key(season))
-    assert archive is not None, "a weekend is settled only after its record is published"
+    stored = system.bucket.get(_archive_key(season))
+    assert stored is not None, "a weekend is settled only after its record is published"
+    archive = Archive.model_validate_json(stored)
+    opened = {table.id: table for table in archive.given_up}
+    given_up = (opened.get(table_id) or GivenUpTable(id=table_id) for table_id in weekend.given_up)
+    secrets = published(system, [*opened, *(table.id for each in archive.rounds for table in each.tables)])
     return Record(
         format=FORMAT,
         season=season,
@@ -59,7 +77,11 @@ def record_of(system: System, season: int) -> Record:
         first_monday=calendar_of(system).first_monday,
         settings=rules_of(system, season),
         entrants=weekend.entrants,
-        rounds=Archive.model_validate_json(archive).rounds,
+        rounds=tuple(
+            each.but(tables=tuple(_with_secret(table, secrets) for table in each.tables))
+            for each in archive.rounds
+        ),
+        given_up=tuple(_with_secret(table, secrets) for table in given_up),
         results=results_of(system, weekend),
     )
 
@@ -68,7 +90,7 @@ def finished_table(system: System, season: int, table_id: str) -> RecordedTable:
     weekend = load_weekend(system, season)
     if not (found := weekend and weekend.table(table_id)):
         raise NO_SUCH_TABLE(f"Season {season} has no such table.")
-    return _recorded_table(system, found[1])
+    return _with_secret(_recorded_table(system, found[1]), published(system, [table_id]))
 
 
 def results_of(system: System, weekend: Weekend) -> tuple[FinalResult, ...]:
@@ -104,8 +126,28 @@ def _recorded_table(system: System, seating: Seating) -> RecordedTable:
         started_at=table.opened_at,
         ended_at=seating.outcome.ended_at,
         deals=tuple(map(recorded, table.game.finished)),
+        shuffle=_shuffle(table),
         places=seating.outcome.places,
     )
+
+
+def _given_up_table(table: Table) -> GivenUpTable:
+    return GivenUpTable(
+        id=table.id,
+        seats=tuple(seat.player_id for seat in table.seats),
+        started_at=table.opened_at,
+        deals=tuple(map(recorded, table.game.finished)),
+        shuffle=_shuffle(table),
+    )
+
+
+def _shuffle(table: Table) -> RecordedShuffle | None:
+    commitment = table.opening.commitment
+    return RecordedShuffle(commitment=commitment, cuts=table.cuts) if commitment else None
+
+
+def _with_secret(table: AnyTable, secrets: Mapping[str, str]) -> AnyTable:
+    return table.but(shuffle=table.shuffle and table.shuffle.but(secret=secrets.get(table.id)))
 
 
 def _archive_key(season: int) -> str:

@@ -3,6 +3,7 @@
 Where the rules allow several seatings, any of them passes.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
@@ -15,7 +16,7 @@ from chalicelib.tournament.finals.seating import best_split, imbalance_among
 from chalicelib.tournament.prizes.tiers import prize_for
 from chalicelib.tournament.record.faults import require, same, show, within
 from chalicelib.tournament.record.models import FinalResult, Record, RecordedRound, without_prize
-from chalicelib.tournament.record.replay import replay
+from chalicelib.tournament.record.replay import replay, replay_given_up
 from chalicelib.tournament.roster.model import SEATS
 
 DAY = timedelta(days=1)
@@ -39,9 +40,23 @@ def verify(record: Record) -> None:
                 with within(f"table {show(table.id)}"):
                     replay(table, record.entrants, record.settings.streak_bonuses)
         history.append([table.places for table in played.tables])
-    for table_id, uses in Counter(table.id for each in record.rounds for table in each.tables).items():
-        require(uses == 1, f"{uses} tables have the id {show(table_id)}.")
+    _check_given_up(record)
     _check_results(record, history)
+
+
+def _check_given_up(record: Record) -> None:
+    counted = [table for played in record.rounds for table in played.tables]
+    ids = Counter([table.id for table in counted] + [table.id for table in record.given_up])
+    for table_id, uses in ids.items():
+        require(uses == 1, f"{uses} tables have the id {show(table_id)}.")
+    for table in record.given_up:
+        with within(f"given-up table {show(table.id)}"):
+            replay_given_up(table, record.entrants, record.settings.streak_bonuses)
+    # An earlier release listed none. A shuffled table's id goes into its cards, so it cannot be disguised.
+    for table_id in [table.id for table in counted if table.shuffle] + [each.id for each in record.given_up]:
+        if later := re.fullmatch(r"(.*)-d([0-9]{1,4})", table_id):
+            before = later[1] if later[2] == "2" else f"{later[1]}-d{int(later[2]) - 1}"
+            require(before in ids, f"{show(table_id)} replaced {show(before)}, which is not in `given_up`.")
 
 
 def _possible_saturdays(record: Record) -> list[date]:

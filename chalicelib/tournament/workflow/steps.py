@@ -10,6 +10,7 @@ from chalicelib.core.aws.store import ConditionFailed, parse_if_found, unchanged
 from chalicelib.core.system import System, log
 from chalicelib.core.values import Value
 from chalicelib.tables.entries import Seat
+from chalicelib.tables.secrets import commit
 from chalicelib.tables.service import bar_player, load_table, open_table
 from chalicelib.tournament.finals import transitions
 from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
@@ -49,7 +50,11 @@ def run_step(system: System, event: Mapping[str, Any]) -> Reply:
 
 def _seat(system: System, task: Task) -> Reply:
     rng = system.random(f"draw/{task.season}")
-    weekend = _change(system, task, lambda weekend: (transitions.seated(weekend, task.round, rng), ()))
+
+    def seat(before: Weekend) -> Decision:
+        return _with_commitments(system, transitions.seated(before, task.round, rng)), ()
+
+    weekend = _change(system, task, seat)
     return {"starts_at": f"{weekend.starts_at(task.round):%Y-%m-%dT%H:%M:%SZ}"}
 
 
@@ -57,7 +62,7 @@ def _start(system: System, task: Task) -> Reply:
     def start(before: Weekend) -> Decision:
         if not before.rounds[task.round - 1].started_at:
             _refuse_untold_time(system, before)
-        return transitions.started(before, task.round, system.now()), ()
+        return _with_commitments(system, transitions.started(before, task.round, system.now())), ()
 
     weekend = _change(system, task, start)
     publish_calls(system)
@@ -106,6 +111,15 @@ def _score(system: System, task: Task) -> Reply:
 def _award(system: System, task: Task) -> Reply:
     settle(system, task.check(load_weekend(system, task.season)))
     return {}
+
+
+def _with_commitments(system: System, weekend: Weekend) -> Weekend:
+    """For tables that have yet to open: those just seated or dealt again, or seated by an earlier release."""
+    latest = weekend.rounds[-1]
+    for table in latest.tables:
+        if not (table.commitment or table.outcome or load_table(system, table.id)):
+            latest = latest.with_table(table.id, table.but(commitment=commit(system, table.id)))
+    return weekend.with_round(latest)
 
 
 def _refuse_untold_time(system: System, weekend: Weekend) -> None:

@@ -27,7 +27,7 @@ def calls_to(before: Weekend, after: Weekend, now: datetime) -> list[Write]:
             until=now + CALL_STANDS_FOR,
         )
         for table in current.tables
-        if table not in called and not table.outcome
+        if table.id not in (each.id for each in called) and not table.outcome
         for player_id in table.seats
         if player_id in after.humans and player_id not in after.disqualified
     ]

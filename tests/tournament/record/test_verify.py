@@ -101,6 +101,18 @@ def test_a_changed_bid_passes_only_if_it_is_legal_and_scores_the_same(record):
             assert ("deal 2" not in fault_with(record, move, "bid", bid)) == harmless
 
 
+def test_other_lawful_cards_pass_only_where_there_is_no_shuffle(record):
+    record = first_round_only(record)
+    table = record["rounds"][0]["tables"][0]
+    deal, suits = table["deals"][1], str.maketrans("SH", "HS")
+    deal["hands"] = [[card.translate(suits) for card in hand] for hand in deal["hands"]]
+    for move in deal["moves"][6:]:
+        move["card"] = move["card"].translate(suits)
+    assert "deal 2: by the shuffle" in fault_in(record)
+    del table["shuffle"]
+    assert "deal 2" not in fault_in(record)
+
+
 def test_two_of_a_seats_cards_played_the_other_way_round_must_still_follow_suit(record):
     record = first_round_only(record)
     moves, revokes = record["rounds"][0]["tables"][0]["deals"][1]["moves"], 0
@@ -214,7 +226,11 @@ def test_a_bot_has_no_prize_and_a_human_has_one(record):
         ("entrants.11.bot", True, "entrants: 'p12': a bot has no season place"),
         ("entrants.12.bot", False, "a human has a season place"),
         ("rounds.1.number", 3, "round 2: its number should be 2"),
-        ("rounds.1.tables.1.id", "s3-r1-t1", "2 tables have the id 's3-r1-t1'"),
+        ("rounds.1.tables.1.id", "s3-r1-t1", "deal 1: by the shuffle: seat 0's hand should be"),
+        ("rounds.0.tables.0.shuffle.cuts.0", "9f", "deal 1: by the shuffle: seat 0's hand should be"),
+        ("rounds.0.tables.0.shuffle.cuts.5", "9f", "a bot does not cut"),
+        ("rounds.1.tables.1.shuffle.secret", "0" * 64, "the secret does not match the commitment"),
+        ("given_up", [{"id": "s3-r1-t1"}], "2 tables have the id 's3-r1-t1'"),
         ("rounds.0.tables.0.seats.0", "p12", "round 1: 'p12' has two seats"),
         ("rounds.0.tables.0.started_at", "2026-04-04T17:59:59+03:00", "it started before"),
         ("rounds.0.tables.0.ended_at", "2026-04-04T17:59:59+03:00", "it ended before it started"),
@@ -241,8 +257,8 @@ def test_the_weekends_frame_is_checked(record, path, value, fault):
 
 def test_nothing_can_be_left_out_or_doubled(record):
     for kind, (node, key) in one_of_each_kind(record).items():
-        if kind.startswith("settings."):
-            continue  # Each has its default.
+        if kind.startswith("settings.") or kind.endswith((".moved", ".shuffle", "given_up")):
+            continue  # Each has its default, since an earlier release's record lacks it.
         whole = node.copy()
         del node[key]
         assert fault_in(record), f"without {kind}"

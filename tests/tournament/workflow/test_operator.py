@@ -26,7 +26,7 @@ def open_ids(masters):
 
 
 def cards(masters, table_id):
-    return load_table(masters.system, table_id).opening.deals
+    return load_table(masters.system, table_id).game.finished[0].hands
 
 
 def test_a_round_is_replayed_overnight_although_the_next_is_seated(masters):
@@ -57,14 +57,14 @@ def test_the_grand_final_can_be_replayed_until_it_is_scored_and_pays_once(master
 
 def test_one_table_is_restarted_while_the_others_keep_their_cards(masters):
     seats = masters.lock(13).run_to(0, 18, 1).round(1).tables[1].seats
-    kept, notices = cards(masters, "s3-r1-t1"), masters.notices()
+    kept, notices = masters.weekend.round(1).tables[0].commitment, masters.notices()
     twice(masters, operator.restart_table, "s3-r1-t2")
     assert open_ids(masters) == ["s3-r1-t1", "s3-r1-t2-d2", "s3-r1-t3"]
     assert sorted((n["player_id"], n["table_id"]) for n in notices) == [
         (p, "s3-r1-t2-d2") for p in seats if p in PLAYERS
     ]
     assert len(masters.run_to(0, 19).played) == 1
-    assert masters.get("tables/s3-r1-t1").json["deals"][0]["hands"] == [list(hand) for hand in kept[0].hands]
+    assert masters.get("tables/s3-r1-t1").json["shuffle"]["commitment"] == kept
     assert masters.get("tables/s3-r1-t2").status == 404
 
 

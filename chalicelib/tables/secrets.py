@@ -1,0 +1,90 @@
+"""Each table's secret: sealed by KMS when the table is seated, and stored in the clear once it is done.
+
+Only the engine may unseal one. Everything else follows a table's log with the hands face down.
+"""
+
+from base64 import b64decode, b64encode
+from collections.abc import Iterable
+
+from pydantic import Field, SecretBytes
+
+from chalicelib.core.aws.store import Key, Write, parse
+from chalicelib.core.errors import NotFound
+from chalicelib.core.system import System, log
+from chalicelib.core.values import Document
+from chalicelib.tables import store
+from chalicelib.tables.table import Table
+from chalicelib.whist.shuffle import SECRET_BYTES, commitment_to
+
+
+class TableSecret(Document):
+    commitment: str
+    sealed: str = Field("", repr=False)
+    """KMS's ciphertext, in base64."""
+    clear: str = Field("", repr=False)
+    """In hex."""
+
+
+def commit(system: System, table_id: str) -> str:
+    """The table's commitment. An id gets one secret, however often its round is seated."""
+
+    def decide(stored: TableSecret | None) -> tuple[TableSecret, tuple[()]]:
+        return stored or _new_secret(system, table_id), ()
+
+    return system.store.change(_key(table_id), TableSecret, decide).commitment
+
+
+def opened_face_up(system: System, table_id: str) -> tuple[Table, bool]:
+    """The table after entry 0, with its secret; and whether that has yet to be published."""
+    table = next(store.follow(system.store, table_id, None), None)
+    if table is None:
+        raise NotFound("no_such_table", "There is no such table.")
+    if not table.opening.commitment:
+        return table, False
+    stored = system.store.load(_key(table_id), TableSecret)
+    assert stored, "a table is opened only after its secret is stored"
+    secret = bytes.fromhex(stored.clear) or _unsealed(system, table_id, stored)
+    return Table.open(table.opening, SecretBytes(secret)), not stored.clear
+
+
+def publish(system: System, table: Table) -> None:
+    """Of a table that is done, as the engine holds it."""
+    assert table.done
+    assert table.secret
+    clear = table.secret.get_secret_value().hex()
+
+    def decide(stored: TableSecret | None) -> tuple[TableSecret, list[Write]]:
+        assert stored
+        return stored.but(clear=clear), [store.with_cards(system.store, table)]
+
+    system.store.change(_key(table.id), TableSecret, decide)
+
+
+def published(system: System, table_ids: Iterable[str]) -> dict[str, str]:
+    """By id, the secrets that are public, of tables that are done."""
+    items = system.store.get_many(map(_key, table_ids))
+    return {key.sk: clear for key, item in items.items() if (clear := parse(TableSecret, item).clear)}
+
+
+def _new_secret(system: System, table_id: str) -> TableSecret:
+    secret = system.random(f"cards/{table_id}").randbytes(SECRET_BYTES)
+    if not system.settings.shuffle_key:
+        log.warning("MASTERS_SHUFFLE_KEY is not set, so a table's secret is not sealed", table=table_id)
+        return TableSecret(commitment=commitment_to(secret), clear=secret.hex())
+    reply = system.client("kms").encrypt(
+        KeyId=system.settings.shuffle_key, Plaintext=secret, EncryptionContext={"table": table_id}
+    )
+    return TableSecret(commitment=commitment_to(secret), sealed=b64encode(reply["CiphertextBlob"]).decode())
+
+
+def _unsealed(system: System, table_id: str, stored: TableSecret) -> bytes:
+    reply = system.client("kms").decrypt(
+        KeyId=system.settings.shuffle_key,
+        CiphertextBlob=b64decode(stored.sealed),
+        EncryptionContext={"table": table_id},
+    )
+    return bytes(reply["Plaintext"])
+
+
+def _key(table_id: str) -> Key:
+    return Key("SECRETS", table_id)

@@ -1,0 +1,119 @@
+"""A table's secret: who can read it, when it comes out, and what happens while KMS is away."""
+
+import json
+import re
+from base64 import b64encode
+from datetime import timedelta
+
+import pytest
+from botocore.exceptions import ClientError
+
+from chalicelib.engine.core import Engine
+from chalicelib.local.account import NAME
+from chalicelib.tables import store
+from chalicelib.tables.entries import Opened
+from chalicelib.tables.secrets import published
+from chalicelib.tables.service import close_table, load_table, open_tables, stop_table
+from chalicelib.tables.table import Table
+from chalicelib.whist.shuffle import commitment_to
+from tests.support.engine_rig import live
+
+
+def in_the_console(rig):
+    items = rig.system.store.client.scan(TableName=NAME)["Items"]
+    return " ".join(item["body"]["S"] for item in items if "body" in item)
+
+
+def test_the_store_holds_no_secret_and_no_unplayed_card_until_the_table_is_over(rig):
+    rig.open()
+    engine = Engine(rig.system)
+    while not (rig.table.game.finished and rig.table.game.deal.trick):
+        rig.account.clock.move_to(engine.step())
+    table, stored = rig.table, in_the_console(rig)
+    secret = table.secret.get_secret_value()
+    assert secret.hex() not in stored
+    assert b64encode(secret).decode() not in stored
+    shown = [moved.move for moved in table.moves] + [dealt.turn_up for dealt in table.game.setup.deals]
+    cards = re.findall(r'"([AKQJT3-9][SHCD])"', stored)
+    assert sorted(cards) == sorted(each for each in shown if isinstance(each, str))
+
+    engine.play_until(rig.system.now() + timedelta(hours=1))
+    assert published(rig.system, ["t"]) == {}
+    rig.jump(3600)
+    engine.step()
+    assert published(rig.system, ["t"]) == {"t": secret.hex()}
+    assert commitment_to(secret) == table.opening.commitment
+
+
+def test_a_done_table_can_be_read_as_the_first_release_reads_one(rig):
+    rig.open()
+    rig.jump(3600)
+    Engine(rig.system).step()
+    [entry] = json.loads(rig.system.store.get(store.entry_key("t", 0))["body"])["entries"]
+    first = Table.open(Opened(**entry | {"commitment": None, "sizes": ()}))
+    *_, table = store.follow(rig.system.store, "t", first)
+    assert table.game.over
+    assert table.game == rig.table.game
+
+
+def test_no_end_is_reported_before_its_secret_is_public(rig):
+    rig.open()
+    engine = Engine(rig.system)
+    engine.step()
+    rig.jump(3600)
+    rig.refuse("SECRETS")
+    with pytest.raises(ClientError):
+        engine.step()
+    assert (load_table(rig.system, "t").game.over, rig.reports) == (True, [])
+    rig.recover()
+    engine.step()
+    assert (list(published(rig.system, ["t"])), rig.reports) == (["t"], ["token"])
+
+
+def test_a_stopped_table_keeps_its_secret_and_cuts_and_a_given_up_one_shows_them(rig):
+    rig.open()
+    engine = live(rig)
+    engine.join("t", "p0", "9f")
+    before = rig.table
+    stop_table(rig.system, "t")
+    engine.step(look=True)
+    rig.open(token="again")
+    engine.step(look=True)
+    engine.join("t", "p0", "aa")
+    engine.join("t", "p1", "bb")
+    assert (rig.table.secret, rig.table.cuts) == (before.secret, ("9f", "bb", "", ""))
+    assert published(rig.system, ["t"]) == {}
+    close_table(rig.system, "t")
+    engine.step(look=True)
+    assert (list(published(rig.system, ["t"])), engine.followed) == (["t"], [])
+
+
+def test_while_kms_is_away_a_table_waits_and_then_its_players_have_their_whole_wait(rig):
+    rig.open()
+    rig.refuse("Decrypt")
+    engine = Engine(rig.system, real_time=True)
+    for _ in range(5):
+        rig.jump(120)
+        with pytest.raises(ClientError):
+            engine.step()
+    rig.recover()
+    rig.run(170, engine)
+    engine.join("t", "p0", "9f")
+    assert (rig.table.moves, rig.table.cuts[0]) == ((), "9f")
+
+
+def test_a_table_in_play_needs_no_kms(rig):
+    rig.open("hbbb")
+    engine = live(rig)
+    rig.refuse("crypt")
+    rig.run(300, engine)
+    assert (open_tables(rig.system), list(published(rig.system, ["t"]))) == ([], ["t"])
+
+
+def test_settings_that_name_no_key_still_give_a_game(rig):
+    rig.system.settings = rig.system.settings.model_copy(update={"shuffle_key": ""})
+    rig.refuse("crypt")
+    rig.open()
+    rig.jump(3600)
+    Engine(rig.system).step()
+    assert rig.reports == ["token"]
