@@ -112,8 +112,7 @@ def read_every_route(runtime):
 
 
 def mend_the_roster(runtime):
-    claims = load_roster(runtime.system, 4).claims
-    first, second, third, *_ = (claim.player_id for claim in claims if claim.state == "invited")
+    first, second, third, *_ = (claim.player_id for claim in load_roster(runtime.system, 4).claims)
     for player in (first, third):
         assert runtime.request("PUT", "/v1/seasons/4/seat", {"hour": 18}, player=player).status == 200
     operate(runtime, "withdraw", season=4, player_id=second)

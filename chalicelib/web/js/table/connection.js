@@ -2,6 +2,7 @@
 
 import { token } from "../core/session.js";
 import { setServerTime } from "../core/time.js";
+import { cutFor, noteSeated } from "./cut.js";
 
 const SILENCE_MS = 12_000;
 const RESEND_MS = 1000;
@@ -25,8 +26,9 @@ export class Connection {
   #failures = 0;
 
   /** `onChange` is called after each change, with the message that made it, if one did. */
-  constructor({ watch_url: watchUrl, play_url: playUrl }, signal, onChange) {
-    Object.assign(this, { watchUrl, playUrl, signal, onChange });
+  constructor(listing, signal, onChange) {
+    const { watch_url: watchUrl, play_url: playUrl } = listing;
+    Object.assign(this, { watchUrl, playUrl, signal, onChange, cut: cutFor(listing) });
     signal.addEventListener("abort", () => this.#hangUp());
     addEventListener("offline", () => this.#closed(), { signal });
     addEventListener("online", () => this.state === "lost" && this.#connect(), { signal });
@@ -79,7 +81,7 @@ export class Connection {
     const url = new URL(this.#bearer ? this.playUrl : this.watchUrl);
     if (this.#number !== null) url.searchParams.set("after", this.#number);
     this.#socket = Object.assign(new WebSocket(url), {
-      onopen: () => this.#bearer && this.#send({ type: "hello", token: this.#bearer }),
+      onopen: () => this.#bearer && this.#send({ type: "hello", token: this.#bearer, cut: this.cut }),
       onmessage: ({ data }) => this.#received(JSON.parse(data)),
       onclose: ({ code }) => this.#closed(code),
     });
@@ -97,6 +99,7 @@ export class Connection {
       setServerTime(message.server_time);
       if (this.state === "open") return;
       [this.state, this.#failures] = ["open", 0]; // The first `time` says that we have caught up.
+      if (this.cut && this.you) noteSeated(this.table, this.you);
       this.#send(this.#unanswered);
     }
     this.onChange(message);

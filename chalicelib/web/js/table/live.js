@@ -37,9 +37,12 @@ export function liveTable(page, season, id) {
   const reload = page.follow(
     load,
     (loaded) => {
+      // A table dealt again is listed a moment before its commitment, and without that there is no cut.
+      const early = !listing && !loaded.commitment && loaded.replaces.length > 0;
       listing = loaded;
       if (listing.id !== id) return leaveForSuccessor(listing);
       if (listing.ended && !connection) return location.replace(replayLink(listing));
+      if (early) return page.show(loading());
       connection ??= new Connection(listing, page.signal, changed);
       draw();
     },

@@ -9,6 +9,7 @@ import { nameOf, person } from "../parts/people.js";
 import { notify } from "../parts/states.js";
 import { board, told } from "./board.js";
 import { scoreChart } from "./chart.js";
+import { shuffleCheck } from "./check.js";
 import { leaveForSuccessor, loadListing, replayLink, tableResult, weekendLink } from "./listing.js";
 import { momentOf } from "./moments.js";
 import { botMark } from "./scoreboard.js";
@@ -20,12 +21,11 @@ export function replay(page, season, id) {
     const listing = await loadListing(season, id);
     return [listing, listing.id === id && (await read(path`/v1/seasons/${season}/tables/${id}`))];
   }
-  page.follow(load, ([listing, table]) =>
-    table ? run(page, listing, table.deals) : leaveForSuccessor(listing),
-  );
+  page.follow(load, ([listing, table]) => (table ? run(page, listing, table) : leaveForSuccessor(listing)));
 }
 
-function run(page, listing, deals) {
+function run(page, listing, table) {
+  const { deals } = table;
   /** Every moment of the game in order, as [deal, moves made]. */
   const timeline = deals.flatMap(({ moves }, deal) =>
     Array.from({ length: moves.length + 1 }, (_, made) => [deal, made]),
@@ -33,6 +33,7 @@ function run(page, listing, deals) {
   const startOf = (deal) =>
     deal < deals.length ? timeline.findIndex(([each]) => each >= deal) : timeline.length - 1;
   let [position, timer] = [0, null];
+  const checkPanel = shuffleCheck(table, () => go(position, timer !== null));
 
   /** The address names the move, so that it outlasts a reload or Back, and can be passed on. */
   function remember() {
@@ -67,6 +68,7 @@ function run(page, listing, deals) {
               pick: (deal) => go(startOf(deal)),
             }),
             h("section.panel", h("h2", t("table.result")), tableResult(listing)),
+            checkPanel(),
           ],
         },
       ),
