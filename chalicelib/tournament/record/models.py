@@ -98,7 +98,7 @@ class RecordedRound(Value):
     """The Grand final is 5."""
     scheduled_at: AwareDatetime
     """Its earliest start, after any postponement."""
-    moved: bool = False
+    moved: Omitted[bool] = None
     """A table may have opened before that: an outage stopped it, or an operator named an earlier time."""
     tables: tuple[RecordedTable, ...]
 

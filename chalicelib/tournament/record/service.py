@@ -15,7 +15,7 @@ from chalicelib.core.values import FORMAT, Value
 from chalicelib.tables.secrets import published
 from chalicelib.tables.service import load_table
 from chalicelib.tables.table import Table
-from chalicelib.tournament.finals.weekend import Seating, Weekend, load_weekend
+from chalicelib.tournament.finals.weekend import Round, Seating, Weekend, load_weekend
 from chalicelib.tournament.prizes.awards import Award, awards_of
 from chalicelib.tournament.record.models import (
     FinalResult,
@@ -48,7 +48,7 @@ def publish_record(system: System, weekend: Weekend) -> None:
         RecordedRound(
             number=played.number,
             scheduled_at=weekend.scheduled_at(played.number),
-            moved=played.stopped or weekend.starts_at(played.number) < weekend.scheduled_at(played.number),
+            moved=_was_moved(weekend, played) or None,
             tables=tuple(_recorded_table(system, table) for table in played.tables),
         )
         for played in weekend.played
@@ -102,6 +102,10 @@ def results_of(system: System, weekend: Weekend) -> tuple[FinalResult, ...]:
         _result(awards[contender.player_id]) if contender.competes else without_prize(place, contender)
         for place, contender, *_ in weekend.placings
     )
+
+
+def _was_moved(weekend: Weekend, played: Round) -> bool:
+    return played.stopped or weekend.starts_at(played.number) < weekend.scheduled_at(played.number)
 
 
 def _result(award: Award) -> FinalResult:

@@ -9,6 +9,7 @@ from chalicelib.core.calendar import BUCHAREST
 from chalicelib.tables.service import open_tables, pause_table, resume_table
 from chalicelib.tournament.advance import open_seasons
 from chalicelib.tournament.workflow.service import agenda
+from tests.support.inboxes import Inboxes
 from tests.support.weekends import PLAYERS, deployment, short_games
 
 
@@ -105,7 +106,7 @@ def test_a_service_that_was_created_with_a_task_is_scaled_to_zero(masters):
 
 def test_each_human_is_told_once_as_their_table_opens_and_when_the_prize_is_ready(masters):
     masters.lock(7)
-    notices, mail_before = masters.notices(), len(masters.runtime.account.sent_mail())
+    notices, inboxes = masters.notices(), Inboxes(masters.runtime.account)
     weekend = masters.run_to(2)
     assert sorted(
         (n["at"], n["table_id"], n["player_id"]) for n in notices if n["kind"] == "table_opens"
@@ -118,4 +119,4 @@ def test_each_human_is_told_once_as_their_table_opens_and_when_the_prize_is_read
     )
     ready = sorted((n["player_id"], n["reward_id"]) for n in notices if n["kind"] == "reward_ready")
     assert ready == [(reward["player_id"], reward["id"]) for reward in masters.rewards()]
-    assert len(masters.runtime.account.sent_mail()) - mail_before == len(ready) == 7
+    assert [inboxes.kinds[player].count("result") for player, _ in ready] == [1] * 7
