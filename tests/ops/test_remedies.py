@@ -181,6 +181,10 @@ def test_finals_cancelled_ahead_invite_nobody(masters, do, inboxes):
         "cancelled",
     ]
     assert do("cancel", season=4) == "no_such_season"
+    assert (masters.get("finals").json["state"], masters.get("roster").json["cancelled"]) == (
+        "cancelled",
+        True,
+    )
     assert card(masters, "p01")["title"] == "The finals of season 3 are cancelled"
     ranked(masters, 2)
     masters.run_to(2)

@@ -16,6 +16,7 @@ from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.record.models import FinalResult
 from chalicelib.tournament.record.service import results_of
+from chalicelib.tournament.roster.plan import load_plan
 
 PlayState = Literal["scheduled", "live", "ended"]
 
@@ -123,7 +124,8 @@ class Finals(Value):
 def finals_of(system: System, season: int) -> Finals:
     weekend = load_weekend(system, season)
     if weekend is None or weekend.ending == "cancelled":
-        return Finals(season=season, state="cancelled" if weekend else "pending")
+        cancelled = weekend is not None or load_plan(system, season).cancelled
+        return Finals(season=season, state="cancelled" if cancelled else "pending")
     names = {player_id: profile.name for player_id, profile in profiles_of(system, weekend.humans).items()}
     people = {
         each.player_id: Finalist(player_id=each.player_id, name=names.get(each.player_id), bot=each.bot)
