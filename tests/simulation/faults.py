@@ -143,7 +143,7 @@ class Faults:
             kinds += ["conflict", "conflict", "timeout after the write", "timeout after the write"]
         elif call.operation in ("PutObject", "SendEmail", "PutEvents", "StartExecution", "CreateSchedule"):
             kinds += ["timeout after the write"]
-        if len(self._running) == 1 and self.running.again:
+        if sum(map(bool, self._running)) == 1 and self.running.again:
             kinds += ["race"] * (4 if call.operation in WRITES else 1)
         if call.operation == "Query":
             kinds += ["lagging index" if "IndexName" in call.json else "short page"] * 6

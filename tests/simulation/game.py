@@ -54,7 +54,7 @@ class Game:
         if week in (2, 3):
             events += [self.event("flag", start + 6 * DAY, cheat)]
             lifted = self.event("unflag", start + 8 * DAY, cheat)
-            self.plan(lifted["at"], partial(self._deliver, [lifted]))
+            self.plan(lifted["at"], self._delivery(lifted["at"], [lifted]))
         if week == 1:
             events += [self.event("player", start, p, name=p, email=f"{p}@example.com") for p in PLAYERS]
         sunday = bucharest(self.calendar.monday(season, week) + 6 * DAY, 12)
@@ -65,18 +65,22 @@ class Game:
                 for n in (1, 2, 3)
             ]
         dice.shuffle(events)
-        self.plan(sunday + 9 * HOUR, *(partial(self._deliver, events[n::4]) for n in range(4)))
+        self.plan(sunday + 9 * HOUR, *(self._delivery(sunday + 9 * HOUR, events[n::4]) for n in range(4)))
         self.plan(sunday + 13 * HOUR, self.collect_rewards)
 
-    def _deliver(self, events):
-        send, now = self.dice.choice((self.post, self._enqueue)), self.runtime.clock.now()
+    def _delivery(self, when, events):
+        """One may be held back for hours, and the rest may be sent twice."""
+        send = self.dice.choice((self.post, self._enqueue))
         if events[0]["type"] == "league_prize" and events[1:] and self.faults.strike("late message", 0.3):
-            self.plan(now + 8 * HOUR, partial(send, [events.pop(0)]))
+            self.plan(when + 8 * HOUR, partial(send, [events.pop(0)]))
         if self.faults.strike("doubled message", 0.2):
-            self.plan(now, partial(send, events))
+            self.plan(when, partial(send, events))
         if self.dice.random() < 0.2:
-            self.runtime.sweeps.stir()
-        send(events)
+            self.plan(when, self.runtime.sweeps.stir)
+        return partial(send, events)
+
+    def flagged_since(self, moment):
+        return {e["player_id"] for e in self.counted.values() if e["type"] == "flag" and e["at"] >= moment}
 
     def post(self, events, may_be_late=False):
         results = insist(self.runtime.request, "POST", "/v1/events", json.loads(_body(events)), host=True)

@@ -93,7 +93,9 @@ def one_prize_each(world, season, record):
     if len(paid) != len(won) or dict(paid) != dict(won):
         yield f"{len(paid)} prizes were paid, which are not the {len(won)} of the record"
     released = {result["player_id"] for result in record["results"] if result.get("released_on")}
-    if released != {world.operator.under_suspicion.get(season)} - {None}:
+    # A weekend that an outage has moved can meet the flags of the next season too.
+    flagged = world.game.flagged_since(world.calendar.lock_at(season))
+    if not {world.operator.under_suspicion.get(season)} - {None} <= released <= flagged:
         yield "the prizes that were held are not those of the flagged finalists"
     mailed = {mail.id for mail in (*world.faults.mails, *world.faults.refused)}
     for player, _ in won:

@@ -111,7 +111,7 @@ class World:
     def _follow_weekend(self, season):
         weekend, now = load_weekend(self.system, season), self.now()
         if weekend and weekend.settled:
-            if suspect := self.operator.under_suspicion.get(season):
+            for suspect in sorted(self.game.flagged_since(weekend.locked_at)):
                 self.operator.do("release-prize", season, player_id=suspect)
             return self.plan(now + HOUR, self.game.collect_rewards, self.game.collect_rewards)
         self.progress.check_it_will_end(season)
