@@ -79,6 +79,8 @@ class Sweeps:
         for mail in (mail for mail in queued(system) if not mail.done_at):
             hopeless = f"{mail.player_id}@example.com" in self.faults.unsendable and mail.tries >= 2
             pause = max(14 * MINUTE, now - mail.owed_at) if hopeless else self._pause
+            if mail.tried_at and now - mail.tried_at > 10 * MINUTE:  # The sweeps are passing it over.
+                pause = max(pause, now - mail.tried_at)
             moments.append(max(now + pause, mail.retry_at or now))
         for weekend in weekends:
             if weekend.under_way or weekend.ending:
