@@ -184,7 +184,9 @@ GUARDS = {
     "unprocessed-keys": under_constant("unprocessed keys", ignoring("UnprocessedKeys")),
     "conflict-retry": replacing("core.aws.store.RETRIED_REASONS", set()),
     "consistent-close": under_constant("lagging index", reading_the_index_at_close),
-    "mail-retry": replacing("tournament.outbox.sending._is_free", lambda system, mail: not mail.tries),
+    "mail-retry": during(
+        "SES", 9, 13, replacing("tournament.outbox.sending._is_free", lambda system, mail: not mail.tries)
+    ),
     "stuck-execution": replacing("tournament.workflow.service._is_stuck", lambda *_: False),
     "stop-earlier-executions": replacing("tournament.workflow.executions.stop_earlier", lambda *_: None),
 }
