@@ -79,12 +79,17 @@ def _was_told(world, player, opened_at, scheduled_at):
     """By the entries in their calendar, each of which a later mail may have replaced."""
     calendar = {}
     for mail in (mail for mail in _mail_to(world, player) if mail.at <= opened_at):
-        for uid, at in _appointments(mail.request["Content"]["Raw"]["Data"]):
-            if uid not in calendar or at != calendar[uid][0]:
-                calendar[uid] = at, mail.at
+        for uid, at, title in _appointments(mail.request["Content"]["Raw"]["Data"]):
+            known_at, _, known_title = calendar.get(uid, (None, None, None))
+            if at and known_at and known_at <= mail.at and title != known_title:
+                calendar[uid, known_title] = calendar[
+                    uid
+                ]  # Once a round begins, its entry passes to the next.
+            if at != known_at:
+                calendar[uid] = at, mail.at, title
     return any(
         at and at <= opened_at <= at + ON_TIME and (at == scheduled_at or told_at <= at - LEAST_NOTICE)
-        for at, told_at in calendar.values()
+        for at, told_at, _ in calendar.values()
     )
 
 
@@ -95,8 +100,9 @@ def _mail_to(world, player):
 
 
 def _appointments(raw):
-    """Each entry's id and its start, or None if it is cancelled."""
+    """Each entry's id, its start unless it is cancelled, and its title."""
     parts = (part for part in message_from_bytes(b64decode(raw)).walk() if part.get_filename())
     for entry in "".join(part.get_payload(decode=True).decode() for part in parts).split("BEGIN:VEVENT")[1:]:
         start = datetime.fromisoformat(re.search(r"DTSTART:(\w+)", entry)[1])
-        yield re.search(r"UID:(\S+)", entry)[1], None if "STATUS:CANCELLED" in entry else start
+        uid, title = (re.search(rf"{field}:(.+)", entry)[1] for field in ("UID", "SUMMARY"))
+        yield uid, None if "STATUS:CANCELLED" in entry else start, title

@@ -81,6 +81,22 @@ def under_constant(fault, take_out):
     return turned_up
 
 
+def raced_at(key, take_out):
+    """Few callers write such an item at once, so every write to one gets a rival."""
+
+    @contextmanager
+    def turned_up(runtime):
+        def aim(call, perform):
+            aimed = call.operation in WRITES and f'"{key}'.encode() in call.request.body
+            runtime.faults.constant = "race" if aimed else None
+            return perform()
+
+        with intercepting(runtime, aim, outermost=True), take_out(runtime):
+            yield
+
+    return turned_up
+
+
 def during(kind, start, end, take_out, severity=0.5):
     """Adds the outage that a guard is for. Its times are hours from the season's end, a Monday at 00:00."""
 
@@ -174,7 +190,7 @@ GUARDS = {
     "unsendable-mail": waiting_for_every_mail,
     "absent-seat-waits": in_mid_round("load balancer", patched_by(without_doubt)),
     "event-receipt": without_condition("EVENT#"),
-    "challenge-day-version": without_condition("PLAYER#", "DAY#"),
+    "challenge-day-version": raced_at("DAY#", without_condition("PLAYER#", "DAY#")),
     "season-seal": without_condition("SEAL#"),
     "roster-version": without_condition("SEASON#", "ROSTER"),
     "weekend-version": without_condition("SEASON#", "WEEKEND"),
