@@ -19,7 +19,7 @@ from infra.triggers import Queues
 MINUTE = Duration.minutes(1)
 GAUGES = {
     "OverdueSteps": ("Overdue step", "A step of a season is overdue."),
-    "EngineMissing": ("No engine", "A round is near or under way, and no engine is running."),
+    "EngineMissing": ("No engine", "A round is near or under way, and no engine task is healthy."),
     "RoundsWithoutHumans": ("Round without humans", "No player has joined a round that is under way."),
     "FailedMail": ("Failed mail", "An email failed or bounced."),
     "StalledTables": ("Stalled table", "An open table has stopped moving."),

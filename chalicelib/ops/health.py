@@ -16,7 +16,7 @@ from chalicelib.tournament.feed import feed_of
 from chalicelib.tournament.finals.weekend import load_weekend, recent_weekends
 from chalicelib.tournament.outbox import mail, rewards
 from chalicelib.tournament.prizes.awards import awards_of
-from chalicelib.tournament.workflow.engine_scaling import plays_within
+from chalicelib.tournament.workflow.engine_scaling import engine_fault, plays_within
 
 NAMESPACE = "WhistMasters"
 OVERDUE_AFTER = timedelta(minutes=10)
@@ -38,12 +38,8 @@ def overdue_steps(system: System) -> Iterator[str]:
 
 def missing_engine(system: System) -> Iterator[str]:
     for weekend in recent_weekends(system):
-        if plays_within(weekend, ENGINE_NEEDED_AHEAD, system.now()):
-            described = system.client("ecs").describe_services(
-                cluster=system.settings.engine_cluster, services=[system.settings.engine_service]
-            )
-            if not described["services"][0]["runningCount"]:
-                yield f"Season {weekend.season}: a round is on or near, and no engine task is running."
+        if plays_within(weekend, ENGINE_NEEDED_AHEAD, system.now()) and (fault := engine_fault(system)):
+            yield f"Season {weekend.season}: a round is on or near, and {fault}."
 
 
 def rounds_without_humans(system: System) -> Iterator[str]:

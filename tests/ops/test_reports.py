@@ -53,6 +53,20 @@ def test_each_alarm_rings_when_its_harm_happens_and_not_before(masters, ops, rin
     assert ringing() == {"FailedMail", "UnpaidRewards"}
 
 
+def test_tasks_that_run_but_fail_their_health_check_are_no_engine(masters, ringing):
+    def reach(url):
+        assert url == "http://127.0.0.1:8001/health"
+        if not answers.pop(0):
+            raise ConnectionError("HTTP 503")
+
+    masters.lock(2).run_to(0, 17)
+    masters.system.reach, answers = reach, [False, True, False, False]
+    assert "EngineMissing" not in ringing()
+    assert troubles(masters.system)["EngineMissing"] == [
+        "Season 3: a round is on or near, and no engine task is healthy, with 2 running (HTTP 503)."
+    ]
+
+
 def test_a_round_that_no_human_joins_rings_until_one_does(masters, ringing):
     table = masters.lock(18).run_to(0, 18, 3.3).under_way.tables[0]
     assert "RoundsWithoutHumans" in ringing()

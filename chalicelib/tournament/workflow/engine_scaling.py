@@ -1,6 +1,7 @@
 """The engine's tasks: two around the finals, none the rest of the time."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from chalicelib.core.system import System, log
 from chalicelib.tables.service import open_tables
@@ -14,16 +15,29 @@ WARM_UP = timedelta(minutes=90)
 
 def scale_engine(system: System) -> None:
     """Compares with what ECS really has, since a new service or a person may have set another count."""
-    ecs, cluster, service = (
-        system.client("ecs"),
-        system.settings.engine_cluster,
-        system.settings.engine_service,
-    )
     wanted = TASKS if engine_wanted(system) else 0
-    [described] = ecs.describe_services(cluster=cluster, services=[service])["services"]
-    if described["desiredCount"] != wanted:
-        ecs.update_service(cluster=cluster, service=service, desiredCount=wanted)
+    if _service(system)["desiredCount"] != wanted:
+        system.client("ecs").update_service(
+            cluster=system.settings.engine_cluster,
+            service=system.settings.engine_service,
+            desiredCount=wanted,
+        )
         log.info("The engine was scaled", tasks=wanted)
+
+
+def engine_fault(system: System) -> str | None:
+    """Why no task is healthy, if none is. The load balancer picks a healthy one whenever it has any."""
+    running = _service(system)["runningCount"]
+    if not running:
+        return "no engine task is running"
+    for _ in range(2):  # The first may meet a task that has only just failed.
+        try:
+            system.reach(f"http{system.settings.engine_url[2:].rstrip('/')}/health")
+        except Exception as error:
+            fault = f"no engine task is healthy, with {running} running ({error})"
+        else:
+            return None
+    return fault
 
 
 def engine_wanted(system: System) -> bool:
@@ -44,3 +58,8 @@ def plays_within(weekend: Weekend, ahead: timedelta, now: datetime) -> bool:
         return True
     number = None if weekend.held else weekend.next_number
     return number is not None and now >= weekend.starts_at(number) - ahead
+
+
+def _service(system: System) -> Any:
+    cluster, service = system.settings.engine_cluster, system.settings.engine_service
+    return system.client("ecs").describe_services(cluster=cluster, services=[service])["services"][0]
