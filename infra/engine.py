@@ -1,4 +1,4 @@
-"""The engine on Fargate, behind TLS. `advance` runs two tasks around the finals, and none otherwise."""
+"""The engine on Fargate, behind TLS. `advance` runs its tasks around the finals, and none otherwise."""
 
 from aws_cdk import Duration, IgnoreMode, Stack
 from aws_cdk import aws_certificatemanager as acm
@@ -36,7 +36,7 @@ class Engine(Construct):
         vpc.add_gateway_endpoint("Table", service=ec2.GatewayVpcEndpointAwsService.DYNAMODB)
         accept(vpc, "VPC7", "The network holds only the engine; flow logs would keep players' IP addresses.")
         cluster = ecs.Cluster(self, "Cluster", cluster_name=stage.prefix, vpc=vpc)
-        accept(cluster, "ECS4", "The free CPU, memory and load balancer metrics are enough for two tasks.")
+        accept(cluster, "ECS4", "The free CPU, memory and load balancer metrics are enough for the engine.")
         # No desired count: with one, a deploy in mid-weekend would reset what `advance` has set.
         self.service = ecs.FargateService(
             self,
@@ -54,7 +54,7 @@ class Engine(Construct):
             port=PORT,
             protocol=elb.ApplicationProtocol.HTTP,
             targets=[self.service],
-            # Sockets never drain by themselves, and their clients resume on the other task.
+            # Sockets never drain by themselves, and their clients resume on another task.
             # They are cut when this ends, before SIGTERM, which `Dealer.hand_over` allows for.
             deregistration_delay=Duration.seconds(5),
             health_check=elb.HealthCheck(

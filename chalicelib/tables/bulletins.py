@@ -72,6 +72,13 @@ def latest_bulletins(system: System, season: int, round: int) -> dict[str, Bulle
     }
 
 
+def last_audience(system: System, season: int, round: int) -> int:
+    """At all of a round's tables, as of its latest bulletin, however old that is."""
+    bulletins = [parse(Bulletin, item) for item in system.store.query(_board(season, round))]
+    tables = {each.table_id for each in bulletins}
+    return sum(_crowd(bulletins, table_id, max(each.at for each in bulletins)) for table_id in tables)
+
+
 def _crowd(bulletins: Sequence[Bulletin], table_id: str, now: datetime) -> int:
     return sum(
         each.watching

@@ -1,28 +1,43 @@
-"""The engine's tasks: two around the finals, none the rest of the time."""
+"""The engine's tasks: as many as the audience needs around the finals, and none the rest of the time."""
 
 from datetime import datetime, timedelta
+from math import ceil
 from typing import Any
 
 from chalicelib.core.system import System, log
+from chalicelib.tables.bulletins import last_audience
 from chalicelib.tables.service import open_tables
 from chalicelib.tournament.finals.rounds import STAGES
 from chalicelib.tournament.finals.weekend import Weekend, recent_weekends
 
 TASKS = 2
+"""The fewest, so that one can die."""
+MOST_TASKS = 40
+"""Anyone may watch, so the bill needs an end."""
+SPECTATORS_PER_TASK = 5_000
+"""Half of what a task admits, which leaves room for a lost task's crowd, and for growth while more start."""
 WARM_UP = timedelta(minutes=90)
 """Longer than the 80 minutes from one round to the next, so the engine stays up between a day's rounds."""
 
 
 def scale_engine(system: System) -> None:
-    """Compares with what ECS really has, since a new service or a person may have set another count."""
-    wanted = TASKS if engine_wanted(system) else 0
-    if _service(system)["desiredCount"] != wanted:
+    """Compares with what ECS really has, since a new service or a person may have set another count.
+
+    The count never falls while the engine is wanted: ECS would choose the task, and it may hold players.
+    """
+    desired = _service(system)["desiredCount"]
+    wanted = max(desired, tasks_for(_audience(system))) if engine_wanted(system) else 0
+    if wanted != desired:
         system.client("ecs").update_service(
             cluster=system.settings.engine_cluster,
             service=system.settings.engine_service,
             desiredCount=wanted,
         )
         log.info("The engine was scaled", tasks=wanted)
+
+
+def tasks_for(spectators: int) -> int:
+    return min(max(ceil(spectators / SPECTATORS_PER_TASK), TASKS), MOST_TASKS)
 
 
 def engine_fault(system: System) -> str | None:
@@ -58,6 +73,18 @@ def plays_within(weekend: Weekend, ahead: timedelta, now: datetime) -> bool:
         return True
     number = None if weekend.held else weekend.next_number
     return number is not None and now >= weekend.starts_at(number) - ahead
+
+
+def _audience(system: System) -> int:
+    """Of the round in play. A crowd comes faster than tasks start, so before a round it is the last one's."""
+    weekends = recent_weekends(system)
+    begun = [(weekend.season, each.number) for weekend in weekends for each in weekend.rounds if each.begun]
+    near = any(plays_within(weekend, WARM_UP, system.now()) for weekend in weekends)
+    try:
+        return last_audience(system, *max(begun)) if begun and near else 0
+    except Exception:  # The players need their engine all the same.
+        log.exception("The audience could not be counted")
+        return 0
 
 
 def _service(system: System) -> Any:
