@@ -76,6 +76,10 @@ class Dealer:
         """The seat's newest connection, if this engine holds it."""
         return self._connections.get(seat)
 
+    def simulate(self, move: Callable[[Table], ServerMove | None]) -> None:
+        """For local runs: `move` says when a joined player on turn moves, and the bot chooses for them."""
+        self._referee.simulated_move = move
+
     def catch_up(self) -> None:
         with self.lock:
             if self.table.done:

@@ -4,6 +4,7 @@ An engine in trouble holds back, and writes nothing that it would not have writt
 itself is overdue. So its trouble feeds neither itself nor another engine.
 """
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from chalicelib.core.system import System
@@ -20,6 +21,7 @@ class Referee:
     def __init__(self, system: System, engine: str, real_time: bool) -> None:
         self.doubt = Doubt(system, READ_EVERY if real_time else VIRTUAL_READ_EVERY)
         self.stopwatch = Stopwatch(system.now())
+        self.simulated_move: Callable[[Table], ServerMove | None] = lambda table: None
         self._now = system.now
         self._engine = engine
         self._real_time = real_time
@@ -43,7 +45,8 @@ class Referee:
             self.doubt.drop()
         else:
             self.doubt.weigh(table)
-        return earliest(table, filter(None, (self._judged(table, due) for due in dues(table, self._engine))))
+        judged = [self._judged(table, due) for due in dues(table, self._engine)]
+        return earliest(table, filter(None, [*judged, self.simulated_move(table)]))
 
     def corrected_clock(self, table: Table) -> datetime | None:
         """When the turn's clock should be shown to have started, if this engine knows better than the log."""

@@ -10,16 +10,18 @@ from chalicelib.core.errors import Refusal
 from chalicelib.core.seasons import running_season
 from chalicelib.local.gateway import role
 from chalicelib.local.runtime import Runtime
+from chalicelib.tables.clocks import ServerMove
 from chalicelib.tables.table import Table
 from chalicelib.tournament.roster.model import HOURS, Claim
 from chalicelib.tournament.roster.store import load_roster
-from chalicelib.whist.bots.quick_bot import quick_move
 
 # By season place, so that every seed's story has each of these in it.
 SILENT_INVITEES = (6, 13)
 DECLINING_INVITEE = 16
 SILENT_RESERVE = 19
 DROPS_IN_DEAL = 9
+"""Or near it."""
+SECONDS_A_DEAL = 170
 AWAY = timedelta(minutes=4)
 
 
@@ -36,7 +38,7 @@ class Crowd:
     ) -> None:
         """`tell` is given a player's id and what they have just done. `pace` scales their time at tables."""
         self._pace = pace
-        self._real: set[str] = set()
+        self.handed_over: frozenset[str] = frozenset()
         self._seated: set[str] = set()
         self._runtime = runtime
         self._seed = seed
@@ -50,7 +52,7 @@ class Crowd:
         due = [plan for plan in self._plans if plan[0] <= now]
         self._plans = [plan for plan in self._plans if plan[0] > now]
         for _, player, act in due:
-            if player not in self._real:
+            if player not in self.handed_over:
                 with suppress(Refusal), role("engine"):  # The table may have moved on, as it may for anyone.
                     act()
         if self._wake_ups_seen != self._runtime.wake_ups:
@@ -58,11 +60,12 @@ class Crowd:
             self._read_mail()
         for table in self._runtime.engine.tables.values():
             self._watch(table)
+        self._play_ahead()
         return min((plan[0] for plan in self._plans), default=None)
 
     def hand_over(self, player: str) -> None:
         """A person plays this player from now on."""
-        self._real.add(player)
+        self.handed_over |= {player}
         for table_id in self._runtime.engine.tables if player in self._seated else ():
             with suppress(Refusal):
                 self._runtime.engine.leave(table_id, player)
@@ -75,8 +78,8 @@ class Crowd:
         self._noticed.add(what)
         return Random(f"{self._seed}/{what}")
 
-    def _plan(self, player: str, seconds: float, act: Callable[[], None]) -> None:
-        self._plans.append((self._runtime.clock.now() + timedelta(seconds=round(seconds, 1)), player, act))
+    def _plan(self, player: str, since: datetime, seconds: float, act: Callable[[], None]) -> None:
+        self._plans.append((since + timedelta(seconds=round(seconds, 1)), player, act))
 
     def _read_mail(self) -> None:
         system = self._runtime.system
@@ -90,7 +93,10 @@ class Crowd:
                     continue
                 hours = dice.uniform(0.2, 50 if claim.invitee else 11)
                 self._plan(
-                    claim.player_id, hours * 3600, partial(self._answer, season, claim, dice.choice(HOURS))
+                    claim.player_id,
+                    claim.since,
+                    hours * 3600,
+                    partial(self._answer, season, claim, dice.choice(HOURS)),
                 )
 
     def _answer(self, season: int, claim: Claim, hour: int) -> None:
@@ -107,34 +113,44 @@ class Crowd:
             self._tell(claim.player_id, deed)
 
     def _watch(self, table: Table) -> None:
-        if dice := self._notice(f"table/{table.id}"):
-            for player in (seat.player_id for seat in table.seats if not seat.bot):
-                self._plan(player, self._pace * dice.uniform(2, 15), partial(self._sit, table.id, player))
-        if not table.playing or not table.presence[table.game.turn].connection:
+        if not (dice := self._notice(f"table/{table.id}")):
             return
-        player = table.seats[table.game.turn].player_id
-        if not (dice := self._notice(f"turn/{table.id}/{table.turn_number}/{table.clock_from}")):
-            return
-        drops = len(table.game.finished) + 1 == DROPS_IN_DEAL and player not in self._real
-        if drops and self._notice(f"drop/{table.opening.season}"):
-            self._plan(player, 1, partial(self._drop, table.id, player))
-        else:
-            self._plan(player, self._pace * dice.uniform(1, 5), partial(self._move, table, player))
+        now = self._runtime.clock.now()
+        self._runtime.engine.dealer(table.id).simulate(self._next_move)
+        players = [seat.player_id for seat in table.seats if not seat.bot]
+        for player in players:
+            self._plan(player, now, self._pace * dice.uniform(2, 15), partial(self._sit, table.id, player))
+        first_round = table.opening.round == 1 and not table.moves
+        if players and first_round and self._notice(f"drop/{table.opening.season}"):
+            player, seconds = dice.choice(players), self._pace * DROPS_IN_DEAL * SECONDS_A_DEAL
+            self._plan(player, now, seconds, partial(self._drop, table.id, player))
 
     def _sit(self, table_id: str, player: str) -> None:
         self._runtime.engine.join(table_id, player)
         self._seated.add(player)
 
-    def _move(self, seen: Table, player: str) -> None:
-        table = self._runtime.engine.tables.get(seen.id)
-        if table and table.turn_number == seen.turn_number:
-            self._runtime.engine.move(table.id, player, quick_move(table.game.view(table.game.turn)))
+    def _next_move(self, table: Table) -> ServerMove | None:
+        if not (table.playing and table.on_turn.connection):
+            return None
+        if table.seats[table.game.turn].player_id not in self._seated:
+            return None
+        seconds = self._pace * Random(f"{self._seed}/{table.id}/{table.turn_number}").uniform(1, 5)
+        return ServerMove(table.clock_from + timedelta(seconds=round(seconds, 1)), "player")
+
+    def _play_ahead(self) -> None:
+        """As far as nobody has a plan, so that one write holds many moves."""
+        until = min([self._runtime.heading_for, *(plan[0] for plan in self._plans)])
+        if until > self._runtime.clock.now():
+            for table_id in self._runtime.engine.tables:
+                with role("engine"):
+                    self._runtime.engine.dealer(table_id).play_until(until)
 
     def _drop(self, table_id: str, player: str) -> None:
         def come_back() -> None:
             self._sit(table_id, player)
             self._tell(player, "is back, and takes the seat from the server")
 
-        self._runtime.engine.leave(table_id, player)
-        self._tell(player, f"loses the connection in deal {DROPS_IN_DEAL}")
-        self._plan(player, AWAY.total_seconds(), come_back)
+        if table := self._runtime.engine.tables.get(table_id):
+            self._runtime.engine.leave(table_id, player)
+            self._tell(player, f"loses the connection in deal {len(table.game.finished) + 1}")
+            self._plan(player, self._runtime.clock.now(), AWAY.total_seconds(), come_back)

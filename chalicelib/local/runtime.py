@@ -34,6 +34,8 @@ class Runtime:
         self.strict = True
         """Raise a background failure, which on AWS would only be logged and tried again."""
         self.wake_ups = 0
+        self.heading_for = account.clock.now()
+        """Where the present run will leave the clock."""
         self.scheduler = Scheduler(account.clock, NAME, self._wake)
         self._strands = Strands(account.clock)
         self._failures: list[Exception] = []
@@ -75,6 +77,7 @@ class Runtime:
                 raise ConnectionError(f"HTTP {reply.status}")
 
     def _run(self, moment: datetime) -> None:
+        self.heading_for = moment
         due = self._come_to_rest(moment, look=True)
         while due <= moment or self.clock.now() < moment:
             self.clock.move_to(min(due, moment))
