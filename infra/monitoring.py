@@ -27,6 +27,7 @@ GAUGES = {
     "HeldPrizes": ("Held prize", "A flagged finalist's prize waits to be released or voided."),
     "FailingProbe": ("Failing probe", "Players cannot be shown to reach us, so deadlines and play wait."),
     "FailingFeed": ("Failing feed", "The game has stopped sending results, or they are being rejected."),
+    "FailedRehearsal": ("Failed rehearsal", "The latest rehearsal failed, and so would real finals."),
     "NewFaults": ("New fault", "Something more has gone wrong under an alarm that was already raised."),
 }
 """What `advance` counts each minute, with the runbook's heading and the meaning of a count above zero."""

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from aws_cdk import App, CfnOutput, Environment, Stack, Tags, Validations
+from aws_cdk import App, CfnOutput, Environment, FileSystem, IgnoreMode, Stack, Tags, Validations
 from aws_cdk import aws_certificatemanager as acm
 from aws_cdk import aws_events as events
 from aws_cdk import aws_iam as iam
@@ -17,6 +17,7 @@ from infra.functions import Functions
 from infra.gateway import rest_api
 from infra.mail import Mail
 from infra.monitoring import Monitoring
+from infra.package import ROOT
 from infra.permissions import Permissions
 from infra.sign_in import SignIn, sign_in
 from infra.stage import Stage
@@ -108,6 +109,7 @@ class Masters(Stack):
             "mail_reply_to": stage.mail_reply_to or "",
             "issuer": tokens.issuer,
             "audiences": json.dumps(tokens.audiences),
+            "release": _release(stage),
             "jwks_url": tokens.jwks_url,
             "events_queue_url": f"{queues}-events",
             "dead_events_url": f"{queues}-events-dead",
@@ -117,3 +119,14 @@ class Masters(Stack):
             "rules": stage.rules.model_dump_json(),
         }
         return {f"MASTERS_{name.upper()}": value for name, value in settings.items()}
+
+
+def _release(stage: Stage) -> str:
+    """Changes with the code, the stack or the stage's file, and each change is rehearsed."""
+    deployed = ["!app.py", "!chalicelib", "!infra", "!Dockerfile", "!requirements.lock"]
+    return FileSystem.fingerprint(
+        str(ROOT),
+        exclude=["*", *deployed, "infra/stages", "**/__pycache__"],
+        ignore_mode=IgnoreMode.DOCKER,
+        extra_hash=stage.model_dump_json(),
+    )

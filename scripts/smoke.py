@@ -1,6 +1,6 @@
 """Check, on a running system, what no emulator can prove. Exit 1 if a check fails.
 
-    python scripts/smoke.py URL [--outputs cdk.out/outputs.json]
+    python scripts/smoke.py URL [--outputs cdk.out/outputs.json] [--rehearse]
 
 Tokens come from MASTERS_HOST_TOKEN and MASTERS_PLAYER_TOKEN, or from `masters serve` itself. With the
 deploy's outputs and AWS credentials, the account is checked too. Nothing here changes a standing.
@@ -29,6 +29,7 @@ from chalicelib.ops.actions import EXAMPLES
 
 FRESH = timedelta(seconds=150)
 PATIENCE_SECONDS = 300
+REHEARSAL_SECONDS = 1800
 STANDINGS = "/v1/seasons/current/standings"
 
 
@@ -45,8 +46,8 @@ def expect(holds: object, otherwise: str) -> None:
         raise Failed(otherwise)
 
 
-def eventually(holds: Callable[[], object], otherwise: str) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+def eventually(holds: Callable[[], object], otherwise: str, seconds: float | None = None) -> None:
+    deadline = time.monotonic() + (seconds or PATIENCE_SECONDS)
     while not holds():
         expect(time.monotonic() < deadline, otherwise)
         time.sleep(3)
@@ -135,6 +136,10 @@ class Site:
         expect(reply.status == status, f"{method} {path} gave {reply.status}, not {status}")
         return reply
 
+    def operate(self, event: object) -> Any:
+        expect(self.config["sandbox"], "a deployment is rehearsed with --outputs")
+        return fetch("POST", f"{self.url}/dev/ops", event).json
+
     def now(self) -> datetime:
         return datetime.fromisoformat(self.call("GET", f"/v1/home?fresh={uuid.uuid4()}").json["server_time"])
 
@@ -179,9 +184,7 @@ class Account:
         self.aws = boto3.Session(region_name=self.outputs["AlarmTopic"].split(":")[3]).client
 
     def check_an_operator_gets_the_status(self) -> None:
-        event = json.dumps(EXAMPLES["status"])
-        reply = self.aws("lambda").invoke(FunctionName=self.outputs["OpsFunction"], Payload=event)
-        expect("FunctionError" not in reply, reply["Payload"].read().decode())
+        self.operate(EXAMPLES["status"])
 
     def check_the_queue_reaches_intake(self) -> None:
         with self.site.visitor() as event:
@@ -245,6 +248,27 @@ class Account:
         ringing = [alarm["AlarmName"] for alarm in ours if alarm["StateValue"] == "ALARM"]
         expect(not ringing, ", ".join(ringing))
 
+    def operate(self, event: object) -> Any:
+        reply = self.aws("lambda").invoke(FunctionName=self.outputs["OpsFunction"], Payload=json.dumps(event))
+        answer = reply["Payload"].read().decode()
+        expect("FunctionError" not in reply, answer)
+        return json.loads(answer)
+
+
+class Rehearsal(NamedTuple):
+    operate: Callable[[object], Any]
+
+    def check_a_rehearsal_passes(self) -> None:
+        reply = self.operate({"action": "rehearse", "reason": "The smoke test", "confirm": True})
+        expect("error" not in reply, reply.get("error", {}).get("message"))
+
+        def lines() -> list[str]:
+            return list(self.operate(EXAMPLES["status"])["rehearsal"])
+
+        eventually(lambda: "under way" not in lines()[0], "it has no verdict", REHEARSAL_SECONDS)
+        verdict, *steps = lines()
+        expect(verdict.endswith("passed."), next((step for step in steps if ": passed" not in step), verdict))
+
 
 def run(*subjects: object) -> bool:
     passed = True
@@ -267,6 +291,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("url")
     parser.add_argument("--outputs", type=Path, help="the outputs.json that the deploy wrote")
+    parser.add_argument("--rehearse", action="store_true", help="also play a short weekend: ten minutes more")
     options = parser.parse_args(arguments)
     if urlsplit(options.url).scheme not in ("http", "https"):
         parser.error("the URL must start with https:// or http://")
@@ -275,7 +300,8 @@ def main(arguments: list[str] | None = None) -> None:
         accounts = [Account(site, options.outputs)] if options.outputs else []
     except (OSError, ValueError, AttributeError, KeyError, Failed) as fault:
         parser.error(f"cannot use {options.outputs}: {fault}")
-    sys.exit(0 if run(site, *accounts) else 1)
+    rehearsals = [Rehearsal(accounts[0].operate if accounts else site.operate)] * options.rehearse
+    sys.exit(0 if run(site, *rehearsals, *accounts) else 1)
 
 
 if __name__ == "__main__":

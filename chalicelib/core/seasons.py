@@ -14,6 +14,11 @@ BAD_SEASON = Error(BadInput, "bad_season", "A season is a number of up to six di
 NO_SUCH_SEASON = Error(NotFound, "no_such_season", "That season has not begun, or was before the first.")
 SEASON_ERRORS = (BAD_SEASON, NO_SUCH_SEASON)
 
+FIRST_REHEARSAL = 900_001
+"""A rehearsal is a weekend under a season number from here on. It has no dates in the calendar."""
+REHEARSAL_DEALS = (2, 2)
+REHEARSAL_CLOCKS = {"table_wait_seconds": 30, "move_seconds": 10}
+
 
 class Origin(Document):
     first_monday: date
@@ -47,8 +52,14 @@ def running_season(system: System) -> int:
     return calendar_of(system).season_at(system.now())
 
 
+def is_rehearsal(season: int) -> bool:
+    return season >= FIRST_REHEARSAL
+
+
 def rules_of(system: System, season: int) -> Rules:
     """The first reader after a season begins fixes its rules; `advance` is that reader at the latest."""
+    if is_rehearsal(season):
+        return system.settings.rules.but(**REHEARSAL_CLOCKS)
     if season > running_season(system):
         return system.settings.rules
     return _fixed(system, _RULES, Key(f"SEASON#{season}", "RULES"), Rules, lambda: system.settings.rules)

@@ -67,6 +67,8 @@ class Settings(BaseSettings):
     mail_from_name: str = ""
     mail_reply_to: str = ""
     shuffle_key: str = ""
+    release: str = ""
+    """Changes with whatever is deployed. Without it, no rehearsal starts by itself."""
     jwks_url: str = ""
     events_queue_url: str = ""
     dead_events_url: str = ""

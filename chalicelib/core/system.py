@@ -39,10 +39,11 @@ RECENT_FOR = timedelta(seconds=5)
 _making_client = threading.Lock()
 
 
-def _fetch(url: str) -> None:
+def _fetch(url: str) -> bytes:
     from urllib.request import Request, urlopen
 
-    urlopen(Request(url, headers={"User-Agent": "whist-masters"}), timeout=10).close()
+    with urlopen(Request(url, headers={"User-Agent": "whist-masters"}), timeout=10) as reply:
+        return bytes(reply.read())
 
 
 @dataclass(eq=False)
@@ -56,7 +57,7 @@ class System:
     cache: "Caches" = field(default_factory=dict)
     """Reached through `Cache.of`. Clearing it is a cold start."""
     clients: dict[tuple[str, Config], Any] = field(default_factory=dict)
-    reach: Callable[[str], object] = _fetch
+    reach: Callable[[str], bytes] = _fetch
     """Asks a public URL as a player would, and raises unless it answers well."""
     up_until: Callable[[datetime], datetime] = lambda probed_at: probed_at
     """How long a good probe holds. Only a virtual clock, which jumps over idle sweeps, makes it longer."""

@@ -56,7 +56,7 @@ class Account:
             now=clock.now,
             sleep=lambda seconds: None,
             session=self.emulators.session,
-            reach=lambda url: None,  # A `Runtime` has the addresses to reach.
+            reach=lambda url: b"",  # A `Runtime` has the addresses to reach.
             up_until=clock.up_until,
         )
         if seed is not None:

@@ -69,12 +69,14 @@ class Runtime:
             self._wake("advance")
         self.run_until(moment)
 
-    def _reach(self, url: str) -> None:
+    def _reach(self, url: str) -> bytes:
         """The engine is in this process, so only the API can fail."""
-        if url.startswith(self.system.settings.web_url):
-            reply = self.gateway.request("GET", urlsplit(url).path)
-            if reply.status != 200:
-                raise ConnectionError(f"HTTP {reply.status}")
+        if not url.startswith(self.system.settings.web_url):
+            return b""
+        reply = self.gateway.request("GET", urlsplit(url).path)
+        if reply.status != 200:
+            raise ConnectionError(f"HTTP {reply.status}")
+        return json.dumps(reply.json).encode()
 
     def _run(self, moment: datetime) -> None:
         self.heading_for = moment

@@ -4,6 +4,7 @@ from typing import Any
 
 from chalicelib.ops import event_changes, look_ups, reports, season_changes, service_changes
 from chalicelib.ops.base import Change
+from chalicelib.ops.rehearsing import Rehearse
 from chalicelib.ops.timeline import TableTimeline
 
 ACTIONS: dict[str, type[Change] | type[reports.Report]] = {
@@ -14,6 +15,7 @@ ACTIONS: dict[str, type[Change] | type[reports.Report]] = {
     "flags": look_ups.StandingFlags,
     "roster": look_ups.RosterLookUp,
     "run-due": service_changes.RunDue,
+    "rehearse": Rehearse,
     "declare-up": service_changes.DeclareUp,
     "announce": service_changes.Announce,
     "flag": event_changes.Flag,

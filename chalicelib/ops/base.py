@@ -8,6 +8,7 @@ from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.events import YEARS, Id
+from chalicelib.core.seasons import FIRST_REHEARSAL
 from chalicelib.core.system import System
 from chalicelib.core.values import Value
 
@@ -19,7 +20,7 @@ def _in_utc(instant: datetime) -> datetime:
 
 
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
-Season = Annotated[int, Field(ge=1, lt=10**6)]
+Season = Annotated[int, Field(ge=1, lt=FIRST_REHEARSAL)]
 
 
 class Action(Value):

@@ -10,6 +10,7 @@ from chalicelib.core.seasons import calendar_of, first_season, running_season
 from chalicelib.core.system import Cache, System, log
 from chalicelib.core.uptime import uptime_of
 from chalicelib.ops.new_faults import NEW_FAULTS, new_faults
+from chalicelib.ops.rehearsing import failed_rehearsal
 from chalicelib.tables.service import load_table, open_tables
 from chalicelib.tournament.advance import agenda, open_seasons
 from chalicelib.tournament.feed import feed_of
@@ -111,6 +112,7 @@ CHECKS: dict[str, Callable[[System], Iterator[str]]] = {
     "HeldPrizes": held_prizes,
     "FailingProbe": failing_probe,
     "FailingFeed": failing_feed,
+    "FailedRehearsal": failed_rehearsal,
 }
 
 

@@ -17,6 +17,7 @@ from chalicelib.core.uptime import effects_of, uptime_of
 from chalicelib.ops.audit import audit_since
 from chalicelib.ops.base import Action, Season
 from chalicelib.ops.health import troubles
+from chalicelib.ops.rehearsing import rehearsal_steps
 from chalicelib.tables.service import load_table, open_tables
 from chalicelib.tournament.advance import agenda, open_seasons
 from chalicelib.tournament.announcement import showing
@@ -26,7 +27,6 @@ from chalicelib.tournament.prizes.awards import Award, awards_of
 from chalicelib.tournament.qualifying.service import all_rows
 from chalicelib.tournament.roster.plan import load_plan
 from chalicelib.tournament.roster.store import load_roster
-from chalicelib.whist.cards import DEAL_SIZES
 
 AUDIT_SHOWN_FOR = timedelta(days=35)
 STANDINGS_COLUMNS = ("points", "best_week", "challenge_days", "coins")
@@ -52,7 +52,7 @@ class Paged(Report):
 
 
 class Status(Report):
-    """What is stuck, due and done, the open tables, outages, and operators' recent changes."""
+    """What is stuck, due and done, the open tables, the latest rehearsal, outages and recent changes."""
 
     def read(self, system: System) -> dict[str, Any]:
         steps = schedule(system)
@@ -63,6 +63,7 @@ class Status(Report):
             "planned": list(planned(system)),
             "announcement": announced(system),
             "tables": [f"{table_id}: {state}" for table_id, state in live_tables(system)],
+            "rehearsal": list(rehearsal_steps(system)),
             "outages": list(_outages(system)),
             "due": steps.due,
             "done": steps.done,
@@ -151,7 +152,7 @@ def live_tables(system: System) -> Iterator[tuple[str, str]]:
         connected = sum(seen.connection is not None for seen in humans)
         yield (
             table.id,
-            f"{state}, {len(table.game.finished)} of {len(DEAL_SIZES)} deals played, "
+            f"{state}, {len(table.game.finished)} of {len(table.game.setup.deals)} deals played, "
             f"{connected} of {len(humans)} humans connected",
         )
 

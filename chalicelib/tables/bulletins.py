@@ -79,6 +79,10 @@ def last_audience(system: System, season: int, round: int) -> int:
     return sum(_crowd(bulletins, table_id, max(each.at for each in bulletins)) for table_id in tables)
 
 
+def bulletin_keys(system: System, season: int, round: int) -> list[Key]:
+    return system.store.keys(_board(season, round))
+
+
 def _crowd(bulletins: Sequence[Bulletin], table_id: str, now: datetime) -> int:
     return sum(
         each.watching

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Literal
 
-from chalicelib.core.aws.store import RACES, ConditionFailed, Delete, Write, parse
+from chalicelib.core.aws.store import RACES, ConditionFailed, Delete, Key, Write, parse
 from chalicelib.core.errors import NotFound, NotNow
-from chalicelib.core.seasons import rules_of
+from chalicelib.core.seasons import REHEARSAL_DEALS, is_rehearsal, rules_of
 from chalicelib.core.settings import Settings
 from chalicelib.core.system import Cache, System
 from chalicelib.tables import secrets, store
@@ -24,6 +24,10 @@ def watch_url(settings: Settings, table_id: str) -> str:
 
 def play_url(settings: Settings, table_id: str) -> str:
     return watch_url(settings, table_id).removesuffix("watch") + "play"
+
+
+def engine_health_url(settings: Settings) -> str:
+    return f"http{settings.engine_url.removeprefix('ws').rstrip('/')}/health"
 
 
 def open_table(
@@ -51,7 +55,7 @@ def open_table(
         rules=rules_of(system, season),
         pace=pace,
         commitment=secrets.commit(system, table_id),
-        sizes=cards.DEAL_SIZES,
+        sizes=REHEARSAL_DEALS if is_rehearsal(season) else cards.DEAL_SIZES,
     )
     first = store.append(table_id, 0, [opening])
     try:
@@ -77,6 +81,11 @@ def load_table(system: System, table_id: str) -> Table | None:
         for later in store.follow(system.store, table_id, table):
             table = known[table_id] = later
     return table
+
+
+def table_keys(system: System, table_id: str) -> list[Key]:
+    """Of all that is stored of a table that is done."""
+    return [*system.store.keys(store.entry_key(table_id, 0).pk), secrets.secret_key(table_id)]
 
 
 def pause_table(system: System, table_id: str) -> None:

@@ -10,6 +10,7 @@ from chalicelib.core.values import Document
 from chalicelib.tournament.emails.service import deliver
 from chalicelib.tournament.probe import probe
 from chalicelib.tournament.qualifying import service as qualifying
+from chalicelib.tournament.rehearsal import service as rehearsal
 from chalicelib.tournament.roster import service as roster
 from chalicelib.tournament.workflow import service as workflow
 from chalicelib.tournament.workflow.engine_scaling import scale_engine
@@ -48,6 +49,7 @@ def advance(system: System) -> None:
     attempt(probe)
     attempt(rules_of, running_season(system))
     run_the_finals(seasons)
+    attempt(rehearsal.advance)
     for season in seasons:
         if attempt(qualifying.advance, season):
             run_the_finals([season])

@@ -6,6 +6,7 @@ from functools import partial
 
 from chalicelib.core.system import System, log
 from chalicelib.core.uptime import UPTIME, Uptime, as_it_stands
+from chalicelib.tables.service import engine_health_url
 from chalicelib.tournament.finals.delays import NOTICE
 from chalicelib.tournament.finals.weekend import Weekend, recent_weekends
 from chalicelib.tournament.outbox.mail import queued
@@ -46,7 +47,7 @@ def _checks(system: System) -> Iterator[tuple[str, Check]]:
     yield "the API", partial(system.reach, f"{settings.web_url.rstrip('/')}/v1/health")
     for weekend in recent_weekends(system):
         if plays_within(weekend, NOTICE, now):
-            yield "the engine", partial(system.reach, f"http{settings.engine_url[2:].rstrip('/')}/health")
+            yield "the engine", partial(system.reach, engine_health_url(settings))
             if not weekend.under_way:
                 yield "Step Functions", partial(executions.status_of, system, weekend)
                 yield "the mail", partial(_time_was_mailed, system, weekend)

@@ -8,9 +8,11 @@ from chalicelib.core.calendar import bucharest
 from chalicelib.core.seasons import calendar_of
 from chalicelib.ops.actions import ACTIONS
 from chalicelib.tables.service import open_tables
+from chalicelib.tournament.finals.rehearsals import load_rehearsals
 from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
 from chalicelib.tournament.outbox.mail import TAG, mail_id
 from chalicelib.tournament.roster.store import load_roster
+from tests.support.rehearsals import with_sockets
 
 MINUTE = timedelta(minutes=1)
 
@@ -30,6 +32,7 @@ def make_rare_calls(runtime):
     runtime.run_until(bucharest(calendar.saturday(4), 13))
     mend_the_weekend(runtime)
     read_every_route(runtime)
+    rehearse(runtime)
 
 
 def operate(runtime, action, **fields):
@@ -152,3 +155,12 @@ def mend_the_weekend(runtime):
     operate(runtime, "export-results", season=4)
     operate(runtime, "disqualify", season=3, player_id=load_weekend(system, 3).humans[0])
     operate(runtime, "cancel", season=5)
+
+
+def rehearse(runtime):
+    """To the end of its clean-up."""
+    with with_sockets(runtime):
+        operate(runtime, "rehearse", players=load_weekend(runtime.system, 3).humans[:1])
+        runtime.run_until(runtime.clock.now() + 80 * MINUTE)
+    [rehearsal] = load_rehearsals(runtime.system).recent
+    assert (rehearsal.verdict, rehearsal.cleared) == ("passed", True), rehearsal

@@ -4,7 +4,9 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from contextlib import closing
+from datetime import timedelta
 from types import SimpleNamespace
 
 import boto3
@@ -150,6 +152,18 @@ def test_each_fault_of_an_account_is_named(served, canned, tmp_path, capsys):
         "SES's event never reached mail_events",
         "SweepSilent",
     ]
+
+
+def test_it_waits_for_a_rehearsals_verdict(served, capsys, monkeypatch):
+    def a_minute_passes(_):
+        now = smoke.Site(served).now() + timedelta(minutes=1)
+        assert smoke.fetch("POST", f"{served}/dev/clock", {"to": now.isoformat()}).status == 200
+
+    monkeypatch.setattr(smoke, "time", SimpleNamespace(monotonic=time.monotonic, sleep=a_minute_passes))
+    assert verdicts(capsys, served, "--rehearse") == []
+    failed = ["Rehearsal 900002 of today: failed.", "the engine: passed after 1 s", "the mail: failed: no"]
+    assert not smoke.run(smoke.Rehearsal(lambda event: {"rehearsal": failed}))
+    assert capsys.readouterr().out == "FAILED  a rehearsal passes: the mail: failed: no\n"
 
 
 def test_the_outputs_of_another_stage_are_refused(served, tmp_path, capsys):

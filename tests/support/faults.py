@@ -41,7 +41,7 @@ def unreachable(system, address):
     def broken(url):
         if url.partition("://")[2].startswith(address.partition("://")[2]):
             raise ConnectionRefusedError
-        reach(url)
+        return reach(url)
 
     system.reach = broken
     try:

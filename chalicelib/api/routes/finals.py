@@ -2,7 +2,8 @@
 
 from chalicelib.api.routing import Call, Routes
 from chalicelib.api.screens.finals import Finals, finals_of
-from chalicelib.core.seasons import SEASON_ERRORS, named_season
+from chalicelib.core.seasons import SEASON_ERRORS
+from chalicelib.tournament.finals.rehearsals import finals_named
 from chalicelib.tournament.prizes.podiums import with_anchors
 from chalicelib.tournament.record.models import Record, RecordedTable
 from chalicelib.tournament.record.service import (
@@ -19,7 +20,7 @@ routes = Routes(__name__, tag="record")
 @routes.add("GET /v1/seasons/{n}/finals", refusals=SEASON_ERRORS, max_age=3)
 def finals(call: Call, n: str) -> Finals:
     """The weekend as it stands: rounds, tables, running points and the cut."""
-    return with_anchors(call.system, finals_of(call.system, named_season(call.system, n, ended=True)))
+    return with_anchors(call.system, finals_of(call.system, finals_named(call.system, n)))
 
 
 @routes.add(
@@ -27,10 +28,10 @@ def finals(call: Call, n: str) -> Finals:
 )
 def table(call: Call, n: str, id: str) -> RecordedTable:
     """A finished table, move by move, as the record has it."""
-    return finished_table(call.system, named_season(call.system, n, ended=True), id)
+    return finished_table(call.system, finals_named(call.system, n), id)
 
 
 @routes.add("GET /v1/seasons/{n}/record", refusals=(*SEASON_ERRORS, WEEKEND_NOT_OVER), max_age=60)
 def record(call: Call, n: str) -> Record:
     """The complete account of a weekend that is over, which `masters verify` checks."""
-    return record_of(call.system, named_season(call.system, n, ended=True))
+    return record_of(call.system, finals_named(call.system, n))

@@ -33,6 +33,7 @@ from chalicelib.core.seasons import (
     NO_SUCH_SEASON,
     calendar_of,
     first_season,
+    is_rehearsal,
     named_season,
     rules_of,
     running_season,
@@ -92,6 +93,7 @@ def get_home(call: Call, query: ReadingTimes) -> Home:
     profiles = profiles_of(system, (seat.player_id for table in tables for seat in table.seats))
     live = [live_table(table, profiles, reader.words, system.settings) for table in tables]
     yours = (table for table in live for s in table.seats if s.player_id == call.player_id and not s.bot)
+    live = [table for table in live if not is_rehearsal(table.season)]
     home = Home(
         language=reader.words.language,
         server_time=system.now().astimezone(BUCHAREST),

@@ -158,6 +158,9 @@ class Store:
             **({"ExclusiveStartKey": _encode({"pk": pk, "sk": after})} if after else {}),
         )
 
+    def keys(self, pk: str, prefix: str = "") -> list[Key]:
+        return [Key(pk, item["sk"]) for item in self.query(pk, prefix)]
+
     def sift(
         self, pk: str, where: str, values: Mapping[str, Any], *, changed_since: int | None = None
     ) -> Iterator[Item]:

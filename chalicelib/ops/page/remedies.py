@@ -22,4 +22,5 @@ REMEDIES: dict[str, tuple[str, str]] = {
     "HeldPrizes": ("Decide the case. Lifting the flag releases nothing.", "release-prize void-prize"),
     "FailingProbe": ("Try the address yourself. If only the probe fails, declare us up.", "declare-up"),
     "FailingFeed": ("Tell the game's team, before the season's standings become final.", ""),
+    "FailedRehearsal": ("Real finals would fail at the same step. Mend it, then rehearse again.", "rehearse"),
 }

@@ -18,6 +18,7 @@ from chalicelib.ops.console import PREVIEW, perform
 from chalicelib.ops.draft import draft_of
 from chalicelib.ops.health import troubles
 from chalicelib.ops.page.remedies import REMEDIES
+from chalicelib.ops.rehearsing import rehearsal_steps
 from chalicelib.ops.reports import announced, cell_text, columns_of, live_tables, planned, schedule
 
 DESCRIPTION = """## Whist Masters
@@ -76,6 +77,7 @@ def _season(system: System) -> dict[str, Any]:
         "schedule": schedule(system),
         "announcement": announced(system),
         "planned": list(planned(system)),
+        "rehearsal": list(rehearsal_steps(system)),
         "stuck": {metric: found for metric, found in troubles(system).items() if found},
         "tables": [{"table_id": table_id, "state": state} for table_id, state in live_tables(system)],
         "roster": {"roster": roster["error"]["message"]} if "error" in roster else roster,

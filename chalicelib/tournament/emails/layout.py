@@ -13,6 +13,7 @@ from chalicelib.core.i18n.wording import Words
 from chalicelib.core.settings import Settings
 from chalicelib.tournament.outbox.sending import Message
 from chalicelib.tournament.players.profiles import Profile
+from chalicelib.tournament.situation.headlines import season_name
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -56,7 +57,7 @@ def typeset(
     page = {
         "letter": letter,
         "language": words.language,
-        "season": words.gettext("Season %(season)s", season=season),
+        "season": season_name(season, words),
         "greeting": words.gettext("Hello, %(name)s!", name=name) if name else words.gettext("Hello!"),
         "in_each_zone": lambda at: [(words.moment(at, zone), words.city(zone)) for zone in zones],
         "button": letter.button or words.gettext("Open the Masters"),

@@ -7,21 +7,23 @@ from functools import partial
 
 from chalicelib.core.i18n.languages import choose_language
 from chalicelib.core.i18n.wording import Words
-from chalicelib.core.seasons import calendar_of
+from chalicelib.core.seasons import calendar_of, is_rehearsal
 from chalicelib.core.system import System
 from chalicelib.tournament.emails import invitations
 from chalicelib.tournament.emails.calendar_entries import Publisher, withdrawal
 from chalicelib.tournament.emails.change import change
 from chalicelib.tournament.emails.layout import Letter, email_link, typeset
 from chalicelib.tournament.emails.result import result
-from chalicelib.tournament.emails.start_time import timetable, today
+from chalicelib.tournament.emails.start_time import rehearsal, timetable, today
+from chalicelib.tournament.finals.rehearsals import STAND_IN
 from chalicelib.tournament.finals.weekend import load_weekend
 from chalicelib.tournament.outbox.mail import Mail, mail_id, records_of
 from chalicelib.tournament.outbox.notices import publish_notices
-from chalicelib.tournament.outbox.sending import Message, send_owed
-from chalicelib.tournament.players.profiles import profiles_of
+from chalicelib.tournament.outbox.sending import CONTROL_ADDRESS, Message, send_owed
+from chalicelib.tournament.players.profiles import Profile, profiles_of
 from chalicelib.tournament.prizes.awards import load_award
 from chalicelib.tournament.roster import service as roster_service
+from chalicelib.tournament.roster.model import Claim
 from chalicelib.tournament.roster.store import change_roster
 from chalicelib.tournament.situation.headlines import changes
 from chalicelib.tournament.situation.model import Situation
@@ -53,6 +55,10 @@ def compose(system: System, mail: Mail) -> Message | None:
     reader, settings = profiles_of(system, [mail.player_id])[mail.player_id], system.settings
     words = Words(choose_language(reader.locale))
     publisher = Publisher(email_link(settings), settings.web_url, parseaddr(settings.mail_from)[1])
+    if is_rehearsal(mail.season):
+        reader = Profile(email=CONTROL_ADDRESS) if mail.player_id == STAND_IN else reader
+        link = settings.app_link or f"{settings.web_url.rstrip('/')}/#/weekend?season={mail.season}"
+        return typeset(rehearsal(situation, words), mail.season, reader, words, link=link)
     letter = _letter(mail.kind, situation, words, publisher)
     if letter and mail.kind in _ENDS_PLAY and _has_calendar_entries(system, situation):
         letter = replace(letter, calendar=withdrawal(situation, words, publisher))
@@ -65,6 +71,8 @@ def _situation(system: System, mail: Mail) -> Situation:
     award = load_award(system, mail.season, mail.player_id) if weekend and weekend.ending else None
     # The roster counts a deadline from this same moment, so the letter never promises more than it gets.
     now = mail.tried_at or system.now()
+    if mail.player_id == STAND_IN:
+        roster = roster.with_claims(Claim(player_id=STAND_IN, place=1, state="confirmed", since=now))
     return Situation(mail.player_id, now, mail.season, roster=roster, weekend=weekend, award=award)
 
 

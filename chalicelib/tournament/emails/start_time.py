@@ -7,7 +7,7 @@ from chalicelib.tournament.emails.calendar_entries import Publisher, entries
 from chalicelib.tournament.emails.layout import Fact, Letter
 from chalicelib.tournament.finals.weekend import Weekend
 from chalicelib.tournament.roster.model import Roster
-from chalicelib.tournament.situation.headlines import changes, round_name
+from chalicelib.tournament.situation.headlines import changes, headline, round_name
 from chalicelib.tournament.situation.model import Situation
 
 
@@ -53,6 +53,17 @@ def today(situation: Situation, words: Words) -> Letter | None:
         heading=words.gettext("Today is the day"),
         opening=(_be_on_time(words),),
         facts=(Fact(round_name(number, words), (at,)),),
+    )
+
+
+def rehearsal(situation: Situation, words: Words) -> Letter:
+    """For all of a rehearsal's news. It puts nothing in a calendar."""
+    title, text = headline(situation, words)
+    return Letter(
+        subject=words.gettext("Masters: %(news)s", news=title),
+        heading=title,
+        opening=(text, _be_on_time(words)) if situation.play else (text,),
+        facts=tuple(Fact(round_name(number, words), (at,)) for number, at in situation.play.items()),
     )
 
 

@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 from typing import Literal, Self
 
 from chalicelib.core.aws.store import Key, parse
-from chalicelib.core.seasons import running_season
+from chalicelib.core.seasons import is_rehearsal, running_season
 from chalicelib.core.system import System
 from chalicelib.core.values import Document
 from chalicelib.tournament.finals.order_and_cut import History, Placing, Players, classify
@@ -13,6 +13,9 @@ from chalicelib.tournament.roster.model import Cause, Entrant
 
 Ending = Literal["completed", "abandoned", "cancelled"]
 State = Literal["scheduled", "running", Ending]
+
+REHEARSAL_NOTICE = timedelta(minutes=2)
+"""From a rehearsal's mail to its first round. Each later one follows at once."""
 
 
 class Outcome(Document):
@@ -116,6 +119,11 @@ class Weekend(Document):
         return [each for each in self.rounds if not each.unscored]
 
     @property
+    def has_prizes(self) -> bool:
+        """Once it is over."""
+        return bool(self.played) and not is_rehearsal(self.season)
+
+    @property
     def history(self) -> History:
         return [[outcome.places for outcome in each.outcomes] for each in self.played]
 
@@ -168,6 +176,8 @@ class Weekend(Document):
         return next(tables, None)
 
     def scheduled_at(self, number: int) -> datetime:
+        if is_rehearsal(self.season):
+            return self.locked_at + REHEARSAL_NOTICE
         seated = self.round(number)
         return earliest_start(number, (seated and seated.saturday) or self.saturday, self.hour)
 

@@ -94,6 +94,13 @@ def records_of(system: System, ids: Iterable[str]) -> dict[str, Mail]:
     return {mail.id: mail for mail in mails}
 
 
+def mail_keys(system: System, player_id: str, season: int) -> list[Key]:
+    """Of all that is stored of the mail that was tried for a player in a season."""
+    notes = {key.sk.removeprefix(TRIED): key for key in system.store.keys(f"PLAYER#{player_id}", TRIED)}
+    ids = [mail.id for mail in records_of(system, notes).values() if mail.season == season]
+    return [key for id_ in ids for key in (Key(QUEUE, id_), _record_key(id_), notes[id_])]
+
+
 def queued(system: System) -> list[Mail]:
     """Mail still to send and mail that lately failed, oldest first."""
     mails = [parse(Mail, item) for item in system.store.query(QUEUE)]

@@ -13,28 +13,37 @@ from chalicelib.whist.deal import IllegalMove, Move
 from chalicelib.whist.game import Game
 from chalicelib.whist.shuffle import commitment_to, derive_deal
 
+Sizes = Sequence[int] | None
+"""The cards each in each deal, where the game is not the usual one."""
 
-def replay(table: RecordedTable, entrants: Sequence[Entrant], streak_bonuses: bool) -> None:
-    same("the number of deals", len(table.deals), len(DEAL_SIZES))
+
+def replay(
+    table: RecordedTable, entrants: Sequence[Entrant], streak_bonuses: bool, sizes: Sizes = None
+) -> None:
+    same("the number of deals", len(table.deals), len(sizes or DEAL_SIZES))
     require(not table.shuffle or table.shuffle.secret, "its shuffle's secret is missing.")
-    game = _replayed(table, entrants, streak_bonuses)
+    game = _replayed(table, entrants, streak_bonuses, sizes)
     same("places", table.places, table_places(entrants, table.seats, game.totals, game.contracts_made))
     _check_shuffle(table, entrants)
 
 
-def replay_given_up(table: GivenUpTable, entrants: Sequence[Entrant], streak_bonuses: bool) -> None:
-    require(len(table.deals) <= len(DEAL_SIZES), "it has more deals than a game.")
+def replay_given_up(
+    table: GivenUpTable, entrants: Sequence[Entrant], streak_bonuses: bool, sizes: Sizes = None
+) -> None:
+    require(len(table.deals) <= len(sizes or DEAL_SIZES), "it has more deals than a game.")
     if table.deals:
         require(len(table.seats) in TABLE_SIZES, f"no table has {len(table.seats)} seats.")
-        _replayed(table, entrants, streak_bonuses)
+        _replayed(table, entrants, streak_bonuses, sizes)
     _check_shuffle(table, entrants)
 
 
-def _replayed(table: RecordedTable | GivenUpTable, entrants: Sequence[Entrant], streak_bonuses: bool) -> Game:
+def _replayed(
+    table: RecordedTable | GivenUpTable, entrants: Sequence[Entrant], streak_bonuses: bool, sizes: Sizes
+) -> Game:
     """A table's dealing is checked as a whole before its play, since a game starts from all its deals."""
     for number, deal in enumerate(table.deals, 1):
         with within(f"deal {number}"):
-            _check_dealing(deal, DEAL_SIZES[number - 1], len(table.seats))
+            _check_dealing(deal, (sizes or DEAL_SIZES)[number - 1], len(table.seats))
     game = Game.start(
         [Dealt(deal.hands, deal.turn_up) for deal in table.deals],
         streak_bonuses=streak_bonuses,

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from chalicelib.core.errors import Error, NotFound, NotNow
-from chalicelib.core.seasons import calendar_of, rules_of
+from chalicelib.core.seasons import calendar_of, is_rehearsal, rules_of
 from chalicelib.core.system import System
 from chalicelib.core.values import FORMAT, Value
 from chalicelib.tables.secrets import published
@@ -94,8 +94,8 @@ def finished_table(system: System, season: int, table_id: str) -> RecordedTable:
 
 
 def results_of(system: System, weekend: Weekend) -> tuple[FinalResult, ...]:
-    """Empty until every prize is awarded, and for a cancelled weekend."""
-    if not (weekend.settled and weekend.played):
+    """Empty until every prize is awarded, and for a cancelled weekend or a rehearsal."""
+    if not (weekend.settled and weekend.has_prizes):
         return ()
     awards = awards_of(system, weekend.season, weekend.humans)
     return tuple(
@@ -155,4 +155,4 @@ def _with_secret(table: AnyTable, secrets: Mapping[str, str]) -> AnyTable:
 
 
 def _archive_key(season: int) -> str:
-    return f"records/season-{season}.json"
+    return f"{'live/' * is_rehearsal(season)}records/season-{season}.json"

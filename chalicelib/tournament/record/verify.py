@@ -10,13 +10,14 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from chalicelib.core.calendar import Calendar, bucharest
+from chalicelib.core.seasons import REHEARSAL_DEALS, is_rehearsal
 from chalicelib.tournament.finals.order_and_cut import Contender, History, Players, classify, still_in
 from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES, earliest_start
 from chalicelib.tournament.finals.seating import best_split, imbalance_among
 from chalicelib.tournament.prizes.tiers import prize_for
 from chalicelib.tournament.record.faults import require, same, show, within
 from chalicelib.tournament.record.models import FinalResult, Record, RecordedRound, without_prize
-from chalicelib.tournament.record.replay import replay, replay_given_up
+from chalicelib.tournament.record.replay import Sizes, replay, replay_given_up
 from chalicelib.tournament.roster.model import SEATS
 
 DAY = timedelta(days=1)
@@ -24,8 +25,9 @@ ROUNDS_BY_STATE = {"completed": (GRAND_FINAL,), "abandoned": range(1, GRAND_FINA
 
 
 def verify(record: Record) -> None:
-    """Raises BadInput at the first thing that breaks a rule."""
-    saturdays = _possible_saturdays(record)
+    """Raises BadInput at the first thing that breaks a rule. A rehearsal has no timetable and no results."""
+    rehearsal = is_rehearsal(record.season)
+    saturdays, sizes = ([], REHEARSAL_DEALS) if rehearsal else (_possible_saturdays(record), None)
     with within("entrants"):
         _check_entrants(record)
     count = len(record.rounds)
@@ -34,24 +36,25 @@ def verify(record: Record) -> None:
     for number, played in enumerate(record.rounds, 1):
         with within(f"round {number}"):
             same("its number", played.number, number)
-            _check_times(record, played, saturdays)
+            if not rehearsal:
+                _check_times(record, played, saturdays)
             _check_seating(record, played, history)
             for table in played.tables:
                 with within(f"table {show(table.id)}"):
-                    replay(table, record.entrants, record.settings.streak_bonuses)
+                    replay(table, record.entrants, record.settings.streak_bonuses, sizes)
         history.append([table.places for table in played.tables])
-    _check_given_up(record)
-    _check_results(record, history)
+    _check_given_up(record, sizes)
+    _check_results(record, [] if rehearsal else history)
 
 
-def _check_given_up(record: Record) -> None:
+def _check_given_up(record: Record, sizes: Sizes) -> None:
     counted = [table for played in record.rounds for table in played.tables]
     ids = Counter([table.id for table in counted] + [table.id for table in record.given_up])
     for table_id, uses in ids.items():
         require(uses == 1, f"{uses} tables have the id {show(table_id)}.")
     for table in record.given_up:
         with within(f"given-up table {show(table.id)}"):
-            replay_given_up(table, record.entrants, record.settings.streak_bonuses)
+            replay_given_up(table, record.entrants, record.settings.streak_bonuses, sizes)
     # An earlier release listed none. A shuffled table's id goes into its cards, so it cannot be disguised.
     for table_id in [table.id for table in counted if table.shuffle] + [each.id for each in record.given_up]:
         if later := re.fullmatch(r"(.*)-d([0-9]{1,4})", table_id):
@@ -82,7 +85,8 @@ def _check_entrants(record: Record) -> None:
     for above, below in pairwise(entrants):
         in_order = below.bot or (not above.bot and (above.season_place or 0) < (below.season_place or 0))
         require(in_order, f"{show(below.player_id)} is out of season order, in which bots are last.")
-    require(record.state == "cancelled" or not entrants[0].bot, "a weekend with no human is cancelled.")
+    may_lack_humans = record.state == "cancelled" or is_rehearsal(record.season)
+    require(may_lack_humans or not entrants[0].bot, "a weekend with no human is cancelled.")
 
 
 def _check_times(record: Record, played: RecordedRound, saturdays: Sequence[date]) -> None:

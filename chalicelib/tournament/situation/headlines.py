@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from chalicelib.core.i18n.wording import Words
+from chalicelib.core.seasons import is_rehearsal
 from chalicelib.tournament.finals.rounds import GRAND_FINAL
 from chalicelib.tournament.situation.model import Situation
 
@@ -14,6 +15,8 @@ class Headline(NamedTuple):
 
 
 def headline(situation: Situation, words: Words) -> Headline:
+    if is_rehearsal(situation.season):
+        return _of_a_rehearsal(situation, words)
     title, text = _standing(situation, words)
     return Headline(title, " ".join([*changes(situation, words), text]))
 
@@ -43,6 +46,11 @@ def changes(situation: Situation, words: Words) -> Iterator[str]:
         yield _("Each table goes on from the move where it stopped.")
     if roster.voting and roster.vote_extended_at:
         yield _("The vote closes later than first planned.")
+
+
+def season_name(season: int, words: Words) -> str:
+    _ = words.gettext
+    return _("Rehearsal") if is_rehearsal(season) else _("Season %(season)s", season=season)
 
 
 def round_name(number: int, words: Words) -> str:
@@ -105,6 +113,12 @@ def _standing(situation: Situation, words: Words) -> Headline:
         ),
         "expired": Headline(_("The time to answer has run out"), _keep_playing(words)),
     }[state]
+
+
+def _of_a_rehearsal(situation: Situation, words: Words) -> Headline:
+    _, seated = words.gettext, situation.state in ("confirmed", "playing")
+    title = _("You have a seat in the rehearsal") if seated else _("Your part in the rehearsal is over")
+    return Headline(title, _("This is a test with short games. It counts for nothing and has no prizes."))
 
 
 def _of_a_removal(situation: Situation, words: Words) -> Headline:

@@ -6,7 +6,8 @@ from typing import Any
 
 from chalicelib.core.system import System, log
 from chalicelib.tables.bulletins import last_audience
-from chalicelib.tables.service import open_tables
+from chalicelib.tables.service import engine_health_url, open_tables
+from chalicelib.tournament.finals.rehearsals import load_rehearsals
 from chalicelib.tournament.finals.rounds import STAGES
 from chalicelib.tournament.finals.weekend import Weekend, recent_weekends
 
@@ -47,7 +48,7 @@ def engine_fault(system: System) -> str | None:
         return "no engine task is running"
     for _ in range(2):  # The first may meet a task that has only just failed.
         try:
-            system.reach(f"http{system.settings.engine_url[2:].rstrip('/')}/health")
+            system.reach(engine_health_url(system.settings))
         except Exception as error:
             fault = f"no engine task is healthy, with {running} running ({error})"
         else:
@@ -56,10 +57,8 @@ def engine_fault(system: System) -> str | None:
 
 
 def engine_wanted(system: System) -> bool:
-    weekends = recent_weekends(system)
-    return any(plays_within(weekend, WARM_UP, system.now()) for weekend in weekends) or bool(
-        open_tables(system)
-    )
+    near = any(plays_within(weekend, WARM_UP, system.now()) for weekend in recent_weekends(system))
+    return near or bool(open_tables(system) or load_rehearsals(system).running)
 
 
 def warm_ups(weekend: Weekend) -> list[datetime]:

@@ -14,11 +14,15 @@ def execution_arn(system: System, weekend: Weekend) -> str:
 
 def status_of(system: System, weekend: Weekend) -> str | None:
     """Of the present attempt's execution, or None if there is none."""
-    client = system.client("stepfunctions")
-    try:
-        return str(client.describe_execution(executionArn=execution_arn(system, weekend))["status"])
-    except client.exceptions.ExecutionDoesNotExist:
+    return _describe(system, weekend).get("status")
+
+
+def failure_of(system: System, weekend: Weekend) -> str | None:
+    """How the present attempt's execution has ended badly, in Step Functions' words."""
+    execution = _describe(system, weekend)
+    if execution.get("status") in (None, "RUNNING", "SUCCEEDED"):
         return None
+    return f"{execution.get('error') or execution['status']} {execution.get('cause', '')}".strip()
 
 
 def start(system: System, weekend: Weekend) -> None:
@@ -42,6 +46,14 @@ def stop_earlier(system: System, weekend: Weekend) -> None:
     for execution in pages.search("executions[]") if earlier else ():
         if execution["name"] in earlier:
             client.stop_execution(executionArn=execution["executionArn"], cause="A newer attempt took over.")
+
+
+def _describe(system: System, weekend: Weekend) -> dict[str, str]:
+    client = system.client("stepfunctions")
+    try:
+        return dict(client.describe_execution(executionArn=execution_arn(system, weekend)))
+    except client.exceptions.ExecutionDoesNotExist:
+        return {}
 
 
 def _prefix(weekend: Weekend) -> str:

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from chalicelib.core.calendar import said
-from chalicelib.core.seasons import calendar_of
+from chalicelib.core.seasons import calendar_of, is_rehearsal
 from chalicelib.core.system import System, log
 from chalicelib.core.uptime import SHORTEST_OUTAGE, Outage, Uptime, note_effect, uptime_of
 from chalicelib.tables.clocks import stopped_by
@@ -23,7 +23,8 @@ class Hindrance(NamedTuple):
 
 
 def hindrance(system: System, weekend: Weekend) -> Hindrance | None:
-    if weekend.ending or (weekend.held and not weekend.under_way):
+    """A rehearsal gets no new time: it fails."""
+    if weekend.ending or (weekend.held and not weekend.under_way) or is_rehearsal(weekend.season):
         return None
     now, current = system.now(), weekend.under_way
     if current is None:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from chalicelib.core.agenda import Step
 from chalicelib.core.calendar import LOCK_HOUR, bucharest
-from chalicelib.core.seasons import calendar_of
+from chalicelib.core.seasons import calendar_of, is_rehearsal
 from chalicelib.core.system import System, log
 from chalicelib.tables.service import bar_player, close_table, load_table, open_tables, stop_table
 from chalicelib.tournament.finals.reminders import reminded, reminder_times
@@ -58,7 +58,7 @@ def agenda(system: System, season: int) -> list[Step]:
 
 
 def _weekend(system: System, season: int) -> Weekend | None:
-    if system.now() < calendar_of(system).season_end(season):
+    if not is_rehearsal(season) and system.now() < calendar_of(system).season_end(season):
         return None
     if weekend := load_weekend(system, season):
         return weekend

@@ -13,7 +13,7 @@ def settle(system: System, weekend: Weekend) -> None:
         raise OutOfTurn("the weekend is not over")
     if weekend.settled:
         return
-    if weekend.played:
+    if weekend.has_prizes:
         award_prizes(system, weekend)
     publish_record(system, weekend)
     system.store.change(

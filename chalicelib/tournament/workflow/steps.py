@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any, Literal
 
 from pydantic import Field
@@ -54,8 +55,10 @@ def _seat(system: System, task: Task) -> Reply:
     def seat(before: Weekend) -> Decision:
         return _with_commitments(system, transitions.seated(before, task.round, rng)), ()
 
-    weekend = _change(system, task, seat)
-    return {"starts_at": f"{weekend.starts_at(task.round):%Y-%m-%dT%H:%M:%SZ}"}
+    starts_at = _change(system, task, seat).starts_at(task.round)
+    if starts_at > system.now():  # The wait is in whole seconds, and must not end early.
+        starts_at += timedelta(microseconds=999_999)
+    return {"starts_at": f"{starts_at:%Y-%m-%dT%H:%M:%SZ}"}
 
 
 def _start(system: System, task: Task) -> Reply:

@@ -1,0 +1,50 @@
+"""`rehearse`, and a rehearsal's verdict in words."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from chalicelib.core.calendar import said
+from chalicelib.core.events import Id
+from chalicelib.core.system import System
+from chalicelib.ops.base import Change
+from chalicelib.tournament.finals.rehearsals import load_rehearsals
+from chalicelib.tournament.rehearsal.service import rehearse
+from chalicelib.tournament.rehearsal.steps import STEPS
+from chalicelib.tournament.roster.model import SEATS
+
+
+def _listed(given: object) -> object:
+    return [each.strip() for each in given.split(",") if each.strip()] if isinstance(given, str) else given
+
+
+class Rehearse(Change):
+    """Play a short weekend now, for no prize and on no public screen. `status` gives its verdict."""
+
+    players: Annotated[tuple[Id, ...], BeforeValidator(_listed), Field(max_length=SEATS)] = ()
+    """Ids, joined by commas, of those who get mail and a seat. Bots take the other seats."""
+
+    def effect(self, system: System) -> str:
+        named = f"Mail and a seat go to {', '.join(self.players)}" if self.players else "No player is mailed"
+        return f"A rehearsal of about ten minutes starts within a minute. {named}, and bots fill the seats."
+
+    def run(self, system: System) -> None:
+        rehearse(system, self.players)
+
+
+def rehearsal_steps(system: System) -> Iterator[str]:
+    """Of the latest, after a line with its verdict."""
+    for rehearsal in load_rehearsals(system).recent[-1:]:
+        began = rehearsal.started_at
+        yield f"Rehearsal {rehearsal.season} of {said(began)}: {rehearsal.verdict or 'under way'}."
+        outcomes = [f"passed after {(at - began).total_seconds():.0f} s" for at in rehearsal.passed_at]
+        outcomes.append(f"{rehearsal.verdict or 'waiting'}: {rehearsal.problem or 'the next sweep tries it'}")
+        outcomes += ["not reached"] * len(STEPS)
+        yield from (f"{name}: {outcome}" for name, outcome in zip(STEPS, outcomes, strict=False))
+
+
+def failed_rehearsal(system: System) -> Iterator[str]:
+    """Until a later one passes."""
+    if (last := load_rehearsals(system).last_judged) and last.verdict == "failed":
+        yield f"Rehearsal {last.season} failed at {list(STEPS)[len(last.passed_at)]}: {last.problem}."

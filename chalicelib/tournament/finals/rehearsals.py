@@ -1,0 +1,66 @@
+"""The latest rehearsals: one stored document, beside their weekends."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from chalicelib.core.aws.store import Key
+from chalicelib.core.events import BOT_PREFIX
+from chalicelib.core.seasons import is_rehearsal, named_season
+from chalicelib.core.system import System
+from chalicelib.core.values import Document
+from chalicelib.tournament.finals.weekend import load_weekend
+
+REHEARSALS = Key("SYSTEM", "REHEARSALS")
+STAND_IN = f"{BOT_PREFIX}stand-in"
+"""Gets a finalist's mail at SES's mailbox simulator, so that mail is tried with no player named."""
+
+Verdict = Literal["passed", "failed", "gave way"]
+
+
+class Rehearsal(Document):
+    season: int
+    players: tuple[str, ...]
+    started_at: datetime
+    passed_at: tuple[datetime, ...] = ()
+    """For each step passed so far."""
+    problem: str | None = None
+    """What the next step waits for, or failed with."""
+    verdict: Verdict | None = None
+    ended_at: datetime | None = None
+    cleared: bool = False
+    """Nothing else of it is stored any more."""
+
+    @property
+    def step_began_at(self) -> datetime:
+        return self.passed_at[-1] if self.passed_at else self.started_at
+
+
+class Rehearsals(Document):
+    recent: tuple[Rehearsal, ...] = ()
+    """Oldest first."""
+    release: str = ""
+    released_at: datetime | None = None
+    """When that release was first seen running."""
+
+    @property
+    def running(self) -> Rehearsal | None:
+        return next((each for each in self.recent if each.verdict is None), None)
+
+    @property
+    def last_judged(self) -> Rehearsal | None:
+        return next((each for each in reversed(self.recent) if each.verdict in ("passed", "failed")), None)
+
+    def with_changed(self, before: Rehearsal, after: Rehearsal) -> Self:
+        """Unless another sweep has changed it first."""
+        return self.but(recent=tuple(after if each == before else each for each in self.recent))
+
+
+def load_rehearsals(system: System) -> Rehearsals:
+    return system.store.load(REHEARSALS, Rehearsals) or Rehearsals()
+
+
+def finals_named(system: System, n: str) -> int:
+    """The season whose finals a path names. A rehearsal is listed nowhere, but answers to its number."""
+    if n.isascii() and n.isdigit() and len(n) == 6 and is_rehearsal(int(n)) and load_weekend(system, int(n)):
+        return int(n)
+    return named_season(system, n, ended=True)

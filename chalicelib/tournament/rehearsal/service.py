@@ -1,0 +1,139 @@
+"""Starting a rehearsal, by hand or when one is due, and taking it from step to step."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+
+from chalicelib.core.calendar import LOCK_HOUR, bucharest, day_of
+from chalicelib.core.errors import NotFound, NotNow
+from chalicelib.core.seasons import FIRST_REHEARSAL, running_season
+from chalicelib.core.system import System, log
+from chalicelib.tournament.finals.rehearsals import REHEARSALS, Rehearsal, Rehearsals, load_rehearsals
+from chalicelib.tournament.finals.weekend import recent_weekends
+from chalicelib.tournament.players.profiles import profiles_of
+from chalicelib.tournament.rehearsal.clean_up import clear, stop
+from chalicelib.tournament.rehearsal.steps import STEPS, Failed, NotYet
+from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.workflow.engine_scaling import plays_within
+
+PATIENCE = timedelta(minutes=10)
+"""For one step."""
+CLEAR_OF_FINALS = timedelta(hours=24)
+"""So from the lock to the Grand final, the night included."""
+AFTER_RELEASE = timedelta(minutes=20)
+"""The functions are the first part of a deployment to change."""
+BEFORE_FINALS = timedelta(days=2)
+SHOWN_FOR = timedelta(hours=1)
+REMEMBERED = 5
+
+
+def rehearse(system: System, players: Sequence[str] = ()) -> None:
+    """The next sweep takes the first step."""
+    if finals := _finals_near(system):
+        raise NotNow("finals_near", f"Season {finals}'s finals are on, or less than a day away.")
+    for player_id, profile in profiles_of(system, players).items():
+        if not profile.email:
+            raise NotFound("no_such_player", f"The game has sent no address for player {player_id}.")
+
+    def start(before: Rehearsals) -> Rehearsals:
+        if running := before.running:
+            if set(running.players) == set(players):
+                return before
+            raise NotNow("rehearsing", f"Rehearsal {running.season} is under way, with other players.")
+        season = before.recent[-1].season + 1 if before.recent else FIRST_REHEARSAL
+        kept = (
+            r
+            for r in before.recent
+            if r in (*before.recent[-REMEMBERED:], before.last_judged) or not r.cleared
+        )
+        new = Rehearsal(season=season, players=tuple(dict.fromkeys(players)), started_at=system.now())
+        return _with_release(system, before).but(recent=(*kept, new))
+
+    _change(system, start)
+
+
+def advance(system: System) -> None:
+    rehearsals = load_rehearsals(system)
+    if _with_release(system, rehearsals) != rehearsals:
+        rehearsals = _change(system, lambda stored: _with_release(system, stored))
+    if not rehearsals.running and _is_due(system, rehearsals):
+        rehearse(system)
+        rehearsals = load_rehearsals(system)
+    while (running := rehearsals.running) and (tried := _try_a_step(system, running)) != running:
+        rehearsals = _replace(system, running, tried)
+        if tried.problem:
+            break
+    for ended in (each for each in rehearsals.recent if each.ended_at and not each.cleared):
+        assert ended.ended_at
+        stop(system, ended)
+        if system.now() < ended.ended_at + SHOWN_FOR:
+            system.wake_at(ended.ended_at + SHOWN_FOR)
+        else:
+            clear(system, ended)
+            _replace(system, ended, ended.but(cleared=True))
+
+
+def _try_a_step(system: System, rehearsal: Rehearsal) -> Rehearsal:
+    if finals := _finals_near(system):
+        return rehearsal.but(
+            verdict="gave way", problem=f"season {finals}'s finals are near", ended_at=system.now()
+        )
+    name, step = list(STEPS.items())[len(rehearsal.passed_at)]
+    deadline = rehearsal.step_began_at + PATIENCE
+    try:
+        if system.now() < deadline:
+            system.wake_at(deadline)
+        step(system, rehearsal)
+    except Exception as error:
+        problem = str(error) if isinstance(error, NotYet | Failed) else f"{type(error).__name__}: {error}"
+        rehearsal = rehearsal.but(problem=problem[:600])
+        if not isinstance(error, Failed) and system.now() < deadline:
+            return rehearsal
+        log.exception("A rehearsal has failed", season=rehearsal.season, step=name)
+        return rehearsal.but(verdict="failed", ended_at=system.now())
+    rehearsal = rehearsal.but(passed_at=(*rehearsal.passed_at, system.now()), problem=None)
+    done = len(rehearsal.passed_at) == len(STEPS)
+    return rehearsal.but(verdict="passed", ended_at=system.now()) if done else rehearsal
+
+
+def _is_due(system: System, rehearsals: Rehearsals) -> bool:
+    """One that began after the release, or after the day's noon, has done the job already."""
+    if not (system.settings.release and rehearsals.released_at):
+        return False
+    judged, now = rehearsals.last_judged, system.now()
+    if not judged or judged.started_at < rehearsals.released_at:
+        due_at: datetime | None = rehearsals.released_at + AFTER_RELEASE
+    else:
+        due_at = _before_finals(system)
+        due_at = due_at if due_at and judged.started_at < due_at else None
+    if due_at and now < due_at:
+        system.wake_at(due_at)
+    return due_at is not None and now >= due_at and not _finals_near(system)
+
+
+def _before_finals(system: System) -> datetime | None:
+    roster = load_roster(system, running_season(system) - 1)
+    if roster and not roster.cancelled and day_of(system.now()) < roster.saturday:
+        return bucharest(roster.saturday - BEFORE_FINALS, LOCK_HOUR)
+    return None
+
+
+def _finals_near(system: System) -> int | None:
+    near = (each for each in recent_weekends(system) if plays_within(each, CLEAR_OF_FINALS, system.now()))
+    return next((weekend.season for weekend in near), None)
+
+
+def _with_release(system: System, rehearsals: Rehearsals) -> Rehearsals:
+    release = system.settings.release
+    return (
+        rehearsals
+        if release == rehearsals.release
+        else rehearsals.but(release=release, released_at=system.now())
+    )
+
+
+def _replace(system: System, before: Rehearsal, after: Rehearsal) -> Rehearsals:
+    return _change(system, lambda stored: stored.with_changed(before, after))
+
+
+def _change(system: System, decide: Callable[[Rehearsals], Rehearsals]) -> Rehearsals:
+    return system.store.change(REHEARSALS, Rehearsals, lambda stored: (decide(stored or Rehearsals()), ()))

@@ -1,0 +1,144 @@
+"""What a rehearsal must get through, in order. A step that raises is tried again by the next sweep."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+
+from chalicelib.core.aws.store import save
+from chalicelib.core.calendar import day_of
+from chalicelib.core.errors import Refusal
+from chalicelib.core.system import System
+from chalicelib.tables.service import engine_health_url, load_table
+from chalicelib.tournament.emails.service import deliver
+from chalicelib.tournament.finals.rehearsals import STAND_IN, Rehearsal
+from chalicelib.tournament.finals.rounds import STAGES
+from chalicelib.tournament.finals.transitions import begun
+from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
+from chalicelib.tournament.outbox.mail import mail_id, owe_mail, records_of
+from chalicelib.tournament.record.reading import parse_record
+from chalicelib.tournament.record.verify import verify
+from chalicelib.tournament.rehearsal.spectator import watch
+from chalicelib.tournament.roster.model import USUAL_HOUR, Claim, Roster
+from chalicelib.tournament.roster.store import roster_key
+from chalicelib.tournament.situation.news import Finals, owed_for
+from chalicelib.tournament.workflow import executions
+from chalicelib.tournament.workflow.engine_scaling import scale_engine
+
+
+class NotYet(Exception):
+    """Says what the step waits for."""
+
+
+class Failed(Exception):
+    """Waiting would not help."""
+
+
+def _engine(system: System, rehearsal: Rehearsal) -> None:
+    scale_engine(system)
+    try:
+        system.reach(engine_health_url(system.settings))
+    except OSError as error:
+        raise NotYet(f"no healthy task answers at {system.settings.engine_url} ({error})") from None
+
+
+def _mail(system: System, rehearsal: Rehearsal) -> None:
+    weekend = load_weekend(system, rehearsal.season) or _lock(system, rehearsal)
+    deliver(system)
+    ids = [
+        mail_id("start", weekend.season, who, str(weekend.saturday)) for who in (STAND_IN, *weekend.humans)
+    ]
+    mails = records_of(system, ids)
+    for mail in mails.values():
+        if mail.problem or mail.state == "untrue":
+            reader = "SES's mailbox simulator" if mail.player_id == STAND_IN else f"player {mail.player_id}"
+            raise Failed(f"the mail to {reader} was not sent ({mail.problem or 'round 1 came first'})")
+    if sum(mail.state == "sent" for mail in mails.values()) < len(ids):
+        raise NotYet("some mail has yet to be sent")
+
+
+def _state_machine(system: System, rehearsal: Rehearsal) -> None:
+    weekend = _weekend(system, rehearsal)
+    if not weekend.rounds:
+        executions.start(system, weekend)
+        raise NotYet("its execution has not seated round 1")
+
+
+def _sockets(system: System, rehearsal: Rehearsal) -> None:
+    started = [each for each in _weekend(system, rehearsal).rounds if each.started_at]
+    tables = [
+        table for each in started for seating in each.tables if (table := load_table(system, seating.id))
+    ]
+    if not tables:
+        raise NotYet("no table has opened")
+    watch(system, tables[-1].id)
+
+
+def _round(number: int, system: System, rehearsal: Rehearsal) -> None:
+    weekend = _weekend(system, rehearsal)
+    if len(weekend.played) < number:
+        table_ids = weekend.under_way.unscored if weekend.under_way else ()
+        raise NotYet("; ".join(_table_state(system, each) for each in table_ids) or "it has not started")
+
+
+def _record(system: System, rehearsal: Rehearsal) -> None:
+    if executions.status_of(system, _weekend(system, rehearsal)) != "SUCCEEDED":
+        raise NotYet("the execution has not published it")
+    served = system.reach(f"{system.settings.web_url.rstrip('/')}/v1/seasons/{rehearsal.season}/record")
+    try:
+        verify(parse_record(served))
+    except Refusal as fault:
+        raise Failed(fault.message) from None
+
+
+STEPS: dict[str, Callable[[System, Rehearsal], None]] = {
+    "the engine": _engine,
+    "the mail": _mail,
+    "the state machine": _state_machine,
+    "the sockets": _sockets,
+    **{stage.name: partial(_round, number) for number, stage in STAGES.items()},
+    "the record": _record,
+}
+
+
+def _lock(system: System, rehearsal: Rehearsal) -> Weekend:
+    """The roster, the weekend and their mail, in one write."""
+    season, now = rehearsal.season, system.now()
+    claims = (
+        Claim(player_id=player_id, place=place, state="confirmed", since=now, told_at=now)
+        for place, player_id in enumerate(rehearsal.players, 1)
+    )
+    roster = Roster(
+        season=season,
+        saturday=day_of(now),
+        claims=tuple(claims),
+        vote_closes_at=now,
+        least_notice=timedelta(),
+        reserves_left=False,
+        hour=USUAL_HOUR,
+        locked_at=now,
+    )
+    weekend = begun(roster, now)
+    assert weekend
+    system.store.write(
+        save(roster_key(season), roster, None),
+        save(weekend_key(season), weekend, None),
+        owe_mail("start", season, STAND_IN, now, str(roster.saturday)),
+        *owed_for(Finals(None, None), Finals(roster, weekend), now),
+    )
+    return weekend
+
+
+def _weekend(system: System, rehearsal: Rehearsal) -> Weekend:
+    """No execution is replaced here, as it would be in real finals: that would hide why it failed."""
+    weekend = load_weekend(system, rehearsal.season)
+    assert weekend, "the mail's step has stored it"
+    if failure := executions.failure_of(system, weekend):
+        raise Failed(f"the execution ended with {failure}")
+    return weekend
+
+
+def _table_state(system: System, table_id: str) -> str:
+    table = load_table(system, table_id)
+    if table is None:
+        return f"{table_id} has not opened"
+    return f"{table_id} has ended unreported" if table.done else f"{table_id} is at move {table.turn_number}"
