@@ -9,6 +9,7 @@ from chalicelib.api.screens.prizes import PrizeWon, prize_won
 from chalicelib.api.screens.reader import Milestone, Moment, Reader
 from chalicelib.core.calendar import BUCHAREST, bucharest
 from chalicelib.core.i18n.wording import Words
+from chalicelib.core.seasons import is_rehearsal
 from chalicelib.core.values import Value
 from chalicelib.tournament.roster.answers import Action
 from chalicelib.tournament.roster.model import HOURS
@@ -133,7 +134,7 @@ def next_milestone(situation: Situation, reader: Reader) -> Milestone | None:
 
 def _options(situation: Situation, reader: Reader) -> list[VoteOption]:
     roster = situation.roster
-    if roster is None or situation.phase not in ("voting", "offers", "locked"):
+    if roster is None or situation.phase not in ("voting", "offers", "locked") or is_rehearsal(roster.season):
         return []
     return [
         VoteOption(

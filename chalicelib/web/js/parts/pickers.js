@@ -4,6 +4,11 @@ import { h, unseen } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { icon } from "./art.js";
 
+const FIRST_REHEARSAL = 900001;
+
+export const seasonName = (season) =>
+  season < FIRST_REHEARSAL ? t("season", { number: season }) : t("season.rehearsal");
+
 /** `links` are `[href, words]`. */
 export function tabs(label, links, current) {
   const tab = ([href, words]) => h("a", { href, "aria-current": href === current && "page" }, words);
@@ -16,5 +21,5 @@ export function seasonStepper(base, season, { first_season: first, season: last 
     to < first || to > last
       ? h("span.round", icon(picture))
       : h("a.round", { href: `${base}?season=${to}` }, icon(picture), unseen(t("season", { number: to })));
-  return h("div.stepper", step(season - 1, "back"), t("season", { number: season }), step(season + 1, "on"));
+  return h("div.stepper", step(season - 1, "back"), seasonName(season), step(season + 1, "on"));
 }

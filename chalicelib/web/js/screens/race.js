@@ -3,6 +3,7 @@
 import { path, read } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { t } from "../core/i18n.js";
+import { seasonName } from "../parts/pickers.js";
 import { racePanel } from "../parts/race.js";
 import { stateBox } from "../parts/states.js";
 import { loadHome } from "./home.js";
@@ -22,7 +23,7 @@ export function race(page) {
 
 function view(data) {
   const { finals, rules } = data;
-  const title = `${t("app")} · ${t("season", { number: finals.season })}`;
+  const title = `${t("app")} · ${seasonName(finals.season)}`;
   if (!finals.rounds.length)
     return stateBox("ship", title, t(finals.state === "cancelled" ? "weekend.cancelled" : "race.not_yet"));
   return h(
