@@ -81,19 +81,19 @@ def _caught_up(
 ) -> tuple[Roster, list[Write]]:
     """A deadline passes only once we are known to have been up at it. A player's request shows that too.
 
-    An outage is counted when it ends, or before that if somebody acts in it.
+    An outage is counted when it ends, or before that if somebody acts or the roster locks in it.
     """
     if roster.locked or roster.waiting:
         return roster, []
     uptime = uptime_of(system)
     roster, effects = deadlines.start_clocks(roster, _told(system, roster)), []
-    for outage in uptime.outages(now) if acting else uptime.past_outages:
+    at_the_lock = now >= roster.locks_at and not roster.voting
+    for outage in uptime.outages(now) if acting or at_the_lock else uptime.past_outages:
         before, roster = roster, deadlines.give_time_back(roster, outage)
         if moved := _moved(before, roster, now):
             effects.append(note_effect(outage, f"roster-{roster.season}", moved))
             if roster.voting and outage in uptime.past_outages:
                 roster = roster.but(vote_extended_at=now, moved_by="outage")
-    at_the_lock = now >= roster.locks_at and not roster.voting
     settled = by_player or at_the_lock or (acting and uptime.ongoing(now))
     moment = now if settled else min(now, uptime.up_at)
     accounts = accounts_of(

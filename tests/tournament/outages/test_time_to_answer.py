@@ -80,6 +80,14 @@ def test_an_offer_gets_its_time_back_up_to_the_lock(account, runtime):
     assert sweep(week, at("sat", 12)).roster.locked_at == at("sat", 12)
 
 
+def test_an_offer_that_an_outage_holds_until_the_lock_ends_there(account, runtime):
+    week = sweep(roster_week.two_on_offer(account))
+    with unreachable(week.system, week.system.settings.web_url):
+        roster = sweep(sweep(week, at("wed", 23)), at("sat", 12)).roster
+    offer = roster.claim_of("p19")
+    assert (offer.state, roster.deadline_of(offer, at("sat", 12))) == ("expired", at("sat", 12))
+
+
 def test_a_vote_that_would_pass_the_lock_holds_the_weekend(week):
     down(week, at("wed", 9), at("sat", 1))
     assert (week.roster.waiting, week.holding("invited")) == (True, players(1, 18))
