@@ -85,7 +85,8 @@ class Start:
         return spent
 
     def _run(self, *options: str) -> subprocess.CompletedProcess[str]:
-        command = [PYTHON, "-I", "-S", "-B", *options, "-c", PROBE, self.folder, json.dumps(self.request)]
+        probe = ["-c", PROBE, str(self.folder), json.dumps(self.request)]
+        command = [PYTHON, "-I", "-S", "-B", *options, *probe]
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
         return done if done.returncode == 0 else sys.exit(done.stdout + done.stderr)
 

@@ -45,6 +45,7 @@ class Engine(Construct):
             cluster=cluster,
             task_definition=self._task(environment, permissions),
             assign_public_ip=True,
+            propagate_tags=ecs.PropagatedTagSource.SERVICE if stage.tags else None,
             min_healthy_percent=100,
             max_healthy_percent=200,
             circuit_breaker=ecs.DeploymentCircuitBreaker(rollback=True),

@@ -65,7 +65,11 @@ class Monitoring(Construct):
         )
         for name, queue, meaning in (
             ("DeadEvents", queues.dead_events, "The game sent a message that could not be taken."),
-            ("FailedCalls", queues.failed_calls, "A wake-up or an event from SES failed three times."),
+            (
+                "FailedCalls",
+                queues.failed_calls,
+                "A wake-up, an event from SES or a forwarded notice failed.",
+            ),
         ):
             waiting = queue.metric_approximate_number_of_messages_visible(period=MINUTE)
             self._alarm(name, "Dead letter", meaning, waiting, missing=TreatMissingData.IGNORE)

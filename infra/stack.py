@@ -5,7 +5,6 @@ from pathlib import Path
 
 from aws_cdk import App, CfnOutput, Environment, FileSystem, IgnoreMode, Stack, Tags, Validations
 from aws_cdk import aws_certificatemanager as acm
-from aws_cdk import aws_events as events
 from aws_cdk import aws_iam as iam
 from cdk_nag import AwsSolutionsChecks
 
@@ -17,10 +16,11 @@ from infra.functions import Functions
 from infra.gateway import rest_api
 from infra.mail import Mail
 from infra.monitoring import Monitoring
+from infra.notices import notices_bus
 from infra.package import ROOT
 from infra.permissions import Permissions
 from infra.sign_in import SignIn, sign_in
-from infra.stage import Stage
+from infra.stage import WITHOUT_TEST_EVENTS, Stage
 from infra.storage import Storage
 from infra.triggers import Queues, Schedules, schedule_role, weekend_machine
 
@@ -36,7 +36,8 @@ def synthesise(stage: Stage, package: Path, out: Path) -> None:
     """Write the cloud assembly. It names no account, and any finding of cdk-nag's fails it."""
     app = App(outdir=str(out), context=CONTEXT, analytics_reporting=False)
     Validations.of(app).add_plugins(AwsSolutionsChecks(app, write_suppressions_to_cloud_formation=True))
-    Tags.of(app).add("masters:stage", stage.name)
+    for key, value in stage.all_tags.items():
+        Tags.of(app).add(key, value)
     edge = Stack(app, f"{stage.prefix}-certificate", env=Environment(region="us-east-1"))
     validation = acm.CertificateValidation.from_dns(zone_of(edge, stage))
     certificate = acm.Certificate(edge, "Certificate", domain_name=stage.domain, validation=validation)
@@ -56,7 +57,6 @@ class Masters(Stack):
         storage = Storage(self, stage)
         tokens = sign_in(self, stage)
         waker = schedule_role(self, stage)
-        notices = events.EventBus(self, "Notices", event_bus_name=stage.prefix)
         environment = self._environment(stage, storage, tokens, waker)
         permissions = Permissions(self, stage, storage, waker)
 
@@ -64,10 +64,12 @@ class Masters(Stack):
         engine = Engine(self, stage, environment, permissions)
         storage.unseal_only_for(engine.service.task_definition.task_role)
         queues = Queues(self, stage, functions)
+        notices = notices_bus(self, stage, queues.failed_calls)
         machine = weekend_machine(self, stage, functions["step"])
         mail = Mail(self, stage, functions["mail_events"])
         Front(self, stage, certificate, rest_api(self, stage, functions["api"]), tokens)
-        ConsoleEvents(self, stage)
+        if stage.region not in WITHOUT_TEST_EVENTS:
+            ConsoleEvents(self, stage)
         operators_policies(self, stage, functions)
 
         # The first sweep finds all that it calls. Until it, the new service runs one task, proving the image.

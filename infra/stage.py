@@ -14,6 +14,12 @@ from chalicelib.core.settings import Rules, Settings
 from chalicelib.core.values import Value, explain
 
 STAGES = Path(__file__).parent / "stages"
+WITHOUT_SES = {"ap-east-1", "cn-north-1", "cn-northwest-1"}
+WITHOUT_TEST_EVENTS = {
+    *("ap-east-2", "ap-south-2", "ap-southeast-4", "ap-southeast-5", "ap-southeast-6", "ap-southeast-7"),
+    *("ca-west-1", "il-central-1", "mx-central-1"),
+}
+"""Regions with no schema registry, where Lambda's console keeps its shared test events."""
 
 Domain = Annotated[str, Field(pattern=r"^([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]+$", max_length=59)]
 Https = Annotated[str, Field(pattern=r"^https://\S+$")]
@@ -26,6 +32,10 @@ Fingerprint = Annotated[str, Field(pattern=r"^[0-9A-F]{2}(:[0-9A-F]{2}){31}$")]
 Origin = Annotated[
     str, Field(pattern=r"^https://(\*\.)?([a-z0-9-]+\.)+[a-z0-9-]+(:\d{1,5})?$", max_length=80)
 ]
+BusArn = Annotated[str, Field(pattern=r"^arn:aws:events:[a-z0-9-]+:[0-9]{12}:event-bus/[A-Za-z0-9._-]+$")]
+# What every service in the stack accepts.
+TagKey = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/=+@-]+( [A-Za-z0-9_.:/=+@-]+)*$", max_length=128)]
+TagValue = Annotated[str, Field(pattern=r"^[A-Za-z0-9 _.:/=+@-]+$", max_length=256)]
 
 
 class Issuer(Value):
@@ -45,6 +55,8 @@ class Stage(Value):
 
     name: str = Field(pattern=r"^[a-z]([a-z0-9-]{0,18}[a-z0-9])?$")
     region: str = Field(pattern=r"^[a-z]{2}-[a-z]+-\d$")
+    account_id: str | None = Field(None, pattern=r"^[0-9]{12}$")
+    tags: dict[TagKey, TagValue] = Field({}, max_length=40)
     domain: Domain
     zone_name: Domain
     zone_id: str = Field(pattern=r"^Z[A-Z0-9]+$")
@@ -68,6 +80,7 @@ class Stage(Value):
     apple_app_ids: tuple[AppleAppId, ...] = ()
     android_apps: dict[AndroidPackage, Annotated[tuple[Fingerprint, ...], Field(min_length=1)]] = {}  # noqa: RUF012
     """Each package's signing certificates."""
+    forward_notices_to: BusArn | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -76,11 +89,9 @@ class Stage(Value):
 
     @model_validator(mode="after")
     def _can_send(self) -> Self:
-        # The stack's own SES identity covers the domain and its subdomains.
-        if (
-            not self.mail_from.endswith((f"@{self.domain}", f".{self.domain}"))
-            and not self.mail_from_verified
-        ):
+        if self.region in WITHOUT_SES:
+            raise ValueError(f"region: {self.region} has no SES to send the invitations")
+        if not (self.sends_from_domain or self.mail_from_verified):
             raise ValueError(
                 f"mail_from: {self.mail_from} is outside {self.domain}, so verify its domain in SES "
                 f"in {self.region} yourself, then set mail_from_verified = true"
@@ -107,7 +118,20 @@ class Stage(Value):
             raise ValueError(f"domain: {self.domain} is not in the zone {self.zone_name}")
         if self.first_monday.weekday() != 0:
             raise ValueError(f"first_monday: {self.first_monday} is a {self.first_monday:%A}")
+        if taken := [key for key in self.tags if key.lower().startswith(("aws:", "masters:"))]:
+            raise ValueError(f"tags: {taken[0]} is not yours to set, nor any key in aws: or masters:")
+        if (self.forward_notices_to or "").endswith(f"/{self.prefix}"):
+            raise ValueError("forward_notices_to: needs the game's own bus, not this stage's")
         return self
+
+    @property
+    def sends_from_domain(self) -> bool:
+        """The stack's own SES identity covers the domain and its subdomains."""
+        return self.mail_from.endswith((f"@{self.domain}", f".{self.domain}"))
+
+    @property
+    def all_tags(self) -> dict[str, str]:
+        return self.tags | {"masters:stage": self.name}
 
     @property
     def prefix(self) -> str:

@@ -13,11 +13,17 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal may lack a name's alphabet.
     try:
-        import typer
-
-        from chalicelib.cli import demo, importing, ops, serve, standings, verify
-    except ModuleNotFoundError as missing:
+        _run()
+    except Refusal as refusal:
+        sys.exit(f"masters: {refusal.message}")
+    except ModuleNotFoundError as missing:  # `serve` and `demo` import the emulators only when they run.
         sys.exit(f"masters needs {missing.name}: install whist-masters with its `local` extra.")
+
+
+def _run() -> None:
+    import typer
+
+    from chalicelib.cli import demo, importing, ops, serve, standings, verify
 
     cli = typer.Typer(
         help="Whist Masters.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -27,7 +33,4 @@ def main() -> None:
     cli.command("import")(importing.import_events)
     # Its subcommands import every feature, which no other command should wait for.
     cli.add_typer(ops.commands() if sys.argv[1:2] == ["ops"] else typer.Typer(), name="ops", help=ops.HELP)
-    try:
-        cli()
-    except Refusal as refusal:
-        sys.exit(f"masters: {refusal.message}")
+    cli()

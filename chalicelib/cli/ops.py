@@ -2,9 +2,11 @@
 
 import inspect
 import json
+import tomllib
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
 
 import typer
 import urllib3
@@ -14,7 +16,22 @@ from chalicelib.core.errors import BadInput, NotNow, Refusal
 
 HELP = "Operator actions. A change is only previewed until --confirm."
 Url = Annotated[str | None, typer.Option(help="The address of `masters serve`.")]
-Stage = Annotated[str | None, typer.Option(help="A deployed stage, reached with your AWS credentials.")]
+Stage = Annotated[
+    str | None, typer.Option(help="A deployed stage's name or file, reached with your AWS credentials.")
+]
+Region = Annotated[str | None, typer.Option(help="The stage's region, if you do not have its file.")]
+
+
+class Deployment(NamedTuple):
+    stage: str
+    region: str | None
+    """None leaves it to the AWS profile."""
+    account_id: str | None
+
+    def function(self, name: str) -> str:
+        """With the account in it, other credentials cannot reach a stage of theirs that has this name."""
+        owner = f"{self.account_id}:function:" if self.account_id else ""
+        return f"{owner}masters-{self.stage}-{name}"
 
 
 def commands() -> typer.Typer:
@@ -27,12 +44,12 @@ def commands() -> typer.Typer:
 
 
 def _command(name: str, fields: dict[str, Any]) -> Callable[..., None]:
-    def command(url: str | None, stage: str | None, **given: object) -> None:
+    def command(url: str | None, stage: str | None, region: str | None, **given: object) -> None:
         event = {"action": name} | {key: value for key, value in given.items() if value is not None}
         if url and not stage:
             _show(_ask_sandbox(url, event))
         elif stage and not url:
-            _show(_ask_deployment(stage, event))
+            _show(_ask_deployment(_deployment(stage, region), event))
         else:
             raise BadInput("no_target", "Say where, with either --stage or --url.")
 
@@ -46,7 +63,7 @@ def _command(name: str, fields: dict[str, Any]) -> Callable[..., None]:
         )
         for key, field in fields.items()
     ]
-    options += [("url", Url, None), ("stage", Stage, None)]
+    options += [("url", Url, None), ("stage", Stage, None), ("region", Region, None)]
     command.__annotations__ = {key: kind for key, kind, _ in options}
     command.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
         [
@@ -66,34 +83,43 @@ def _ask_sandbox(url: str, event: dict[str, object]) -> Any:
         raise NotNow("unreachable", f"No `masters serve` answers at {url}.") from None
 
 
-def _ask_deployment(stage: str, event: dict[str, object]) -> Any:
+def _deployment(stage: str, region: str | None) -> Deployment:
+    """Finds a stage's file as `python -m infra` does. An operator need not have it."""
+    named = stage.endswith(".toml")
+    path = Path(stage if named else f"infra/stages/{stage}.toml")
+    try:
+        keys = tomllib.loads(path.read_text("utf-8-sig")) if named or path.exists() else {}
+    except (OSError, ValueError) as error:
+        raise BadInput("bad_stage", f"Cannot read {path}: {error}") from None
+    return Deployment(path.stem, region or keys.get("region"), keys.get("account_id"))
+
+
+def _ask_deployment(deployment: Deployment, event: dict[str, object]) -> Any:
     import boto3
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError, ClientError
 
+    client = partial(boto3.client, region_name=deployment.region)
+    once = Config(read_timeout=900, retries={"total_max_attempts": 1})
     try:
-        client = boto3.client("lambda", config=Config(read_timeout=900, retries={"total_max_attempts": 1}))
-        call = partial(client.invoke, Payload=json.dumps(event))
+        call = partial(client("lambda", config=once).invoke, Payload=json.dumps(event))
         try:
-            invoked = call(FunctionName=f"masters-{stage}-ops")
+            invoked = call(FunctionName=deployment.function("ops"))
         except ClientError as error:
             if error.response["Error"]["Code"] != "AccessDeniedException":
                 raise
-            invoked = call(FunctionName=f"masters-{stage}-look")  # For whoever may only look.
+            invoked = call(FunctionName=deployment.function("look"))  # For whoever may only look.
         reply = json.load(invoked["Payload"])
         if "FunctionError" in invoked:
             raise NotNow(
                 "failed", f"The function failed, and is safe to run again: {reply.get('errorMessage')}"
             )
         if "key" in reply:
-            reply["csv"] = (
-                boto3.client("s3")
-                .get_object(Bucket=reply["bucket"], Key=reply["key"])["Body"]
-                .read()
-                .decode()
-            )
+            export = client("s3").get_object(Bucket=reply["bucket"], Key=reply["key"])
+            reply["csv"] = export["Body"].read().decode()
     except (BotoCoreError, ClientError) as error:
-        raise NotNow("unreachable", f"Cannot reach stage {stage}: {error}") from None
+        where = deployment.region or "your AWS profile's region (--region names another)"
+        raise NotNow("unreachable", f"Cannot reach stage {deployment.stage} in {where}: {error}") from None
     return reply
 
 

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from infra.package import ROOT
+from tests.infra.cloud import Cloud
 from tests.infra.template import Template
 
 
@@ -43,5 +44,12 @@ def stack(assemblies):
 
 @pytest.fixture(scope="session")
 def other_stack(assemblies):
-    """A stage with its own issuer, its own rules and a restored table."""
-    return Template(assemblies / "other", "other", "eu-west-1")
+    """A stage with its own issuer, its own rules and a restored table, in a region with no test events."""
+    return Template(assemblies / "other", "other", "il-central-1")
+
+
+@pytest.fixture
+def cloud(account, tmp_path, monkeypatch):
+    if os.name == "nt":
+        pytest.skip("The stand-ins are shell scripts.")
+    return Cloud(account.emulators, tmp_path, monkeypatch)

@@ -8,9 +8,13 @@ from unittest import mock
 from infra.__main__ import main
 from infra.stage import load_stage
 
+RELEASED = Path(__file__).with_name("released")
 FINGERPRINT = ":".join(["A0"] * 32)
 OTHER_STAGE = f"""
-region = "eu-west-1"
+region = "il-central-1"
+account_id = "123456789012"
+tags = {{ team = "whist", "cost centre" = "1042" }}
+forward_notices_to = "arn:aws:events:eu-west-1:210987654321:event-bus/game"
 domain = "whist.example"
 zone_name = "whist.example"
 zone_id = "Z1"
@@ -45,14 +49,15 @@ def synthesise_all(out):
 
     from infra import stack
 
-    def careless(scope, stage):
+    def careless(scope, *_):
         aws_sqs.Queue(scope, "Careless")
 
     (out / "stub").mkdir()
     (out / "stub/app.py").touch()
+    stack.synthesise(load_stage(str(RELEASED / "example.toml")), out / "stub", out / "released")
     (out / "other.toml").write_text(OTHER_STAGE)
     # The other stage also gets a queue with no dead-letter queue and no TLS, for cdk-nag to find.
-    with mock.patch.object(stack, "ConsoleEvents", careless), contextlib.suppress(RuntimeError):
+    with mock.patch.object(stack, "operators_policies", careless), contextlib.suppress(RuntimeError):
         stack.synthesise(load_stage(str(out / "other.toml")), out / "stub", out / "other")
         (out / "other/passed").touch()
 

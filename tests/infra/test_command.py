@@ -1,6 +1,8 @@
-import os
+import json
 import re
-import shutil
+import subprocess
+import sys
+import tomllib
 
 import pytest
 from chalice.cli.factory import CLIFactory
@@ -8,56 +10,108 @@ from chalice.deploy.validate import validate_configuration
 
 from infra import __main__ as command
 from infra.package import ROOT
-from infra.stage import STAGES, Stage
+from infra.stage import Stage
+from tests.infra.cloud import EXAMPLE, MADE
 
-EXAMPLE = (STAGES / "example.toml").read_text()
-
-
-@pytest.fixture
-def programs(tmp_path, monkeypatch):
-    """A PATH that holds only stand-ins, which write down how they were called."""
-    if os.name == "nt":
-        pytest.skip("The stand-ins are shell scripts.")
-    folder = tmp_path / "bin"
-    folder.mkdir()
-    for name in ("node", "npx", "docker"):
-        (folder / name).write_text(
-            f'#!/bin/sh\necho {name} "$@" >> "{tmp_path}/calls"\nexit ${{STATUS:-0}}\n'
-        )
-        (folder / name).chmod(0o755)
-    monkeypatch.setenv("PATH", str(folder))
-    monkeypatch.setattr(command, "write_assembly", lambda stage, out: None)
-    monkeypatch.chdir(tmp_path)
-    shutil.copy(STAGES / "example.toml", "prod.toml")
-    return folder
+DEPLOY = "deploy --all --outputs-file cdk.out/outputs.json"
 
 
-def test_one_command_bootstraps_and_deploys_what_it_synthesised(programs, tmp_path):
-    command.main(["--stage", "prod.toml", "--deploy"])
-    assert (tmp_path / "calls").read_text().splitlines() == [
-        f"npx --yes {command.CDK_CLI} --app cdk.out bootstrap",
-        f"npx --yes {command.CDK_CLI} --app cdk.out deploy --all --outputs-file cdk.out/outputs.json",
-    ]
+def test_one_command_bootstraps_and_deploys_what_it_synthesised_and_ends_with_the_notes(cloud, capsys):
+    cloud.sandboxed = True
+    cloud.run("--deploy")
+    assert cloud.cdk_calls == ["bootstrap", DEPLOY]
+    *_, address, note = capsys.readouterr().out.splitlines()
+    assert address == "masters-prod is at https://masters.example.com"
+    assert "sandbox" in note
 
 
-def test_a_failed_bootstrap_deploys_nothing(programs, tmp_path, monkeypatch):
-    monkeypatch.setenv("STATUS", "1")
+def test_an_unattended_deploy_is_asked_nothing(cloud):
+    cloud.run("--deploy", "--yes")
+    assert cloud.cdk_calls == ["bootstrap", f"{DEPLOY} --require-approval never"]
+
+
+def test_a_diff_changes_nothing(cloud):
+    cloud.run("--diff")
+    assert (cloud.cdk_calls, cloud.stack) == (["diff --method template"], None)
+
+
+def test_what_the_account_lacks_stops_a_deploy_unless_the_check_is_waived(cloud):
+    cloud.concurrency = 10
+    with pytest.raises(SystemExit, match="Nothing was changed"):
+        cloud.run("--deploy", "--yes")
+    assert (cloud.cdk_calls, cloud.stack) == ([], None)
+    cloud.run("--deploy", "--no-check")
+    assert cloud.cdk_calls == ["bootstrap", DEPLOY]
+
+
+@pytest.mark.parametrize("options", ["--check", "--diff", "--deploy --yes --no-check"])
+def test_another_accounts_credentials_are_always_refused(cloud, options):
+    cloud.stage(account_id="210987654321")
+    with pytest.raises(SystemExit, match=r"belongs in account 210987654321, and these .* for 123456789012"):
+        cloud.run(*options.split())
+    assert (cloud.cdk_calls, cloud.stack) == ([], None)
+
+
+def test_credentials_that_do_not_work_are_named(cloud):
+    cloud.refused = ["GetCallerIdentity"]
+    with pytest.raises(SystemExit, match="Cannot reach AWS in eu-central-1"):
+        cloud.run("--deploy")
+
+
+def test_a_first_try_that_fails_leaves_its_storage_in_the_stack_for_the_next(cloud):
+    cloud.stage('tags = { team = "whist" }')
+    cloud.program("npx", status=1)
     with pytest.raises(SystemExit, match="`cdk bootstrap` failed"):
-        command.main(["--stage", "prod.toml", "--deploy"])
-    assert "deploy --all" not in (tmp_path / "calls").read_text()
+        cloud.run("--deploy")
+    assert cloud.cdk_calls == ["bootstrap"]
+    assert list(json.loads(cloud.created["TemplateBody"])["Resources"]) == ["Kept"]
+    assert {"Key": "team", "Value": "whist"} in cloud.created["Tags"]
+    cloud.program("npx")
+    cloud.run("--deploy")
+    assert (cloud.calls.count("CreateStack"), cloud.calls.count("DeleteStack")) == (1, 0)
 
 
-def test_only_deploying_needs_docker(programs, tmp_path):
-    (programs / "docker").unlink()
-    command.main(["--stage", "prod.toml"])
+@pytest.mark.parametrize(("status", "anew"), [("ROLLBACK_COMPLETE", 1), ("UPDATE_ROLLBACK_COMPLETE", 0)])
+def test_only_a_stack_that_was_never_made_is_made_anew(cloud, status, anew):
+    cloud.stack = MADE | {"StackStatus": status}
+    cloud.run("--deploy")
+    assert (cloud.calls.count("DeleteStack"), cloud.calls.count("CreateStack")) == (anew, anew)
+
+
+def test_storage_that_cannot_be_made_deploys_nothing(cloud):
+    cloud.refused = ["CreateStack"]
+    with pytest.raises(SystemExit, match=r"The storage could not be made.*AccessDenied"):
+        cloud.run("--deploy")
+    assert cloud.cdk_calls == []
+
+
+def test_only_deploying_needs_docker_and_synthesis_needs_no_account(cloud, tmp_path):
+    (tmp_path / "docker").unlink()
+    cloud.calls.clear()
+    cloud.run()
     with pytest.raises(SystemExit, match="Install docker first"):
-        command.main(["--stage", "prod.toml", "--deploy"])
-    assert not (tmp_path / "calls").exists()
+        cloud.run("--deploy")
+    assert (cloud.cdk_calls, cloud.calls) == ([], [])
 
 
-def test_the_example_stage_is_never_deployed(programs):
+def test_the_example_stage_is_never_deployed(cloud):
     with pytest.raises(SystemExit, match="name your own --stage"):
         command.main(["--deploy"])
+
+
+def test_whoever_deploys_has_the_masters_command_without_the_emulators():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    assert "whist-masters[cli]" in extras["infra"]
+    program = (
+        "import sys; sys.modules.update(moto=None, ministack=None); "
+        "from chalicelib.cli.main import main; main()"
+    )
+
+    def masters(*arguments):
+        return subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
+
+    assert "--token" in masters("import", "--help").stdout
+    assert masters("serve").stderr.endswith("install whist-masters with its `local` extra.\n")
 
 
 @pytest.mark.parametrize(
@@ -71,6 +125,11 @@ def test_the_example_stage_is_never_deployed(programs):
         ("prod", EXAMPLE + "[rules]\nmove_seconds = 0", "rules.move_seconds"),
         ("prod", EXAMPLE + '[issuer]\nurl = "http://id.example.com"', "issuer.url"),
         ("prod", EXAMPLE + 'embed_origins = ["https://example.com; script-src *"]', "embed_origins"),
+        ("prod", EXAMPLE.replace('"eu-central-1"', '"ap-east-1"'), "ap-east-1 has no SES"),
+        ("prod", EXAMPLE + "account_id = 123456789012", "account_id: .* string"),
+        ("prod", EXAMPLE + 'tags = { "aws:team" = "whist" }', "tags: aws:team is not yours"),
+        ("prod", EXAMPLE + 'tags = { team = "a&b" }', "tags.team: "),
+        ("prod", EXAMPLE + 'forward_notices_to = "game"', "forward_notices_to: .*arn:aws:events"),
         ("prod", "region: eu-west-1", "not TOML.*line 1"),
         ("My Stage", EXAMPLE, "name: "),
     ],

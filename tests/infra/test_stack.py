@@ -23,7 +23,7 @@ def lint_findings(text, region):
 def test_the_templates_pass_cfn_lint(stack, other_stack):
     certificate = stack.folder / f"{stack.name}-certificate.template.json"
     assert lint_findings(stack.path.read_text(), stack.region) == []
-    assert lint_findings(other_stack.path.read_text(), stack.region) == []
+    assert lint_findings(other_stack.path.read_text(), other_stack.region) == []
     assert lint_findings(certificate.read_text(), "us-east-1") == []
     assert lint_findings(certificate.read_text().replace("DomainName", "Domain"), "us-east-1")
 
