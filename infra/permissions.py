@@ -13,9 +13,9 @@ _ADVANCE = (
     " wake mail notify drive_weekend scale_engine watch_queue"
 )
 NEEDS = {
-    "api": "get get_many query put update delete check read_files",
+    "api": "get get_many query put delete check read_files",
     "advance": _ADVANCE,
-    "intake": "get query put update delete check dead_letter",
+    "intake": "get get_many query put delete check dead_letter",
     "step": "get get_many query put update delete check write_files notify seal",
     "ops": _ADVANCE,
     "look": "get get_many query read_files see_engine",

@@ -1,16 +1,19 @@
 """Takes the game's events, from the route or the queue, and hands each to its feature exactly once.
 
-An event's receipt and all that the event changes are one transaction, on condition that the receipt is new.
+An event's receipt and all that the event changes share a transaction, on condition that the receipt is new.
+So do as many of a batch's events as fit.
 """
 
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
+from chalicelib.core.aws.batch import decide_all
 from chalicelib.core.aws.queue import dead_letter
-from chalicelib.core.aws.store import RACES, ConditionFailed, Item, Key, Put, Write, parse, save
+from chalicelib.core.aws.store import Item, Key, Put, Seen, Write, parse, save
 from chalicelib.core.errors import BadInput, Error, Refusal, TooLarge
 from chalicelib.core.events import (
     Erase,
@@ -21,18 +24,27 @@ from chalicelib.core.events import (
     Player,
     Void,
     as_json,
+    day_it_counts,
     parse_event,
     salvage_event,
 )
+from chalicelib.core.seasons import calendar_of
 from chalicelib.core.sent_json import read_json
 from chalicelib.core.system import System, log
 from chalicelib.core.values import Document, Value
 from chalicelib.tournament import feed
-from chalicelib.tournament.players.flags import flag_writes
-from chalicelib.tournament.players.profiles import PERSONAL_FIELDS, profile_writes
+from chalicelib.tournament.players.flags import flag_writes, flags_key
+from chalicelib.tournament.players.profiles import PERSONAL_FIELDS, profile_key, profile_writes
 from chalicelib.tournament.qualifying.challenge import DayEvent
 from chalicelib.tournament.qualifying.seal import TooLate, in_time
-from chalicelib.tournament.qualifying.tallies import challenge_writes, prize_writes, voided_prize_writes
+from chalicelib.tournament.qualifying.snapshots import head_of
+from chalicelib.tournament.qualifying.tallies import (
+    challenge_writes,
+    day_key,
+    prize_writes,
+    tally_key,
+    voided_prize_writes,
+)
 
 MAX_BATCH = 100
 MAX_AHEAD = timedelta(minutes=5)
@@ -42,8 +54,6 @@ NOTED = "EVENT#"
 TOO_LATE = "its season's standings are final, so it is kept but does not count"
 
 TOO_MANY_EVENTS = Error(TooLarge, "too_many_events", f"A batch holds up to {MAX_BATCH} events.")
-
-Seen = Mapping[Key, Item | None]
 
 
 class EventResult(Value):
@@ -78,7 +88,7 @@ def take(
     """A late event of the game's is kept. An operator's is only answered, since it changes nothing."""
     if len(raws) > MAX_BATCH:
         raise TOO_MANY_EVENTS()
-    results = [_take_one(system, raw, queued_at, keep_late=from_game) for raw in raws]
+    results = _Batch(system, queued_at, keep_late=from_game).take(raws)
     if from_game and (late := [result.id for result in results if result.status == "late"]):
         log.warning("Results came after their standings were final", events=late)
     if from_game:
@@ -130,91 +140,136 @@ def _note_feed(system: System, raws: Sequence[Any], results: Sequence[EventResul
         feed.note_rejection(system, next(r.reason for r in results if r.status == "rejected"))
 
 
-def _take_one(system: System, raw: object, queued_at: datetime | None, *, keep_late: bool) -> EventResult:
-    try:
-        event, left_out = salvage_event(raw)
-        if event.at > system.now() + MAX_AHEAD:
-            raise BadInput("in_the_future", "at: is more than five minutes in the future")
-        result = _record(system, event, queued_at, keep_late=keep_late)
-    except BadInput as refusal:
-        return EventResult(id=_id_of(raw), status="rejected", reason=refusal.message)
-    if left_out:
-        log.warning("A field was left out", event_id=event.id, reason=left_out)  # The queue gives no reply.
-    return result if result.reason or not left_out else result.but(reason=left_out)
+@dataclass
+class _Batch:
+    system: System
+    queued_at: datetime | None
+    keep_late: bool
+    _floors: dict[int, dict[int, int]] = field(default_factory=dict)
 
+    def take(self, raws: Sequence[object]) -> list[EventResult]:
+        checked = [self._checked(raw) for raw in raws]
+        events = [event for event, _ in checked if event]
+        recorded = iter(decide_all(self.system.store, events, self._read_ahead, self._decide))
+        return [
+            _telling(next(recorded), fault) if event else _rejected(_id_of(raw), fault)
+            for raw, (event, fault) in zip(raws, checked, strict=True)
+        ]
 
-def _record(system: System, event: Event, queued_at: datetime | None, *, keep_late: bool) -> EventResult:
-    """Try as if nothing stood in the way; each failed condition shows what does."""
-    key, content = _receipt_key(event.id), _content(event)
-    seen: dict[Key, Item | None] = {}
-    for _ in system.store.tries(RACES):
-        receipt = _receipt_in(seen.get(key))
-        if receipt.event == content:
-            return EventResult(id=event.id, status="duplicate", reason=TOO_LATE if receipt.late else None)
-        if receipt.event:
-            raise BadInput("id_reused", "id: an event with other content already has it")
+    def _checked(self, raw: object) -> tuple[Event | None, str | None]:
+        """The event and which of its fields were left out, or why there is none."""
         try:
-            writes, late = _consequences(system, event, receipt, seen, queued_at), False
+            event, left_out = salvage_event(raw)
+        except BadInput as refusal:
+            return None, refusal.message
+        if event.at > self.system.now() + MAX_AHEAD:
+            return None, "at: is more than five minutes in the future"
+        return event, left_out
+
+    def _read_ahead(self, events: Sequence[Event]) -> dict[Key, Item | None]:
+        def read(keys: set[Key]) -> dict[Key, Item | None]:
+            return {**dict.fromkeys(keys), **self.system.store.get_many(sorted(keys))}
+
+        seen = read({key for event in events for key in (_receipt_key(event.id), *self._needs(event))})
+        targets = (_receipt_in(seen[_receipt_key(e.target_id)]).event for e in events if isinstance(e, Void))
+        return seen | read(
+            {key for raw in targets if raw for key in self._needs(parse_event(raw))} - set(seen)
+        )
+
+    def _needs(self, event: Event) -> list[Key]:
+        if isinstance(event, LeaguePrize | DayEvent):
+            day = [day_key(event.player_id, day_it_counts(event))] if isinstance(event, DayEvent) else []
+            return [tally_key(self._season_of(event), event.player_id), *day]
+        if isinstance(event, Flagging):
+            return [flags_key(event.player_id)]
+        if isinstance(event, Player | Erase):
+            return [profile_key(event.player_id)]
+        return [_receipt_key(event.target_id)] if isinstance(event, Void) else []
+
+    def _decide(self, event: Event, seen: Seen) -> tuple[EventResult, list[Write]]:
+        key, content = _receipt_key(event.id), _content(event)
+        receipt = _receipt_in(seen[key])
+        if receipt.event == content:
+            return EventResult(id=event.id, status="duplicate", reason=TOO_LATE if receipt.late else None), []
+        if receipt.event:
+            return _rejected(event.id, "id: an event with other content already has it"), []
+        try:
+            result, writes = (
+                EventResult(id=event.id, status="accepted"),
+                self._consequences(event, receipt, seen),
+            )
+        except BadInput as refusal:
+            return _rejected(event.id, refusal.message), []
         except TooLate:
-            if not keep_late:
-                return EventResult(id=event.id, status="late", reason=TOO_LATE)
-            writes, late = [], True
+            result, writes = EventResult(id=event.id, status="late", reason=TOO_LATE), []
+        late = result.status == "late"
+        if late and not self.keep_late:
+            return result, []
         if late or event.player_id in receipt.voided_by or isinstance(event, MastersPayout | Void | Erase):
             writes.append(_note(event))
-        try:
-            system.store.write(save(key, receipt.but(event=content, late=late), seen.get(key)), *writes)
-        except ConditionFailed as failure:
-            seen |= failure.found
-            continue
-        return EventResult(
-            id=event.id, status="late" if late else "accepted", reason=TOO_LATE if late else None
-        )
-    raise AssertionError("tries() raises when it runs out")
+        return result, [save(key, receipt.but(event=content, late=late), seen[key]), *writes]
 
+    def _consequences(self, event: Event, receipt: Receipt, seen: Seen) -> list[Write]:
+        if isinstance(event, Void):
+            return self._void_writes(event, seen)
+        guard = in_time(self.system, event, event.at, seen)
+        if event.player_id in receipt.voided_by and not isinstance(event, Erase):
+            return guard
+        return guard + self._effects(event, seen, voiding=False)
 
-def _consequences(
-    system: System, event: Event, receipt: Receipt, seen: Seen, queued_at: datetime | None
-) -> list[Write]:
-    if isinstance(event, Void):
-        return _void_writes(system, event, seen)
-    guard = in_time(system, event, event.at, seen)
-    if event.player_id in receipt.voided_by and not isinstance(event, Erase):
-        return guard
-    return guard + _effects(system, event, seen, voiding=False, queued_at=queued_at)
+    def _void_writes(self, void: Void, seen: Seen) -> list[Write]:
+        key = _receipt_key(void.target_id)
+        receipt = _receipt_in(seen[key])
+        if void.target_id == void.id or void.player_id in receipt.voided_by:
+            return []
+        mark = save(key, receipt.but(voided_by=(*receipt.voided_by, void.player_id)), seen[key])
+        if receipt.event is None:
+            if len(receipt.voided_by) >= MAX_EARLY_VOIDS:
+                raise BadInput(
+                    "too_many", f"target_id: {MAX_EARLY_VOIDS} other players' voids already name it"
+                )
+            return [mark]
+        target = parse_event(receipt.event)
+        if target.player_id != void.player_id or isinstance(target, Void | Erase):
+            return []
+        if receipt.late:
+            raise TooLate
+        guard = in_time(self.system, target, void.at, seen)
+        return [mark, _note(target), *guard, *self._effects(target, seen, voiding=True)]
 
-
-def _void_writes(system: System, void: Void, seen: Seen) -> list[Write]:
-    key = _receipt_key(void.target_id)
-    item = system.store.get(key)
-    receipt = _receipt_in(item)
-    if void.target_id == void.id or void.player_id in receipt.voided_by:
+    def _effects(self, event: Event, seen: Seen, *, voiding: bool) -> list[Write]:
+        system = self.system
+        if isinstance(event, LeaguePrize):
+            if voiding:
+                return voided_prize_writes(system, event, seen)
+            return prize_writes(system, event, seen, self._floors_of(self._season_of(event)))
+        if isinstance(event, DayEvent):
+            queued_at = None if voiding else self.queued_at
+            return challenge_writes(system, event, voiding=voiding, queued_at=queued_at, seen=seen)
+        if isinstance(event, Flagging):
+            return flag_writes(system, event, voiding=voiding, seen=seen)
+        if isinstance(event, Player | Erase):
+            return profile_writes(system, event, voiding=voiding, seen=seen)
         return []
-    mark = save(key, receipt.but(voided_by=(*receipt.voided_by, void.player_id)), item)
-    if receipt.event is None:
-        if len(receipt.voided_by) >= MAX_EARLY_VOIDS:
-            raise BadInput("too_many", f"target_id: {MAX_EARLY_VOIDS} other players' voids already name it")
-        return [mark]
-    target = parse_event(receipt.event)
-    if target.player_id != void.player_id or isinstance(target, Void | Erase):
-        return []
-    if receipt.late:
-        raise TooLate
-    guard = in_time(system, target, void.at, seen)
-    return [mark, _note(target), *guard, *_effects(system, target, seen, voiding=True)]
+
+    def _season_of(self, event: Event) -> int:
+        return calendar_of(self.system).week_of(day_it_counts(event))[0]
+
+    def _floors_of(self, season: int) -> dict[int, int]:
+        if season not in self._floors:
+            self._floors[season] = head_of(self.system, season, may_lag=True).floors
+        return self._floors[season]
 
 
-def _effects(
-    system: System, event: Event, seen: Seen, *, voiding: bool, queued_at: datetime | None = None
-) -> list[Write]:
-    if isinstance(event, LeaguePrize):
-        return voided_prize_writes(system, event) if voiding else prize_writes(system, event, seen)
-    if isinstance(event, DayEvent):
-        return challenge_writes(system, event, voiding=voiding, queued_at=queued_at)
-    if isinstance(event, Flagging):
-        return flag_writes(system, event, voiding=voiding)
-    if isinstance(event, Player | Erase):
-        return profile_writes(system, event, voiding=voiding)
-    return []
+def _rejected(event_id: str | None, reason: str | None) -> EventResult:
+    return EventResult(id=event_id, status="rejected", reason=reason)
+
+
+def _telling(result: EventResult, left_out: str | None) -> EventResult:
+    if not left_out or result.status == "rejected":
+        return result
+    log.warning("A field was left out", event_id=result.id, reason=left_out)  # The queue gives no reply.
+    return result if result.reason else result.but(reason=left_out)
 
 
 def _content(event: Event) -> dict[str, Any]:

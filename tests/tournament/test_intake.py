@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+from chalicelib.core.aws import batch
 from chalicelib.tournament import intake
 from chalicelib.tournament.qualifying import service, tallies
 from tests.support.events import INVITATIONS, challenge, day, event, prize, void, win
@@ -55,11 +56,45 @@ def test_only_the_host_may_send_and_only_a_hundred(api, system):
     assert table(system) == []
 
 
-def test_a_league_prize_in_order_is_one_request(account, system):
+@pytest.mark.parametrize("players", [1, 100])
+def test_a_full_batch_takes_a_few_requests(account, system, players):
+    send(system, prize("a", 1, day(0)))
+    prizes = [prize(f"p{n % players}", 1, day(n % 3)) for n in range(100)]
+    for events, most in (prizes, 9), (map(void, prizes[1:]), 21):
+        with calls_of(account) as calls:
+            assert set(send(system, *events)) == {"accepted"}
+        assert len(calls) <= most
+    assert [(row.player_id, row.coins) for row in table(system)] == [("a", 1), ("p0", 1)]
+
+
+def test_a_repeated_batch_writes_nothing(account, system):
+    events = [prize("a", 1, day(0)), win("a", day(1))]
+    send(system, *events)
+    with calls_of(account) as calls:
+        assert send(system, *events) == ["duplicate"] * 2
+    assert [call.operation for call in calls] == ["BatchGetItem"]
+
+
+def test_a_batch_whose_transactions_keep_meeting_rivals_goes_in_one_by_one(account, system):
+    conflict = {
+        "__type": "TransactionCanceledException",
+        "CancellationReasons": [{"Code": "TransactionConflict"}],
+    }
+
+    def refuse_all_but_single_prizes(call, perform):
+        return json_reply(conflict, 400) if len(call.json.get("TransactItems", ())) > 3 else perform()
+
+    with intercepting(account, refuse_all_but_single_prizes):
+        assert send(system, *(prize("a", 1, day(0)) for _ in range(5))) == ["accepted"] * 5
+    assert table(system)[0].coins == 5
+
+
+def test_large_items_are_spread_over_transactions(account, system, monkeypatch):
+    monkeypatch.setattr(batch, "MAX_TEXT", 1000)
     send(system, prize("a", 1, day(0)))
     with calls_of(account) as calls:
-        send(system, prize("a", 1, day(1)), prize("b", 1, day(0)))
-    assert [call.operation for call in calls] == ["TransactWriteItems"] * 2
+        send(system, *(event("flag", player, day(0), reason="x" * 1000) for player in "abc"))
+    assert [call.operation for call in calls].count("TransactWriteItems") == 3
 
 
 @on_both_emulators
@@ -170,11 +205,11 @@ def queued(*bodies):
 
 
 def test_the_queue_fails_only_the_messages_that_need_a_person(system):
-    one, batch = prize("a", 2, day(0)), {"events": [prize("b", 1, day(0)), {"id": "bad"}]}
+    one, several = prize("a", 2, day(0)), {"events": [prize("b", 1, day(0)), {"id": "bad"}]}
     bodies = (
         json.dumps(one),
         "{",
-        json.dumps(batch),
+        json.dumps(several),
         json.dumps(one),
         "[" * 5000,
         json.dumps({"events": [one] * 101}),

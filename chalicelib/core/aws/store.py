@@ -50,6 +50,10 @@ class Key(NamedTuple):
     sk: str
 
 
+Seen = Mapping[Key, Item | None]
+"""Items that need no reading, with None for one that is absent."""
+
+
 @dataclass(frozen=True)
 class Write:
     """One action on one item. Expressions name attributes as `#name` and values as `:name`."""
@@ -132,6 +136,9 @@ class Store:
     def get(self, key: Key) -> Item | None:
         reply = self._call("get_item", TableName=self.table, Key=_encode(key._asdict()), ConsistentRead=True)
         return _decode(reply["Item"]) if "Item" in reply else None
+
+    def recall(self, key: Key, seen: Seen | None) -> Item | None:
+        return seen[key] if seen and key in seen else self.get(key)
 
     def get_many(self, keys: Iterable[Key]) -> dict[Key, Item]:
         wanted = [_encode(key._asdict()) for key in dict.fromkeys(keys)]

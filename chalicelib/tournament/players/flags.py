@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from chalicelib.core.aws.store import CHANGED, Item, Key, Write, parse, save
+from chalicelib.core.aws.store import CHANGED, Item, Key, Seen, Write, parse, save
 from chalicelib.core.errors import BadInput
 from chalicelib.core.events import Flagging
 from chalicelib.core.system import System
@@ -14,6 +14,8 @@ from chalicelib.core.values import Document
 MAX_CHANGES = 500
 REGISTER = "FLAGS"
 """A partition with a copy of everyone's flags, so that a ranking need not ask player by player."""
+SETTLED_AFTER = timedelta(hours=1)
+"""By then the index no longer offers a copy from before the change."""
 
 
 class FlagChange(NamedTuple):
@@ -61,14 +63,20 @@ def flags_of(system: System, ids: Iterable[str]) -> dict[str, Flags]:
     return {player_id: flags_in(items.get(key)) for player_id, key in keys.items()}
 
 
-def registered_flags(system: System, changed_since: int | None) -> Iterator[tuple[str, Registered]]:
+def registered_flags(
+    system: System, changed_since: int | None, *, standing_since: datetime | None = None
+) -> Iterator[tuple[str, Registered]]:
+    """With `standing_since`, those cleared before then are left out, unless they have only just changed."""
+    now = system.now()
     for item in system.store.sift(REGISTER, "attribute_exists(#body)", {}, changed_since=changed_since):
-        yield item["sk"], Registered(item["version"], flags_in(item))
+        flags, settled = flags_in(item), item[CHANGED] < (now - SETTLED_AFTER).timestamp()
+        if not (standing_since and settled) or flags.during(standing_since, now):
+            yield item["sk"], Registered(item["version"], flags)
 
 
-def flag_writes(system: System, event: Flagging, *, voiding: bool) -> list[Write]:
+def flag_writes(system: System, event: Flagging, *, voiding: bool, seen: Seen | None = None) -> list[Write]:
     key = flags_key(event.player_id)
-    item = system.store.get(key)
+    item = system.store.recall(key, seen)
     others = flags_in(item).without(event.id)
     flags = others if voiding else others.including(event)
     if len(flags.changes) > MAX_CHANGES:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from chalicelib.core.aws.store import Item, Key, Write, parse, save
+from chalicelib.core.aws.store import Item, Key, Seen, Write, parse, save
 from chalicelib.core.events import MAX_ID_LENGTH, Erase, Player, Weekday
 from chalicelib.core.system import RecentCache, System
 from chalicelib.core.values import Document, Value
@@ -89,10 +89,12 @@ def recent_profiles_of(system: System, ids: Collection[str]) -> dict[str, Profil
     return {player_id: profile or read[player_id] for player_id, profile in kept.items()}
 
 
-def profile_writes(system: System, event: Player | Erase, *, voiding: bool) -> list[Write]:
+def profile_writes(
+    system: System, event: Player | Erase, *, voiding: bool, seen: Seen | None = None
+) -> list[Write]:
     key = profile_key(event.player_id)
     _RECENT_PROFILES.of(system).pop(event.player_id, None)
-    item = system.store.get(key)
+    item = system.store.recall(key, seen)
     history = _history_in(item)
     return [save(key, history.without(event.id) if voiding else history.including(event), item)]
 

@@ -7,9 +7,11 @@ well under the last listed place, so whoever is left out cannot be in that week'
 import heapq
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import TypeVar
 
 from chalicelib.core.calendar import WEEKS
+from chalicelib.core.seasons import calendar_of
 from chalicelib.core.system import System
 from chalicelib.tournament.players.flags import Registered, registered_flags
 from chalicelib.tournament.qualifying.ranking import WEEK_LISTED, Ranking
@@ -40,11 +42,7 @@ class Contenders:
             top = heapq.nlargest(ABOVE_FLOOR, (weeks[week].coins for weeks in never_flagged if week in weeks))
             if len(top) == ABOVE_FLOOR:
                 self.floors[week] = max(floor, top[-1])
-        self.tallies = {
-            player_id: own
-            for player_id, own in self.tallies.items()
-            if own.watched or any(won.coins >= self.floors[week] for week, won in own.tally.weeks.items())
-        }
+        self.tallies = {player: own for player, own in self.tallies.items() if own.contends(self.floors)}
 
     def floors_for(self, ranking: Ranking) -> dict[int, int]:
         """These floors, but lower where voids and flags have left too few above one to fill its week."""
@@ -59,7 +57,10 @@ def read_contenders(
     system: System, season: int, floors: Mapping[int, int], changed_since: int | None = None
 ) -> Contenders:
     """All of them, read consistently; or from the index, those changed since an epoch second."""
-    found = Contenders(dict(floors), flags=dict(registered_flags(system, changed_since)))
+    # A Challenge may be won on the eve of its day. From the index any flag is news, to replace an older copy.
+    first_win = calendar_of(system).season_start(season) - timedelta(days=2)
+    flags = registered_flags(system, changed_since, standing_since=None if changed_since else first_win)
+    found = Contenders(dict(floors), flags=dict(flags))
     for shard in range(SHARDS):
         tallies = dict(read_shard(system, season, shard, found.floors, changed_since))
         found.tallies |= tallies

@@ -1,9 +1,8 @@
 """The moment the standings become final: a result lands before the seal and counts, or after and is late."""
 
-from collections.abc import Mapping
 from datetime import datetime, timedelta
 
-from chalicelib.core.aws.store import ABSENT, Check, Item, Key, Put, Write
+from chalicelib.core.aws.store import ABSENT, Check, Key, Put, Seen, Write
 from chalicelib.core.events import ChallengeEvent, Event, LeaguePrize, day_it_counts
 from chalicelib.core.seasons import calendar_of, first_season, invitations_at
 from chalicelib.core.system import System
@@ -29,14 +28,14 @@ def seal(system: System, season: int) -> None:
         system.store.write(Put(_seal_key(season, shard), {}))
 
 
-def in_time(system: System, event: Event, dated: datetime, seen: Mapping[Key, Item | None]) -> list[Write]:
-    """The condition on counting or voiding a result. `seen` is what failed conditions have found so far."""
+def in_time(system: System, event: Event, dated: datetime, seen: Seen) -> list[Write]:
+    """The condition on counting or voiding a result. A seal is `seen` once it has failed one."""
     if not isinstance(event, LeaguePrize | ChallengeEvent):
         return []
     calendar = calendar_of(system)
     season, _ = calendar.week_of(day_it_counts(event))
     key = _seal_key(season, shard_of(event.player_id))
-    if season < first_season(system) or key in seen or dated > invitations_at(system, season):
+    if season < first_season(system) or seen.get(key) or dated > invitations_at(system, season):
         raise TooLate
     # The seal comes an hour or more after the season's end, and no function runs that long. So until
     # the end, which is nearly all of the traffic, writes need not queue on the seal's item.

@@ -97,6 +97,8 @@ def _refreshed(system: System, season: int, head: Head, now: datetime) -> Head:
     since = int((head.as_of - INDEX_LAG).timestamp())
     is_new_day = day_of(head.as_of) < day_of(now)
     head = head.but(as_of=now)
+    if head.read_again_at and now >= head.read_again_at:
+        return _read_whole(system, season, head.but(read_again_at=None))
     if is_new_day or head.snapshot is None:  # Midnight closes days and weeks, so the index is not trusted.
         return _read_whole(system, season, head)
     news = read_contenders(system, season, head.floors, since)
@@ -118,6 +120,7 @@ def _read_whole(system: System, season: int, head: Head) -> Head:
         floors = contenders.floors_for(ranking)
         if floors == contenders.floors:
             return snapshots.publish(system, season, head, ranking, contenders, afresh=True)
+        head = head.but(read_again_at=system.now() + INDEX_LAG)
 
 
 def _rank(system: System, season: int, head: Head, contenders: Contenders) -> Ranking:

@@ -36,6 +36,8 @@ class Head(Document):
     snapshot: str | None = None
     contenders: str | None = None
     floors: dict[int, int] = NO_FLOORS
+    read_again_at: datetime | None = None
+    """After a floor is lowered: until intake learns of it, it leaves new contenders out of the index."""
 
 
 class Snapshot(Sequence[Row]):

@@ -2,20 +2,22 @@
 
 import zlib
 from collections.abc import Iterator, Mapping
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple, cast
 
 from chalicelib.core.aws.store import (
     CHANGED,
+    ConditionFailed,
     Delete,
     Item,
     Key,
     Put,
-    Update,
+    Seen,
     Write,
     parse,
     parse_if_found,
     save,
+    unchanged,
 )
 from chalicelib.core.calendar import WEEKS
 from chalicelib.core.errors import BadInput
@@ -31,6 +33,13 @@ from chalicelib.tournament.qualifying.ranking import Tally, Winnings
 SHARDS = 16
 MAX_DAY_EVENTS = 200
 WON = "won_"
+EARLIER = "earlier"
+"""The times of the prizes just before a week's last, latest first, for when the last is voided."""
+EARLIER_KEPT = 3
+EARLIER_KEPT_AFTER_VOID = 50
+NO_MORE = -1
+"""Ends a list of times that holds all the week's."""
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class StoredTally(NamedTuple):
@@ -38,6 +47,9 @@ class StoredTally(NamedTuple):
     watched: bool
     """It matters whatever its coins: it has had a Challenge win, or a void has lowered it."""
     tally: Tally
+
+    def contends(self, floors: Mapping[int, int]) -> bool:
+        return self.watched or any(won.coins >= floors[week] for week, won in self.tally.weeks.items())
 
 
 class Day(Document):
@@ -82,58 +94,54 @@ def read_shard(
     where = " OR ".join(["attribute_exists(#watched)", *(f"#coins{week} >= :floor{week}" for week in WEEKS)])
     values = {f"floor{week}": floors[week] for week in WEEKS}
     for item in system.store.sift(_partition(season, shard), where, values, changed_since=changed_since):
-        yield item["sk"], StoredTally(item["version"], "watched" in item, tally_in(item))
+        yield item["sk"], _stored(item)
 
 
-def prize_writes(system: System, prize: LeaguePrize, seen: Mapping[Key, Item | None]) -> list[Write]:
-    """Needs no read: it assumes this is the week's latest prize, unless a failed try has `seen` otherwise."""
+def prize_writes(
+    system: System, prize: LeaguePrize, seen: Seen, floors: Mapping[int, int] | None = None
+) -> list[Write]:
     season, week = calendar_of(system).week_of(day_it_counts(prize))
-    key, at = tally_key(season, prize.player_id), _text(prize.at)
-    if (seen.get(key) or {}).get(f"last{week}", "") > at:
-        set_last, condition = "", f"#last{week} > :at"
-    else:
-        set_last, condition = (
-            f", #last{week} = :at",
-            f"attribute_not_exists(#last{week}) OR #last{week} <= :at",
-        )
+    key = tally_key(season, prize.player_id)
+    tally = _tally_to_change(system, key, seen)
+    latest, at = _latest(tally, week), _microseconds(prize.at)
+    if at >= latest[-1]:
+        latest = sorted([at, *latest], reverse=True)
+    coins = tally.get(f"coins{week}", 0) + prize.coins
+    own = _prize_key(season, week, prize.player_id, prize.id)
     return [
-        Put(_prize_key(season, week, prize.player_id, prize.id), {"coins": prize.coins, "at": at}),
-        Update(
-            key,
-            f"SET #{CHANGED} = :now{set_last} ADD #version :one, #coins{week} :coins",
-            condition=condition,
-            values=_stamp(system) | {"coins": prize.coins, "at": at},
-        ),
+        Put(own, {"coins": prize.coins, "at": _text(prize.at)}),
+        _revision(system, key, tally, _week(week, coins, latest[: 1 + EARLIER_KEPT]), floors),
     ]
 
 
-def voided_prize_writes(system: System, prize: LeaguePrize) -> list[Write]:
+def voided_prize_writes(system: System, prize: LeaguePrize, seen: Seen | None = None) -> list[Write]:
     season, week = calendar_of(system).week_of(day_it_counts(prize))
     key, own = tally_key(season, prize.player_id), _prize_key(season, week, prize.player_id, prize.id)
-    version = (system.store.get(key) or {}).get("version", 0)
-    prizes = system.store.query(*_prize_key(season, week, prize.player_id, ""))
-    others = [item for item in prizes if item["sk"] != own.sk]
-    coins = sum(item["coins"] for item in others)
-    last = max((item["at"] for item in others), default=None)
-    revision = _revision(system, key, {f"coins{week}": coins or None, f"last{week}": last})
-    return [
-        Delete(own),
-        Update(
-            key,
-            revision.expression,
-            # The sum too, because a query can miss the half of a transaction that is still committing.
-            condition=f"#version = :version AND #coins{week} = :before",
-            values={**revision.values, "version": version, "before": coins + prize.coins},
-        ),
-    ]
+    tally = _tally_to_change(system, key, seen)
+    coins, latest = tally.get(f"coins{week}", 0) - prize.coins, _latest(tally, week)
+    if (at := _microseconds(prize.at)) in latest:
+        latest.remove(at)
+    if not latest:  # Voids have used up the times that the tally kept.
+        others = _prizes(system, _prize_key(season, week, prize.player_id, ""), {**(seen or {}), own: None})
+        latest = [*sorted((_microseconds(item["at"]) for item in others), reverse=True), NO_MORE]
+        # A query can miss the half of a transaction that is still committing, or be newer than the tally.
+        if sum(item["coins"] for item in others) != coins:
+            raise ConditionFailed({})
+    changes = _week(week, coins, latest[: 1 + EARLIER_KEPT_AFTER_VOID]) | {"watched": True}
+    return [Delete(own), _revision(system, key, tally, changes)]
 
 
 def challenge_writes(
-    system: System, event: DayEvent, *, voiding: bool, queued_at: datetime | None = None
+    system: System,
+    event: DayEvent,
+    *,
+    voiding: bool,
+    queued_at: datetime | None = None,
+    seen: Seen | None = None,
 ) -> list[Write]:
     day, player_id = day_it_counts(event), event.player_id
     season, _ = calendar_of(system).week_of(day)
-    item = system.store.get(day_key(player_id, day))
+    item = system.store.recall(day_key(player_id, day), seen)
     played = day_in(item)
     events = [other for other in played if other.id != event.id] + ([] if voiding else [event])
     if len(events) > MAX_DAY_EVENTS:
@@ -144,28 +152,62 @@ def challenge_writes(
     kept = [raw for raw in stored.events if raw["id"] != event.id] + ([] if voiding else [as_json(event)])
     writes: list[Write] = [save(day_key(player_id, day), stored.but(events=tuple(kept)), item)]
     if after.won_at != before.won_at:
-        won = {f"{WON}{day:%Y%m%d}": after.won_at and _text(after.won_at)}
-        writes.append(_revision(system, tally_key(season, player_id), won))
+        key = tally_key(season, player_id)
+        won = {f"{WON}{day:%Y%m%d}": after.won_at and _text(after.won_at), "watched": True}
+        writes.append(_revision(system, key, _tally_to_change(system, key, seen), won))
     return writes + draw_writes(system, player_id, day, before, after, queued_at)
 
 
-def _revision(system: System, key: Key, attributes: Mapping[str, object]) -> Update:
-    """Set these attributes, remove those that are None, and have the tally watched from now on."""
-    kept = {name: value for name, value in attributes.items() if value is not None} | {"watched": True}
-    expression = (
-        f"SET #{CHANGED} = :now, {', '.join(f'#{name} = :{name}' for name in kept)} ADD #version :one"
-    )
-    if removed := [f"#{name}" for name in attributes if name not in kept]:
-        expression += f" REMOVE {', '.join(removed)}"
-    return Update(key, expression, values={**_stamp(system), **kept})
+def _tally_to_change(system: System, key: Key, seen: Seen | None) -> Item:
+    """The first release does not keep the earlier times up, so they are dropped if it wrote last."""
+    tally = system.store.recall(key, seen) or {}
+    trusted = tally.get("kept_up_to") == tally.get("version")
+    return {name: value for name, value in tally.items() if trusted or not name.startswith(EARLIER)}
 
 
-def _stamp(system: System) -> dict[str, object]:
-    return {"now": int(system.now().timestamp()), "one": 1}
+def _revision(
+    system: System, key: Key, tally: Item, changes: Item, floors: Mapping[int, int] | None = None
+) -> Put:
+    """A change to None removes. Only a contender's tally is in the index, which costs two units a write."""
+    version, guard = tally.get("version", 0) + 1, unchanged(key, tally or None)
+    changed = tally | changes | {"version": version, "kept_up_to": version, CHANGED: None}
+    attributes = {name: value for name, value in changed.items() if value is not None}
+    if floors is None or _stored(attributes).contends(floors):
+        attributes[CHANGED] = int(system.now().timestamp())
+    return Put(key, attributes, condition=guard.condition, values=guard.values)
+
+
+def _stored(item: Item) -> StoredTally:
+    return StoredTally(item["version"], "watched" in item, tally_in(item))
+
+
+def _latest(tally: Item, week: int) -> list[int]:
+    """The times of the week's latest prizes, with none missing between them."""
+    last = tally.get(f"last{week}")
+    return [_microseconds(last), *tally.get(f"{EARLIER}{week}", ())] if last else [NO_MORE]
+
+
+def _week(week: int, coins: int, latest: list[int]) -> Item:
+    last, *earlier = latest
+    attributes = {"coins": coins, "last": _text(EPOCH + last * timedelta.resolution), EARLIER: earlier}
+    return {f"{name}{week}": value if coins else None for name, value in attributes.items()}
+
+
+def _prizes(system: System, prefix: Key, seen: Seen) -> list[Item]:
+    stored = {Key(prefix.pk, item["sk"]): item for item in system.store.query(*prefix)}
+    known = {key: item for key, item in seen.items() if key.pk == prefix.pk and key.sk.startswith(prefix.sk)}
+    return list(filter(None, (stored | known).values()))
+
+
+def _microseconds(instant: datetime | str) -> int:
+    """A number takes a third of the room of the text."""
+    return (
+        (datetime.fromisoformat(instant) if isinstance(instant, str) else instant) - EPOCH
+    ) // timedelta.resolution
 
 
 def _text(instant: datetime) -> str:
-    """Always as long, so that DynamoDB can compare two of them."""
+    """Always as long, since the first release has DynamoDB compare two of them."""
     return instant.isoformat(timespec="microseconds")
 
 

@@ -7,6 +7,7 @@ import pytest
 from chalicelib.core.aws.store import CHANGED
 from chalicelib.tournament.qualifying import contenders, ranking, service
 from chalicelib.tournament.qualifying.snapshots import head_of, stored_contenders
+from chalicelib.tournament.qualifying.tallies import tally_key
 from tests.support.events import INVITATIONS, day, event, prize, void, win
 from tests.support.stored_standings import (
     calls_of,
@@ -132,8 +133,29 @@ def test_a_flag_stands_across_seasons_until_it_is_lifted(system, clock):
     assert points(system, 4) == {"a": 100}
 
 
-@pytest.mark.parametrize("removal", [void, lambda raw: event("flag", raw["player_id"], day(3))])
-def test_players_below_the_floor_move_up_when_those_above_are_gone(system, clock, monkeypatch, removal):
+def test_flags_cleared_before_the_season_are_not_carried(system, clock):
+    for player, lifted in {"long ago": day(-40), "this season": day(1)}.items():
+        send(system, event("flag", player, day(-50)), event("unflag", player, lifted))
+    send(system, event("flag", "still", day(-50)))
+    clock.move_to(day(4, 0))
+    table(system)
+    assert set(stored_contenders(system, 3, head_of(system, 3)).flags) == {"this season", "still"}
+
+
+def test_a_flag_voided_just_before_midnight_does_not_come_back_from_the_index(account, system, clock):
+    clock.move_to(day(3, 23, 59))
+    flag = event("flag", "a", day(3))
+    send(system, prize("a", 1, day(3)), flag)
+    stale = [item for item in everything_in_table(system) if CHANGED in item]
+    send(system, void(flag))
+    clock.move_to(day(4, 0))
+    with index_showing(account, stale):
+        assert points(system) == points(system) == {"a": 100}
+
+
+@pytest.fixture
+def crowd(system, monkeypatch):
+    """The prizes of 35 players, of whom 22 are contenders."""
     monkeypatch.setattr(contenders, "ABOVE_FLOOR", 22)
     monkeypatch.setattr(contenders, "CROWD", 1)
     for module in contenders, ranking:
@@ -141,10 +163,34 @@ def test_players_below_the_floor_move_up_when_those_above_are_gone(system, clock
     prizes = [prize(f"p{n}", 2**35 >> n, day(3)) for n in range(35)]
     send(system, *prizes)
     table(system)
+    return prizes
+
+
+def test_a_tally_enters_the_index_when_its_sum_reaches_the_floor(system, crowd):
+    floor = head_of(system, 3).floors[1]
+    send(system, prize("a", floor - 1, day(3)))
+    assert CHANGED not in system.store.get(tally_key(3, "a"))
+    send(system, prize("a", 1, day(3)))
+    table(system)
+    assert "a" in stored_contenders(system, 3, head_of(system, 3)).tallies
+
+
+def test_a_prize_taken_while_the_floor_was_lowered_shows_within_minutes(account, system, clock, crowd):
+    floor = head_of(system, 3).floors[1]
+    send(system, *map(void, crowd[:12]))
+    with just_before(account, "TransactWriteItems", lambda: table(system)):
+        send(system, prize("a", floor - 1, day(3)))
+    clock.move_to(day(3, 12, 5))
+    assert "a" in points(system)
+    assert head_of(system, 3).read_again_at is None
+
+
+@pytest.mark.parametrize("removal", [void, lambda raw: event("flag", raw["player_id"], day(3))])
+def test_players_below_the_floor_move_up_when_those_above_are_gone(system, clock, crowd, removal):
     assert len(stored_contenders(system, 3, head_of(system, 3)).tallies) == 22
     clock.move_to(day(3, 13))
     table(system)
-    send(system, *map(removal, prizes[:12]))
+    send(system, *map(removal, crowd[:12]))
     assert list(points(system)) == [f"p{n}" for n in range(12, 32)]
 
 
