@@ -65,6 +65,7 @@ def send_every_kind_of_event(runtime, batch):
         {"type": "challenge_win"},
         {"type": "flag"},
         {"type": "unflag"},
+        *[{"type": "league_prize", "coins": 1}] * 4,  # Voiding these uses up the times that a tally keeps.
     ]
     for way in ("queue", "api", "ops"):
         player = f"{way}-{batch}"
