@@ -35,6 +35,7 @@ class Account:
         seed: int | None = 0,
         dynamodb: Literal["ministack", "moto"] = "ministack",
         queues: bool = False,
+        issuer_secret: str = "",
         **settings: Any,
     ) -> None:
         """With a seed, each purpose's randomness repeats; with None it is the system's.
@@ -46,7 +47,9 @@ class Account:
         self.notices: list[dict[str, Any]] = []
         """All that EventBridge was given."""
         self.emulators.interceptors.append(self._keep_notices)
-        self.issuer = Issuer()
+        self.issuer = Issuer(issuer_secret)
+        if issuer_secret:
+            settings["jwks_url"] = self.issuer.server.url
         if queues:
             create = self.emulators.session.client("sqs").create_queue
             settings["events_queue_url"] = create(QueueName=f"{NAME}-events")["QueueUrl"]
@@ -87,7 +90,7 @@ class Account:
             "web_url": "http://127.0.0.1:8000",
             "mail_from": "masters@example.com",
             "shuffle_key": f"arn:aws:kms:{REGION}:{ACCOUNT}:key/{KEY_ID}",
-            "issuer": self.issuer.server.url,
+            "issuer": self.issuer.name,
             "audiences": (AUDIENCE,),
         }
 

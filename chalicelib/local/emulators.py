@@ -89,6 +89,11 @@ class Emulators:
 
         return Loopback(answer)
 
+    def repeat(self, call: AwsCall) -> None:
+        """A call that succeeded in an earlier process."""
+        if (reply := self._intercept(call)).status >= 300:
+            raise RuntimeError(f"{call.operation} could not be repeated: {reply.body!r}")
+
     def _before_send(self, event_name: str, request: Any, **_: Any) -> Any:
         _, service, operation = event_name.split(".")  # type: ignore[assignment]
         reply = self._intercept(AwsCall(service, operation, request, acting_as.get()))

@@ -1,6 +1,7 @@
 """The local runtime's own OIDC issuer. Its tokens pass the same check as a deployment's."""
 
 import json
+import secrets
 import time
 from typing import Any
 
@@ -16,11 +17,13 @@ TOKEN_SECONDS = 24 * 3600
 
 
 class Issuer:
-    def __init__(self) -> None:
-        self._key = ec.generate_private_key(ec.SECP256R1())
+    def __init__(self, secret: str = "") -> None:
+        """Issuers with the same `secret`, in hex, take each other's tokens."""
+        self._key = ec.derive_private_key(int(secret or secrets.token_hex(24), 16), ec.SECP256R1())
         public = ECAlgorithm.to_jwk(self._key.public_key(), as_dict=True) | {"kid": "local", "use": "sig"}
         keys = json.dumps({"keys": [public]}).encode()
         self.server = Loopback(lambda _: HttpReply(200, {"Content-Type": "application/json"}, keys))
+        self.name = f"urn:{AUDIENCE}" if secret else self.server.url
 
     def player_token(self, player_id: str) -> str:
         return self.sign(sub=player_id)
@@ -29,5 +32,5 @@ class Issuer:
         return self.sign(sub="game", scope=HOST_SCOPE)
 
     def sign(self, **claims: Any) -> str:
-        usual = {"iss": self.server.url, "client_id": AUDIENCE, "exp": int(time.time()) + TOKEN_SECONDS}
+        usual = {"iss": self.name, "client_id": AUDIENCE, "exp": int(time.time()) + TOKEN_SECONDS}
         return jwt.encode(usual | claims, self._key, "ES256", headers={"kid": "local"})

@@ -1,11 +1,14 @@
-"""A small HTTP server on 127.0.0.1, for the issuer's keys, the emulators and `masters serve`."""
+"""A small HTTP server, on 127.0.0.1 unless told, for the issuer's keys, the emulators and `masters serve`."""
 
 import contextlib
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
 from typing import Any, NamedTuple
+
+LOOPBACK = "127.0.0.1"
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,18 @@ Answer = Callable[[HttpRequest], HttpReply]
 class Loopback(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, answer: Answer | None = None, port: int = 0) -> None:
+    def __init__(self, answer: Answer | None = None, port: int = 0, host: str = LOOPBACK) -> None:
         """Without `answer`, it holds the port and clients wait until `start`."""
-        super().__init__(("127.0.0.1", port), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__((host, port), _Handler)
+        self.url = f"http://{host}:{self.server_port}"
         self._serving = threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True)
         if answer:
             self.start(answer)
+
+    def server_bind(self) -> None:
+        """Without the look-up of this machine's name, which can take seconds."""
+        TCPServer.server_bind(self)
+        self.server_port = self.server_address[1]
 
     def start(self, answer: Answer) -> None:
         self.answer = answer

@@ -3,7 +3,7 @@
 import json
 import mimetypes
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from email import message_from_string, policy
 from pathlib import Path
@@ -15,20 +15,20 @@ from pydantic import AwareDatetime, TypeAdapter, ValidationError
 from chalicelib.api.routing import error_response
 from chalicelib.core.errors import BadInput, NotFound, NotNow, NotYours, Refusal
 from chalicelib.core.events import Id
-from chalicelib.core.seasons import calendar_of, first_season, invitations_at, running_season
+from chalicelib.core.seasons import first_season, running_season
 from chalicelib.core.values import Value, explain
 from chalicelib.local.console import Click, call_widget, console_page
 from chalicelib.local.crowd import Crowd
-from chalicelib.local.loopback import HttpReply, HttpRequest
+from chalicelib.local.loopback import LOOPBACK, HttpReply, HttpRequest
 from chalicelib.local.runtime import Runtime
-from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES, earliest_start
+from chalicelib.local.timetable import LONG_ENOUGH_FOR_A_FINAL as LONG_ENOUGH_FOR_A_FINAL
+from chalicelib.local.timetable import moments_ahead
 from chalicelib.tournament.finals.weekend import load_weekend
-from chalicelib.tournament.roster.model import USUAL_HOUR
-from chalicelib.tournament.roster.store import load_roster
 
 WEB = Path(__file__).parent.parent / "web"
 LONGEST_JUMP = timedelta(days=3 * 366)
-LONG_ENOUGH_FOR_A_FINAL = timedelta(hours=3)
+FINALISTS_STAY = timedelta(days=7)
+"""In the list of players after their weekend, so that one can be the champion."""
 TYPES = mimetypes.MimeTypes()  # Python's own table: the machine's may call a script plain text.
 OWN_HOSTS = ("127.0.0.1", "localhost")
 
@@ -48,6 +48,7 @@ class Sandbox:
         self._runtime = runtime
         self._system = runtime.system
         self._crowd = crowd
+        self._host = urlsplit(runtime.system.settings.web_url).hostname
         self._routes: dict[str, Callable[[bytes], Any]] = {
             "POST /dev/clock": self._move_clock,
             "POST /dev/token": self._token,
@@ -66,8 +67,8 @@ class Sandbox:
             return self._runtime.gateway.answer(request)
         try:
             if not (route := self._routes.get(f"{request.method} {path}")):
-                return _file(path)
-            _refuse_other_sites(request)
+                return self._file(path)
+            self._refuse_other_sites(request)
             reply = route(request.body)
             if isinstance(reply, HttpReply):
                 return reply
@@ -123,30 +124,43 @@ class Sandbox:
         return {"messages": [opened(mail) for mail in self._runtime.account.sent_mail()]}
 
     def _state(self, _: bytes) -> Any:
-        now, running = self._system.now(), running_season(self._system)
+        running = running_season(self._system)
         seasons = range(max(running - 1, first_season(self._system)), running + 1)
-        ahead = {n: [(code, at) for code, at in self._milestones(n) if at > now] for n in seasons}
-        season = next((n for n in seasons if ahead[n]), running)
-        standings = self._runtime.request("GET", f"/v1/seasons/{season}/standings").json.get("standings", [])
+        ahead = {season: moments_ahead(self._system, season) for season in seasons}
+        listed = (self._ranked(season) for season in seasons if ahead[season] or self._just_decided(season))
+        moments = next(filter(None, ahead.values()), {})
         return {
-            "now": now,
-            "players": [{key: row[key] for key in ("player_id", "name", "place")} for row in standings],
-            "milestones": [{"code": code, "at": at} for code, at in ahead.get(season, ())],
+            "now": self._system.now(),
+            "players": next(filter(None, listed), []),
+            "milestones": [{"code": code, "at": at} for code, at in moments.items()],
         }
 
-    def _milestones(self, season: int) -> Iterator[tuple[str, datetime]]:
-        system, calendar = self._system, calendar_of(self._system)
-        roster, weekend = load_roster(system, season), load_weekend(system, season)
-        if (roster and roster.cancelled) or (weekend and weekend.ending):
-            return
-        yield "invitations", invitations_at(system, season)
-        yield "vote_closes", roster.vote_closes_at if roster else calendar.vote_closes_at(season)
-        yield "lock", roster.locks_at if roster else calendar.lock_at(season)
-        saturday = roster.saturday if roster else calendar.saturday(season)
-        hour = (roster.hour or roster.leading_hour) if roster else USUAL_HOUR
-        starts = [weekend.starts_at(n) if weekend else earliest_start(n, saturday, hour) for n in STAGES]
-        yield from ((f"round_{number}", at) for number, at in enumerate(starts, 1))
-        yield "results", max(starts[GRAND_FINAL - 1], system.now()) + LONG_ENOUGH_FOR_A_FINAL
+    def _just_decided(self, season: int) -> bool:
+        weekend = load_weekend(self._system, season)
+        return bool(weekend and weekend.ended_at and self._system.now() < weekend.ended_at + FINALISTS_STAY)
+
+    def _ranked(self, season: int) -> list[dict[str, Any]]:
+        standings = self._runtime.request("GET", f"/v1/seasons/{season}/standings").json.get("standings", [])
+        return [{key: row[key] for key in ("player_id", "name", "place")} for row in standings]
+
+    def _file(self, path: str) -> HttpReply:
+        file = WEB / (path.lstrip("/") or "index.html")
+        if not (re.fullmatch(r"/|(/[\w-]{1,80}){1,5}\.\w{1,20}", path, re.ASCII) and file.is_file()):
+            raise NotFound("no_such_route", "There is no such route.")
+        kind, body = TYPES.guess_type(file.name)[0] or "application/octet-stream", file.read_bytes()
+        if kind == "text/html":  # Its Content Security Policy must allow the tables' address.
+            body = body.replace(f"ws://{LOOPBACK}:*".encode(), f"ws://{self._host}:*".encode())
+        return HttpReply(200, {"Content-Type": kind, "Cache-Control": "no-cache"}, body)
+
+    def _refuse_other_sites(self, request: HttpRequest) -> None:
+        """These routes need no token, so a page from elsewhere must not reach them through the browser."""
+        named = (request.headers.get("origin"), f"//{request.headers.get('host', 'localhost')}")
+        if any(url and urlsplit(url).hostname not in (*OWN_HOSTS, self._host) for url in named):
+            raise NotYours(
+                "not_local",
+                f"The sandbox answers only its own pages, and programs that call it {self._host}. "
+                "For another address, see `masters serve --host`.",
+            )
 
 
 def opened(mail: Any) -> dict[str, Any]:
@@ -159,21 +173,6 @@ def opened(mail: Any) -> dict[str, Any]:
     ]
     to, subject = str(message["To"]), str(message["Subject"])
     return {"to": to, "subject": subject, "text": text, "html": html, "attachments": attachments}
-
-
-def _refuse_other_sites(request: HttpRequest) -> None:
-    """These routes need no token, so a page from elsewhere must not reach them through the browser."""
-    named = (request.headers.get("origin"), f"//{request.headers.get('host', 'localhost')}")
-    if any(url and urlsplit(url).hostname not in OWN_HOSTS for url in named):
-        raise NotYours("not_local", "The sandbox answers only pages and programs on this machine.")
-
-
-def _file(path: str) -> HttpReply:
-    file = WEB / (path.lstrip("/") or "index.html")
-    if not (re.fullmatch(r"/|(/[\w-]{1,80}){1,5}\.\w{1,20}", path, re.ASCII) and file.is_file()):
-        raise NotFound("no_such_route", "There is no such route.")
-    kind = TYPES.guess_type(file.name)[0] or "application/octet-stream"
-    return HttpReply(200, {"Content-Type": kind, "Cache-Control": "no-cache"}, file.read_bytes())
 
 
 def _json(status: int, body: str) -> HttpReply:

@@ -1,71 +1,97 @@
-"""`masters serve`: the API, the web client, the engine's sockets and the driver, on loopback."""
+"""`masters serve`: the API, the web client, the engine's sockets and the driver."""
 
+import errno
+import os
 import socket
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
-from datetime import UTC, date, datetime, timedelta
-from itertools import chain, count
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from datetime import date, datetime
+from pathlib import Path
 
-from chalicelib.core.calendar import Calendar
-from chalicelib.core.errors import NotNow
-from chalicelib.core.seasons import origin_of
+from chalicelib.core.errors import BadInput, NotNow
 from chalicelib.core.system import log
 from chalicelib.engine.server import ServerThread
-from chalicelib.local.account import Account
-from chalicelib.local.clock import Clock
-from chalicelib.local.crowd import Crowd
-from chalicelib.local.game_servers import GameServers, made_up_season
-from chalicelib.local.loopback import Loopback
+from chalicelib.local.folder import Folder
+from chalicelib.local.loopback import LOOPBACK, HttpReply, HttpRequest, Loopback
 from chalicelib.local.runtime import Runtime
 from chalicelib.local.sandbox import Sandbox
+from chalicelib.local.world import BRISK as BRISK
+from chalicelib.local.world import LAST_EVENING as LAST_EVENING
+from chalicelib.local.world import SAMPLE_SEED as SAMPLE_SEED
+from chalicelib.local.world import Bookmark, first_bookmark, opened_world
 
-SAMPLE_SEED = 1
 TICK_SECONDS = 0.2
-BRISK = 0.3
-"""A visitor should not wait long for the sample players."""
-LAST_EVENING = timedelta(hours=3)
+TABLES_PORT_ABOVE = 10
+"""Not the next port, which a second server is likely to want."""
 
 
 @contextmanager
 def serving(
-    port: int, first_monday: date, *, empty: bool = False, at: datetime | None = None
+    port: int,
+    first_monday: date,
+    *,
+    empty: bool = False,
+    at: datetime | None = None,
+    moment: str | None = None,
+    data: Path | None = None,
+    host: str = LOOPBACK,
+    tables_port: int | None = None,
+    on_resuming: Callable[[datetime], object] = lambda now: None,
 ) -> Iterator[Runtime]:
-    """With `at` the clock stands still there. The address is `runtime.system.settings.web_url`."""
-    calendar, now = Calendar(first_monday), at or datetime.now(UTC)
-    begins = now
-    if not empty:
-        # In finals week, the sample is the season being decided.
-        season = max(1, calendar.season_at(now - timedelta(days=7) if at else now))
-        now = at or calendar.season_end(season) - LAST_EVENING
-        begins = min(now, calendar.season_end(season) - LAST_EVENING)
+    """With `at` the clock stands still there, or at the `moment` of its sample season.
+
+    A `data` folder that has been used goes on where it stopped. The address is the setting `web_url`.
+    """
     with ExitStack() as stack:
-        try:
-            http = stack.enter_context(closing(Loopback(port=port)))
-        except OSError as error:
-            raise NotNow(
-                "port_in_use", f"Cannot listen on port {port}: {error.strerror}. Try --port."
-            ) from None
-        sockets = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        urls: dict[str, Any] = {
-            "web_url": http.url,
-            "engine_url": f"ws://127.0.0.1:{sockets.getsockname()[1]}",
-        }
-        account = Account(Clock(begins, running=at is None), seed=None, first_monday=first_monday, **urls)
-        stack.callback(account.close)
-        origin_of(account.system)
-        runtime = stack.enter_context(closing(Runtime(account)))
-        runtime.strict, crowd = False, None
-        if not empty:
-            ledger = chain.from_iterable(made_up_season(calendar, n, SAMPLE_SEED) for n in count(season))
-            crowd = Crowd(runtime, SAMPLE_SEED, pace=BRISK)
-            runtime.actors += [GameServers(runtime, ledger), crowd]
-        runtime.run_until(now)
-        stack.enter_context(closing(ServerThread(runtime.engine, sock=sockets)))
-        stack.enter_context(_ticking(runtime))
-        http.start(Sandbox(runtime, crowd).answer)
-        yield runtime
+        folder = stack.enter_context(closing(Folder(data))) if data else None
+        with _naming_the_cause(host, port, "--port"):
+            http = stack.enter_context(closing(Loopback(port=port, host=host)))
+        sockets = stack.enter_context(_tables_socket(host, port, tables_port))
+        urls = {"web_url": http.url, "engine_url": f"ws://{host}:{sockets.getsockname()[1]}"}
+        if folder and folder.bookmark:
+            bookmark = Bookmark.model_validate_json(folder.bookmark)
+            on_resuming(bookmark.now)
+            world = stack.enter_context(opened_world(bookmark, folder, **urls))
+            world.resume()
+        else:
+            bookmark = first_bookmark(first_monday, empty=empty, at=at)
+            world = stack.enter_context(opened_world(bookmark, folder, **urls))
+            world.begin(at, moment)
+        if folder:
+            folder.begin_commits(world.bookmark)
+        sandbox = Sandbox(world.runtime, world.crowd)
+
+        def answer(request: HttpRequest) -> HttpReply:
+            reply = sandbox.answer(request)
+            if folder:
+                folder.commit()
+            return reply
+
+        stack.enter_context(closing(ServerThread(world.runtime.engine, sock=sockets)))
+        stack.enter_context(_ticking(world.runtime))
+        http.start(answer)
+        stack.callback(http.close)
+        yield world.runtime
+
+
+def _tables_socket(host: str, port: int, tables_port: int | None) -> socket.socket:
+    if tables_port is None and port:
+        with suppress(OSError, OverflowError):  # Nobody asked for this port, so it stops no server.
+            return socket.create_server((host, port + TABLES_PORT_ABOVE))
+    with _naming_the_cause(host, tables_port or 0, "--tables-port"):
+        return socket.create_server((host, tables_port or 0))
+
+
+@contextmanager
+def _naming_the_cause(host: str, port: int, option: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if isinstance(error, socket.gaierror) or error.errno == errno.EADDRNOTAVAIL:
+            raise BadInput("bad_host", f"{host} is not an IPv4 address or a name of this machine.") from None
+        cause = os.strerror(error.errno or 0)
+        raise NotNow("port_in_use", f"Cannot listen on port {port}: {cause}. Try {option}.") from None
 
 
 @contextmanager

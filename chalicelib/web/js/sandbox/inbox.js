@@ -1,4 +1,4 @@
-// All the mail that the local SES was given, newest first, as its plain text.
+// All the mail that the local SES was given, newest first, as its plain text and its attachments.
 
 import { read } from "../core/api.js";
 import { h } from "../core/dom.js";
@@ -21,7 +21,7 @@ function view(messages) {
   );
 }
 
-function letter({ to, subject, text }, index) {
+function letter({ to, subject, text, attachments }, index) {
   const link = `${location.origin}/#/masters`;
   const body = text.split(link).flatMap((part, at) => [at > 0 && h("a", { href: link }, link), part]);
   return h(
@@ -29,5 +29,11 @@ function letter({ to, subject, text }, index) {
     { "data-key": index },
     h("summary", h("b", subject), h("small", String(to))),
     h("p", body),
+    attachments.map(attachment),
   );
+}
+
+function attachment({ name, text }) {
+  const href = `data:application/octet-stream,${encodeURIComponent(text)}`;
+  return h("p", h("a", { href, download: name }, name));
 }

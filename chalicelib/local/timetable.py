@@ -1,0 +1,42 @@
+"""The moments of a season that the sandbox can jump to, and that `serve --at` can open at."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from chalicelib.core.seasons import calendar_of, invitations_at
+from chalicelib.core.system import System
+from chalicelib.local.runtime import Runtime
+from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES, earliest_start
+from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.roster.model import USUAL_HOUR
+from chalicelib.tournament.roster.store import load_roster
+
+LONG_ENOUGH_FOR_A_FINAL = timedelta(hours=3)
+TIME_TO_SIT_DOWN = timedelta(seconds=10)
+
+
+def moments_ahead(system: System, season: int) -> dict[str, datetime]:
+    """By code, in order. One that is far off is a guess, which a vote or a long game may move."""
+    return {code: at for code, at in _moments(system, season) if at > system.now()}
+
+
+def run_to(runtime: Runtime, season: int, code: str) -> None:
+    """A round is then being played, if its players are prompt."""
+    while code in (ahead := moments_ahead(runtime.system, season)):
+        runtime.run_until(min(ahead.values()), sweep=False)
+    settling = TIME_TO_SIT_DOWN if code.startswith("round") else timedelta()
+    runtime.run_until(runtime.clock.now() + settling)
+
+
+def _moments(system: System, season: int) -> Iterator[tuple[str, datetime]]:
+    calendar, roster, weekend = calendar_of(system), load_roster(system, season), load_weekend(system, season)
+    if (roster and roster.cancelled) or (weekend and weekend.ending):
+        return
+    yield "invitations", invitations_at(system, season)
+    yield "vote_closes", roster.vote_closes_at if roster else calendar.vote_closes_at(season)
+    yield "lock", roster.locks_at if roster else calendar.lock_at(season)
+    saturday = roster.saturday if roster else calendar.saturday(season)
+    hour = (roster.hour or roster.leading_hour) if roster else USUAL_HOUR
+    starts = [weekend.starts_at(n) if weekend else earliest_start(n, saturday, hour) for n in STAGES]
+    yield from ((f"round_{number}", at) for number, at in enumerate(starts, 1))
+    yield "results", max(starts[GRAND_FINAL - 1], system.now()) + LONG_ENOUGH_FOR_A_FINAL

@@ -1,0 +1,106 @@
+"""What `masters serve` runs: a system, its clock and its sample players, new or from a bookmark."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from datetime import UTC, date, datetime, timedelta
+from itertools import chain, count, islice
+from typing import Any
+
+from pydantic import Field
+
+from chalicelib.core.calendar import Calendar
+from chalicelib.core.seasons import origin_of
+from chalicelib.core.values import Value
+from chalicelib.local.account import Account
+from chalicelib.local.clock import Clock
+from chalicelib.local.crowd import Crowd
+from chalicelib.local.folder import Folder
+from chalicelib.local.game_servers import GameServers, made_up_season
+from chalicelib.local.runtime import Runtime
+from chalicelib.local.timetable import run_to
+
+SAMPLE_SEED = 1
+BRISK = 0.3
+"""A visitor should not wait long for the sample players."""
+LAST_EVENING = timedelta(hours=3)
+
+
+class Bookmark(Value):
+    """All that a server holds outside the emulators."""
+
+    first_monday: date
+    now: datetime
+    running: bool
+    outages_from: tuple[datetime, ...] = ()
+    issuer_secret: str = Field(default_factory=lambda: secrets.token_hex(24), repr=False)
+    sample_season: int | None = None
+    """The first that is made up, if any is."""
+    sample_events_sent: int = 0
+    handed_over: tuple[str, ...] = ()
+
+
+def first_bookmark(first_monday: date, *, empty: bool, at: datetime | None) -> Bookmark:
+    calendar, now = Calendar(first_monday), at or datetime.now(UTC)
+    bookmark = Bookmark(first_monday=first_monday, now=now, running=at is None)
+    if empty:
+        return bookmark
+    # In finals week, the sample is the season being decided.
+    season = max(1, calendar.season_at(now - timedelta(days=7) if at else now))
+    last_evening = calendar.season_end(season) - LAST_EVENING
+    return bookmark.but(now=min(at or last_evening, last_evening), sample_season=season)
+
+
+class World:
+    def __init__(self, runtime: Runtime, bookmark: Bookmark) -> None:
+        self.runtime = runtime
+        self.crowd: Crowd | None = None
+        self._servers: GameServers | None = None
+        self._opened_at = bookmark
+        if bookmark.sample_season:
+            calendar = Calendar(bookmark.first_monday)
+            seasons = (made_up_season(calendar, n, SAMPLE_SEED) for n in count(bookmark.sample_season))
+            unsent = islice(chain.from_iterable(seasons), bookmark.sample_events_sent, None)
+            self._servers = GameServers(runtime, unsent)
+            self.crowd = Crowd(runtime, SAMPLE_SEED, pace=BRISK)
+            self.crowd.handed_over = frozenset(bookmark.handed_over)
+            runtime.actors += [self._servers, self.crowd]
+
+    def begin(self, at: datetime | None, moment: str | None) -> None:
+        if moment and self._opened_at.sample_season:
+            run_to(self.runtime, self._opened_at.sample_season, moment)
+        else:
+            self.runtime.run_until(at or self._opened_at.now)
+
+    def resume(self) -> None:
+        runtime, bookmark = self.runtime, self._opened_at
+        runtime.run_until(bookmark.now)
+        # A jump that was cut short may have left tables ahead of the clock.
+        behind = [table.last.at for table in runtime.engine.tables.values()]
+        if bookmark.running and not bookmark.sample_season:
+            behind.append(datetime.now(UTC))  # The game's servers date their events by real time.
+        runtime.run_until(max([runtime.clock.now(), *behind]))
+
+    def bookmark(self) -> str:
+        clock, opened_at = self.runtime.clock, self._opened_at
+        return opened_at.but(
+            now=clock.now(),
+            outages_from=clock.outages_from,
+            sample_events_sent=opened_at.sample_events_sent + (self._servers.sent if self._servers else 0),
+            handed_over=tuple(sorted(self.crowd.handed_over)) if self.crowd else (),
+        ).model_dump_json()
+
+
+@contextmanager
+def opened_world(bookmark: Bookmark, folder: Folder | None, **settings: Any) -> Iterator[World]:
+    clock = Clock(bookmark.now, running=bookmark.running)
+    clock.outages_from = bookmark.outages_from
+    with ExitStack() as stack:
+        settings |= {"first_monday": bookmark.first_monday, "issuer_secret": bookmark.issuer_secret}
+        account = stack.enter_context(closing(Account(clock, seed=None, **settings)))
+        if folder:
+            stack.enter_context(folder.behind(account.emulators))
+        origin_of(account.system)
+        runtime = stack.enter_context(closing(Runtime(account)))
+        runtime.strict = False
+        yield World(runtime, bookmark)
