@@ -17,12 +17,16 @@ from chalicelib.local.clock import Clock
 from chalicelib.local.emulators import AwsCall
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return int(free.getsockname()[1])
+
+
 class Process:
     """A server that takes `--port` and answers `GET /health`."""
 
     def __init__(self, arguments: list[str], environment: dict[str, str]) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port: int = free.getsockname()[1]
+        self.port = free_port()
         self._command = [sys.executable, *arguments, "--port", str(self.port)]
         self._environment = os.environ | environment
         self.start()

@@ -1,223 +1,231 @@
-"""From a move being stored to its reaching each spectator, beside a bare `websockets` broadcast.
+"""From a player sending a move to its reaching everyone: before a crowd, and while one rushes in.
 
-The engine and the bare server are processes of their own, each with its own crowd. They take turns:
-a player makes one move, then the bare server broadcasts the same event. Linux only.
+The engine and a bare `websockets` broadcast are processes of their own, each with its own crowd. They take
+turns: a player makes one move, then the bare server is sent the same event. Linux only.
 """
 
 import argparse
-import asyncio
+import gc
 import json
 import os
 import resource
-import select
-import socket
 import statistics
+import subprocess
+import sys
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
-from websockets.asyncio.server import ServerConnection, broadcast, serve
-from websockets.client import ClientProtocol
-from websockets.exceptions import ConnectionClosed
-from websockets.frames import Frame, Opcode
-from websockets.http11 import Request, Response
-from websockets.uri import parse_uri
-
+from benchmarks.crowds import PATIENCE_SECONDS, Crowd, Peer
 from benchmarks.engines import Process, running_engines
+from chalicelib.local.account import Account
 from chalicelib.local.emulators import AwsCall
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tables.entries import Seat
-from chalicelib.tables.secrets import opened_face_up
 from chalicelib.tables.service import open_table
-from chalicelib.tables.store import follow
+
+WATCH = "/v1/tables/t/watch"
+PAUSE_SECONDS = 0.05
 
 
-class Peer:
-    """A client that parses only when asked, so that reading costs next to nothing while we measure."""
+class Match:
+    """Six players at one table, who make the first legal move."""
 
-    def __init__(self, port: int, path: str) -> None:
-        self.socket = socket.create_connection(("127.0.0.1", port), timeout=60)
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        self.unparsed = b""
-        self._protocol = ClientProtocol(parse_uri(f"ws://127.0.0.1:{port}{path}"))
-        self._protocol.send_request(self._protocol.connect())
-        self._flush()
-        self.wait_for(b"\r\n\r\n")
-
-    def read(self) -> None:
-        if not (data := self.socket.recv(65536)):
-            raise ConnectionError("The server dropped a client.")
-        self.unparsed += data
-
-    def wait_for(self, text: bytes) -> None:
-        while text not in self.unparsed:
-            self.read()
-
-    def send(self, text: str) -> None:
-        self._protocol.send_text(text.encode())
-        self._flush()
-
-    def messages(self) -> list[str]:
-        self._protocol.receive_data(self.unparsed)
-        self.unparsed = b""
-        self._flush()
-        frames = [frame for frame in self._protocol.events_received() if isinstance(frame, Frame)]
-        return [bytes(frame.data).decode() for frame in frames if frame.opcode is Opcode.TEXT]
-
-    def event(self) -> str:
-        return next(message for message in self.messages() if '"event"' in message)
-
-    def _flush(self) -> None:
-        self.socket.sendall(b"".join(self._protocol.data_to_send()))
-
-
-class Crowd:
-    def __init__(self, server: Process, path: str, size: int) -> None:
-        before = _resident_kb(server)
-        self.spectators = [Peer(server.port, path) for _ in range(size)]
-        self.delays: list[float] = []
-        self.player_delays: list[float] = []
-        self.kb_each: Callable[[], float] = lambda: (_resident_kb(server) - before) / size
-        self.players: list[Peer] = []
-        self._peers: dict[int, Peer] = {}
-        self._epoll = select.epoll()
-        for peer in self.spectators:
-            self._listen_to(peer)
-
-    def seat(self, player: Peer, token: str) -> None:
-        """Returns once everyone has heard of the player."""
-        player.messages()
-        player.send(json.dumps({"type": "hello", "token": token}))
-        self.hear(time.monotonic)
-        for peer in (*self.players, self.spectators[0]):
-            peer.messages()
-        player.wait_for(b"server_time")
-        self.players.append(player)
-        self._listen_to(player)
-        self.delays, self.player_delays = [], []
-
-    def hear(self, started_at: Callable[[], float]) -> None:
-        """Wait until an event has reached everyone."""
-        arrived: dict[Peer, float] = {}
-        deadline = time.monotonic() + 60
-        while len(arrived) < len(self._peers):
-            if time.monotonic() > deadline:
-                raise TimeoutError("An event did not reach everyone.")
-            for descriptor, _ in self._epoll.poll(1):
-                peer = self._peers[descriptor]
-                peer.read()
-                if peer not in arrived and b'"event"' in peer.unparsed:
-                    arrived[peer] = time.monotonic()
-        start = started_at()
-        self.delays += [arrived[peer] - start for peer in self.spectators]
-        self.player_delays += [arrived[peer] - start for peer in self.players]
-        for peer in self.spectators[1:]:
-            peer.unparsed = b""
-
-    def close(self) -> None:
-        self._epoll.close()
-        for peer in self._peers.values():
-            peer.socket.close()
-
-    def _listen_to(self, peer: Peer) -> None:
-        peer.socket.setblocking(False)
-        self._peers[peer.socket.fileno()] = peer
-        self._epoll.register(peer.socket, select.EPOLLIN)
-
-
-def measure(size: int, moves: int) -> None:
-    with ExitStack() as stack:
-        account, [engine] = stack.enter_context(running_engines(1))
-        bare = Process(["-m", "benchmarks.spectators"], {})
-        stack.callback(bare.kill)
-        bare.wait_until_healthy()
-        stored_at = [0.0]
-
-        def note_storing(call: AwsCall, perform: Callable[[], HttpReply]) -> HttpReply:
-            reply = perform()
-            if call.operation == "PutItem":
-                stored_at[0] = time.monotonic()
-            return reply
-
-        account.emulators.interceptors.append(note_storing)
+    def __init__(self, account: Account, engine: Process) -> None:
+        self.engine = engine
+        self.stored_at = 0.0
+        account.emulators.interceptors.append(self._note_storing)
         seats = [Seat(f"p{seat}") for seat in range(6)]
         open_table(account.system, "t", season=3, round=5, seats=seats, task_token="t")
-        theirs = stack.enter_context(closing(Crowd(bare, "/watch", size)))
-        ours = stack.enter_context(closing(Crowd(engine, "/v1/tables/t/watch", size)))
-        trigger = Peer(bare.port, "/trigger")
+        self._tokens = [account.issuer.player_token(seat.player_id) for seat in seats]
+        self.players: list[Peer] = []
+        self.number, self._turn = len(seats), 1
+
+    def sit_down(self) -> None:
+        self.players = [self._connect(token) for token in self._tokens]
+        self.follow()
+
+    def send_move(self) -> float:
+        """Says when."""
+        player, legal = self._on_turn
+        move = json.dumps({"type": "move", "turn": self._turn, "move": legal[0]})
+        self.number, self._turn, sent_at = self.number + 1, self._turn + 1, time.monotonic()
+        player.send(move)
+        return sent_at
+
+    def reconnect(self) -> float:
+        """How long a player takes to get their seat on a new connection."""
+        seat = self.number % len(self.players)
+        began, old = time.monotonic(), self.players[seat]
+        self.players[seat] = self._connect(self._tokens[seat])
+        took = time.monotonic() - began
+        old.socket.close()
+        self.number += 1
+        self.follow()
+        return took
+
+    def follow(self) -> None:
+        """Wait until every player has the latest event."""
+        for player in self.players:
+            while not (latest := self._latest(player)):
+                player.read()
+            if latest["you"]["legal"]:
+                self._on_turn = player, latest["you"]["legal"]
+
+    def _note_storing(self, call: AwsCall, perform: Callable[[], HttpReply]) -> HttpReply:
+        reply = perform()
+        if call.operation == "PutItem" and b"TABLE#" in call.request.body:
+            self.stored_at = time.monotonic()
+        return reply
+
+    def _latest(self, player: Peer) -> Any:
+        messages = map(json.loads, player.messages())
+        return next((each for each in messages if each.get("number") == self.number), None)
+
+    def _connect(self, token: str) -> Peer:
+        player = Peer(self.engine.port, "/v1/tables/t/play")
+        player.messages()
+        player.send(json.dumps({"type": "hello", "token": token}))
+        player.wait_for(b"server_time")
+        return player
+
+
+@contextmanager
+def new_match() -> Iterator[Match]:
+    with running_engines(1) as (account, [engine]):
+        gc.freeze()  # A collection in this process would count as delay.
+        yield Match(account, engine)
+
+
+def measure_crowd(size: int, moves: int) -> None:
+    with ExitStack() as stack:
+        match = stack.enter_context(new_match())
+        bare = Process(["-m", "benchmarks.bare_broadcast"], {})
+        stack.callback(bare.kill)
+        bare.wait_until_healthy()
+        ours, theirs = Audience(match.engine, WATCH, size), Audience(bare, "/watch", size)
+        stack.callback(ours.crowd.close)
+        stack.callback(theirs.crowd.close)
+        match.sit_down()
+        ours.skip_to(match.number)
+        for player in match.players:
+            ours.crowd.add(player)
+        trigger, to_store, to_players = Peer(bare.port, "/trigger"), [], []
         trigger.messages()
-
-        def broadcast_at() -> float:
-            trigger.wait_for(b";")
-            return float(trigger.messages()[0].rstrip(";"))
-
-        for seat in seats:
-            ours.seat(Peer(engine.port, "/v1/tables/t/play"), account.issuer.player_token(seat.player_id))
-        table, _ = opened_face_up(account.system, "t")
-        for turn in range(1, moves + 1):
-            table = [table, *follow(account.system.store, "t", table)][-1]
-            time.sleep(0.05)
-            move = {"type": "move", "turn": turn, "move": table.game.legal[0]}
-            ours.players[table.game.turn].send(json.dumps(move))
-            ours.hear(lambda: stored_at[0])
-            for player in ours.players:
-                player.messages()
-            event = ours.spectators[0].event()
-            time.sleep(0.05)
+        gc.freeze()
+        for _ in range(moves):
+            time.sleep(PAUSE_SECONDS)
+            delays, event = ours.hear(sent_at := match.send_move())
+            to_store.append(match.stored_at - sent_at)
+            to_players += [delays[player] for player in match.players]
+            match.follow()
+            time.sleep(PAUSE_SECONDS)
+            sent_at = time.monotonic()
             trigger.send(event)
-            theirs.hear(broadcast_at)
-            assert theirs.spectators[0].event() == event
+            assert theirs.hear(sent_at)[1] == event
         print(f"{size:,} spectators, {moves} moves, load average {os.getloadavg()[0]:.1f}")
-        print(f"  engine  {_spread(ours.delays)}, {ours.kb_each():.1f} KB each")
-        print(f"  bare    {_spread(theirs.delays)}, {theirs.kb_each():.1f} KB each")
-        print(f"  players {_spread(ours.player_delays)}")
+        print(f"  stored   {_spread(to_store)}", f"  players  {_spread(to_players)}", sep="\n")
+        print(f"  engine   {ours.summary(moves)}", f"  bare     {theirs.summary(moves)}", sep="\n")
         print(f"  p99 is {_p99(ours.delays) / _p99(theirs.delays):.2f} times the bare one")
 
 
-async def serve_bare(port: int) -> None:
-    crowd: list[ServerConnection] = []
+class Audience:
+    """A server's spectators, and what they cost it."""
 
-    async def handle(connection: ServerConnection) -> None:
-        if connection.request and connection.request.path == "/watch":
-            crowd.append(connection)
-        with suppress(ConnectionClosed):
-            async for event in connection:
-                started_at = time.monotonic()
-                broadcast(crowd, event)
-                await connection.send(f"{started_at};")
+    def __init__(self, server: Process, path: str, size: int) -> None:
+        self._server, before = server, _resident_kb(server)
+        self._spectators = [Peer(server.port, path) for _ in range(size)]
+        self._kb_each = (_resident_kb(server) - before) / size
+        self._cpu_before = _cpu_ms(server)
+        self.crowd = Crowd(self._spectators)
+        self.delays: list[float] = []
+        self._sweeps: list[float] = []
 
-    def health(connection: ServerConnection, request: Request) -> Response | None:
-        return connection.respond(200, "ok") if request.path == "/health" else None
+    def skip_to(self, number: int) -> None:
+        for peer in self._spectators:
+            peer.socket.settimeout(PATIENCE_SECONDS)
+            peer.wait_for(f'"number":{number},'.encode())
+            peer.messages()
+            peer.socket.setblocking(False)
+        self._cpu_before = _cpu_ms(self._server)
 
-    async with serve(handle, "127.0.0.1", port, process_request=health, compression=None, ping_interval=None):
-        await asyncio.Future()
+    def hear(self, sent_at: float) -> tuple[dict[Peer, float], str]:
+        delays = self.crowd.hear(sent_at)
+        heard = [delays[peer] for peer in self._spectators]
+        self.delays += heard
+        self._sweeps.append(max(heard) - min(heard))
+        for peer in self._spectators[1:]:
+            peer.unparsed = b""
+        return delays, self._spectators[0].event()
+
+    def summary(self, moves: int) -> str:
+        own, kernel = (
+            (now - was) / moves for now, was in zip(_cpu_ms(self._server), self._cpu_before, strict=True)
+        )
+        sweep = statistics.median(self._sweeps) * 1000
+        return (
+            f"{_spread(self.delays)}; {sweep:.1f} ms from the first to the last; "
+            f"CPU a move {own:.1f} ms in Python and {kernel:.1f} in the kernel; {self._kb_each:.1f} KB each"
+        )
 
 
-def _p99(delays: list[float]) -> float:
+def measure_rush(size: int, times: int) -> None:
+    moves, reconnections, rushes = [], [], []
+    for _ in range(times):
+        with new_match() as match:
+            match.sit_down()
+            command = [sys.executable, "-m", "benchmarks.crowds", str(match.engine.port), WATCH, str(size)]
+            with subprocess.Popen(command, stdout=subprocess.PIPE) as rush:
+                busy_at = time.monotonic()
+                while time.monotonic() < busy_at + 1:  # Their leaving counts too.
+                    time.sleep(PAUSE_SECONDS)
+                    sent_at = match.send_move()
+                    match.follow()
+                    moves.append(time.monotonic() - sent_at)
+                    if len(moves) % 4 == 0:
+                        reconnections.append(match.reconnect())
+                    if rush.poll() is None:
+                        busy_at = time.monotonic()
+                rushes.append(float(rush.communicate()[0]))
+    print(f"{size:,} spectators connect at once and then leave, {times} times: all in by {max(rushes):.1f} s")
+    for name, delays in {"moves to all six players": moves, "players' reconnections": reconnections}.items():
+        median, worst = statistics.median(delays) * 1000, max(delays) * 1000
+        print(f"  {len(delays)} {name}: median {median:.1f} ms, worst {worst:.1f} ms")
+
+
+def _p99(delays: Sequence[float]) -> float:
     return statistics.quantiles(delays, n=100)[-1]
 
 
-def _spread(delays: list[float]) -> str:
-    return f"median {statistics.median(delays) * 1000:6.1f} ms, p99 {_p99(delays) * 1000:6.1f} ms"
+def _spread(delays: Sequence[float]) -> str:
+    return f"median {statistics.median(delays) * 1000:5.1f} ms, p99 {_p99(delays) * 1000:5.1f} ms"
 
 
 def _resident_kb(server: Process) -> float:
     return int(Path(f"/proc/{server.child.pid}/statm").read_text().split()[1]) * resource.getpagesize() / 1024
 
 
+def _cpu_ms(server: Process) -> list[float]:
+    """In its own code, and in the kernel."""
+    ticks = Path(f"/proc/{server.child.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return [int(each) * 1000 / os.sysconf("SC_CLK_TCK") for each in ticks]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--spectators", type=int, nargs="+", default=[500, 5000])
+    parser.add_argument("--spectators", type=int, nargs="*", default=[500, 5000])
     parser.add_argument("--moves", type=int, default=200)
-    parser.add_argument("--port", type=int, help="be the bare server, on this port")
+    parser.add_argument("--rush", type=int, default=5000, help="how many connect at once")
+    parser.add_argument("--rushes", type=int, default=3)
     options = parser.parse_args()
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    if options.port:
-        asyncio.run(serve_bare(options.port))
     for size in options.spectators:
-        measure(size, options.moves)
+        measure_crowd(size, options.moves)
+    if options.rushes:
+        measure_rush(options.rush, options.rushes)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import resource
 import signal
 import socket
@@ -22,6 +23,8 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65_535), most_files))
     system = current()
     system.tokens  # noqa: B018  Slow to import, so not on a player's time.
+    system.store  # noqa: B018
+    gc.freeze()  # A full collection stops every thread, and would search all that is loaded by now.
     with thinking_process() as pool:
         server = Server(Engine(system, good_move, real_time=True, pool=pool))
         for stop in (signal.SIGTERM, signal.SIGINT):

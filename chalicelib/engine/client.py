@@ -1,4 +1,4 @@
-"""One socket. Nothing here ever waits for the peer: one that floods or falls behind is dropped."""
+"""A player's socket. Nothing here ever waits for the peer: one that floods or falls behind is dropped."""
 
 import asyncio
 import socket
@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from functools import cached_property
 
-from websockets.asyncio.server import ServerConnection
+from websockets.asyncio.connection import Connection
 from websockets.frames import Frame, Opcode
 from websockets.protocol import State
 
@@ -15,6 +15,7 @@ from chalicelib.engine.protocol import Refused, ServerMessage
 MAX_UNREAD_BYTES = 128 * 1024
 # Left to itself the kernel would hold megabytes for a client that has stopped reading.
 KERNEL_BUFFER_BYTES = 32 * 1024
+CLOSE_SECONDS = 1
 
 
 class Allowance:
@@ -35,24 +36,26 @@ class Allowance:
         return True
 
 
+def incoming_bytes() -> Allowance:
+    return Allowance(64 * 1024, 1024)
+
+
 def framed(messages: Iterable[str]) -> bytes:
     """A server's frames are unmasked, so the same bytes serve every socket."""
     return b"".join(Frame(Opcode.TEXT, message.encode()).serialize(mask=False) for message in messages)
 
 
-class Client(ServerConnection):
+class Client(Connection):
     _closing: asyncio.Task[None] | None = None
 
     @cached_property
     def _incoming(self) -> Allowance:
-        return Allowance(64 * 1024, 1024)
+        return incoming_bytes()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
         peer = transport.get_extra_info("socket")
         peer.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, KERNEL_BUFFER_BYTES)
-        # asyncio sets this itself only on a socket that names its protocol.
-        peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
     def data_received(self, data: bytes) -> None:
         # Counted before parsing, so that pings and empty fragments count too.

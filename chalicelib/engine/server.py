@@ -1,10 +1,13 @@
-"""The WebSocket shell. asyncio only carries sockets: all that may block runs in threads."""
+"""The WebSocket shell. asyncio only carries sockets: all that may block runs in threads.
+
+Players have one event loop, and the door and the spectators another.
+"""
 
 import asyncio
 import re
 import socket
 import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -12,18 +15,20 @@ from http import HTTPStatus
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
-from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
-from websockets.http11 import Request, Response
+from websockets.protocol import State
+from websockets.server import ServerProtocol
 
 from chalicelib.core.errors import BadInput, Refusal
 from chalicelib.core.system import log
 from chalicelib.core.values import explain
-from chalicelib.engine.client import Allowance, Client
+from chalicelib.engine.client import CLOSE_SECONDS, Allowance, Client
 from chalicelib.engine.core import Chore, Engine
+from chalicelib.engine.door import Door, Reply
 from chalicelib.engine.protocol import FROM_CLIENT, Ack, ClientMessage, Hello, MakeMove, Refused, Sit
 from chalicelib.engine.room import Player, Room
+from chalicelib.engine.spectator import Spectator
 from chalicelib.engine.vitals import UNHEALTHY_AFTER as UNHEALTHY_AFTER
 
 T = TypeVar("T")
@@ -41,7 +46,10 @@ class Server:
         self.engine = engine
         self.stopping = threading.Event()
         self._rooms: dict[str, Room] = {}
-        self._spectators = 0
+        self._door = Door(self._reply_to, self._visit)
+        self._spectators: dict[Spectator, str] = {}
+        """Each one's table. Only the door's loop touches it."""
+        self._players: dict[Client, asyncio.Task[None]] = {}
         self._unnamed: dict[Client, None] = {}
         """Those who have yet to say hello, oldest first."""
         # Apart, so that no crowd of strangers can take the threads that moves need.
@@ -52,33 +60,35 @@ class Server:
 
     async def run(self, sock: socket.socket) -> None:
         """Serve on a bound socket until `stopping` is set."""
-        async with serve(
-            self._handle,
-            sock=sock,
-            backlog=2048,
-            create_connection=Client,
-            process_request=self._admit,
-            server_header=None,
-            compression=None,
-            ping_interval=None,
-            open_timeout=HELLO_SECONDS,
-            close_timeout=1,
-            max_size=MAX_MESSAGE_BYTES,
-        ) as server:
-            always = {"/list": self.engine.read_list, "/bulletins": self.engine.post_bulletins}
-            chores = {
-                key: asyncio.create_task(self._repeat(each, lambda: True)) for key, each in always.items()
-            }
-            while not self.stopping.is_set():
-                await asyncio.sleep(POLL_SECONDS)
-                self._tick()
-                chores = {key: task for key, task in chores.items() if not task.done()}
-                for table_id in set(self.engine.followed) - set(chores):
-                    chores[table_id] = asyncio.create_task(self._follow(table_id))
-            server.close(code=CloseCode.SERVICE_RESTART)
-        for room in self._rooms.values():
-            room.dealer.on_change = lambda: None
-        await asyncio.gather(*chores.values())
+        self._loop = asyncio.get_running_loop()
+        door = threading.Thread(target=self._keep_door, args=(sock,), daemon=True)
+        door.start()
+        try:
+            await self._play_until_stopped()
+        finally:
+            self._door.closing.set()
+            await asyncio.to_thread(door.join)
+            for room in self._rooms.values():
+                room.dealer.on_change = lambda: None
+
+    def _keep_door(self, sock: socket.socket) -> None:
+        try:
+            self._door.run(sock, at_closing=self._send_spectators_away)
+        finally:
+            self.stopping.set()
+
+    async def _play_until_stopped(self) -> None:
+        always = {"/list": self.engine.read_list, "/bulletins": self.engine.post_bulletins}
+        chores = {key: asyncio.create_task(self._repeat(each, lambda: True)) for key, each in always.items()}
+        while not self.stopping.is_set():
+            await asyncio.sleep(POLL_SECONDS)
+            self._tick()
+            chores = {key: task for key, task in chores.items() if not task.done()}
+            for table_id in set(self.engine.followed) - set(chores):
+                chores[table_id] = asyncio.create_task(self._follow(table_id))
+        for client in self._players:
+            client.end(CloseCode.SERVICE_RESTART)
+        await asyncio.gather(*self._players.values(), *chores.values())
         await _in(self._play_threads, self.engine.hand_over)
 
     async def _follow(self, table_id: str) -> None:
@@ -104,50 +114,64 @@ class Server:
             if room.dealer.table.done and not (room.players or room.spectators):
                 del self._rooms[table_id]
 
-    def _admit(self, client: ServerConnection, request: Request) -> Response | None:
-        if request.path == "/health":
+    def _reply_to(self, target: str) -> Reply | None:
+        if self.stopping.is_set():
+            return HTTPStatus.SERVICE_UNAVAILABLE, "The engine is stopping.\n"
+        if target == "/health":
             if self.engine.vitals.healthy:
-                return client.respond(HTTPStatus.OK, "ok\n")
-            return client.respond(
-                HTTPStatus.SERVICE_UNAVAILABLE, "The engine cannot keep up with its tables.\n"
-            )
-        if not (path := PATH.fullmatch(request.path)):
-            return client.respond(HTTPStatus.NOT_FOUND, "Use /v1/tables/{id}/watch or /play [?after=N].\n")
-        if path[2] == "watch" and self._spectators >= MAX_SPECTATORS:
-            return client.respond(HTTPStatus.SERVICE_UNAVAILABLE, "The house is full.\n")
+                return HTTPStatus.OK, "ok\n"
+            return HTTPStatus.SERVICE_UNAVAILABLE, "The engine cannot keep up with its tables.\n"
+        if not (path := PATH.fullmatch(target)):
+            return HTTPStatus.NOT_FOUND, "Use /v1/tables/{id}/watch or /play [?after=N].\n"
+        if path[2] == "watch" and len(self._spectators) >= MAX_SPECTATORS:
+            return HTTPStatus.SERVICE_UNAVAILABLE, "The house is full.\n"
         return None
 
-    async def _handle(self, client: ServerConnection) -> None:
-        assert isinstance(client, Client)
-        assert client.request
-        path = PATH.fullmatch(client.request.path)
+    async def _visit(self, sock: socket.socket, target: str) -> None:
+        """On the door's loop."""
+        path = PATH.fullmatch(target)
         assert path
-        visit = self._watch if path[2] == "watch" else self._play
-        try:
-            await visit(client, path[1], int(path[3]) if path[3] else None)
-        except ConnectionClosed:
-            return
-        except Refusal as refusal:
-            client.end(4000 + refusal.status, Refused(code=refusal.code, message=refusal.message))
-        except Exception:
-            log.exception("A connection failed", table=path[1])
-            client.end(CloseCode.TRY_AGAIN_LATER)
-        await client.wait_closed()
+        table_id, after = path[1], int(path[3]) if path[3] else None
+        if path[2] == "play":
+            await self._among_players(self._take_over(sock, table_id, after))
+        else:
+            self._spectators[spectator := Spectator(sock, self._forget)] = table_id
+            await _attend(spectator, table_id, self._watch(spectator, table_id, after))
 
-    async def _watch(self, client: Client, table_id: str, after: int | None) -> None:
-        self._spectators += 1
-        try:
-            room = await self._room(table_id, self._lookup_thread)
-            if after and after > room.dealer.table.number:
-                await asyncio.sleep(3 * POLL_SECONDS)  # It comes from an engine that is a poll ahead.
-            room.admit_spectator(client, after)
-            try:
-                await client.recv()
-                client.transport.abort()  # Spectators have nothing to say.
-            finally:
-                room.spectators.discard(client)
-        finally:
-            self._spectators -= 1
+    async def _watch(self, spectator: Spectator, table_id: str, after: int | None) -> None:
+        if not (room := self._rooms.get(table_id)):
+            room = await self._among_players(self._room(table_id, self._lookup_thread))
+        if after and after > room.dealer.table.number:
+            await asyncio.sleep(3 * POLL_SECONDS)  # It comes from an engine that is a poll ahead.
+        if spectator in self._spectators:
+            room.admit_spectator(spectator, after)
+
+    def _forget(self, spectator: Spectator) -> None:
+        if room := self._rooms.get(self._spectators.pop(spectator)):
+            room.spectators.discard(spectator)
+
+    def _send_spectators_away(self) -> None:
+        for spectator in list(self._spectators):
+            spectator.end(CloseCode.SERVICE_RESTART)
+            spectator.drop()
+
+    def _among_players(self, work: Coroutine[None, None, T]) -> Awaitable[T]:
+        return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
+
+    async def _take_over(self, sock: socket.socket, table_id: str, after: int | None) -> None:
+        protocol = ServerProtocol(state=State.OPEN, max_size=MAX_MESSAGE_BYTES)
+        client = Client(protocol, ping_interval=3, ping_timeout=5, close_timeout=CLOSE_SECONDS)
+        await self._loop.connect_accepted_socket(lambda: client, sock)
+
+        async def host() -> None:
+            await _attend(client, table_id, self._play(client, table_id, after))
+            await client.wait_closed()
+            del self._players[client]
+
+        if self.stopping.is_set():
+            client.transport.abort()
+        else:
+            self._players[client] = asyncio.create_task(host())
 
     async def _play(self, client: Client, table_id: str, after: int | None) -> None:
         player_id, cut = await self._identify(client)
@@ -157,7 +181,6 @@ class Server:
             return client.end(CloseCode.TRY_AGAIN_LATER)
         player = Player(seat, await _in(self._play_threads, room.dealer.join, seat, cut), after)
         try:
-            client.ping_interval, client.ping_timeout = 3, 5
             client.start_keepalive()
             room.admit_player(client, player)
             idle_messages = Allowance(50, 5)
@@ -214,7 +237,7 @@ class Server:
         if table_id not in self._rooms:
             dealer = await _in(threads, self.engine.dealer, table_id)
             if table_id not in self._rooms:
-                self._rooms[table_id] = Room(dealer, self.engine.system.now)
+                self._rooms[table_id] = Room(dealer, self.engine.system.now, self._door.loop)
         return self._rooms[table_id]
 
 
@@ -231,6 +254,19 @@ class ServerThread:
     def close(self) -> None:
         self._server.stopping.set()
         self._thread.join()
+
+
+async def _attend(client: Client | Spectator, table_id: str, visit: Awaitable[None]) -> None:
+    """However a visit ends, the client is told why."""
+    try:
+        await visit
+    except ConnectionClosed:
+        return
+    except Refusal as refusal:
+        client.end(4000 + refusal.status, Refused(code=refusal.code, message=refusal.message))
+    except Exception:
+        log.exception("A connection failed", table=table_id)
+        client.end(CloseCode.TRY_AGAIN_LATER)
 
 
 def _parse(raw: str | bytes) -> ClientMessage:
