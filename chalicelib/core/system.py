@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -15,7 +16,8 @@ from botocore.config import Config
 
 from chalicelib.core.aws import schedules
 from chalicelib.core.aws.bucket import Bucket
-from chalicelib.core.aws.store import Store
+from chalicelib.core.aws.shared_reads import SharedReads
+from chalicelib.core.aws.store import Item, Key, Store
 from chalicelib.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -70,7 +72,18 @@ class System:
 
     @cached_property
     def store(self) -> Store:
-        return Store(self.client("dynamodb"), self.settings.table, self.sleep)
+        return Store(self.client("dynamodb"), self.settings.table, self.sleep, lambda: _ITEMS.of(self))
+
+    def shared_reads(self) -> SharedReads:
+        """For what a crowd reads: an item may be a few seconds behind another process's write."""
+        kept = _ITEMS.of(self)
+        return SharedReads(self.store.client, self.store.table, self.sleep, lambda: kept)
+
+    def shared(self) -> "System":
+        """This system, with `shared_reads` for its store."""
+        view = copy(self)
+        view.store = self.shared_reads()
+        return view
 
     @cached_property
     def bucket(self) -> Bucket:
@@ -115,6 +128,7 @@ class RecentCache(Cache[K, V]):
 
 Caches = dict[Cache[Any, Any], dict[Any, Any]]
 _RECENT = Cache[datetime, Caches]()
+_ITEMS = RecentCache[Key, Item | None]()
 _WAKE_UPS = Cache[datetime, bool]()
 _current: System | None = None
 

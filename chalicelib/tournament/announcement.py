@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from chalicelib.core.aws.store import Key
-from chalicelib.core.system import RecentCache, System
+from chalicelib.core.system import System
 from chalicelib.core.values import Document
 
 KEY = Key("SYSTEM", "ANNOUNCEMENT")
@@ -15,19 +15,14 @@ class Posted(Document):
     until: datetime
 
 
-_RECENT = RecentCache[Key, Posted | None]()
-
-
 def announce(system: System, texts: dict[str, str], until: datetime) -> None:
     def decide(stored: Posted | None) -> tuple[Posted, tuple[()]]:
         return stored.but(texts=texts, until=until) if stored else Posted(texts=texts, until=until), ()
 
     system.store.change(KEY, Posted, decide)
-    _RECENT.of(system).clear()
 
 
 def showing(system: System) -> Posted | None:
     """It may be a few seconds old."""
-    recent = _RECENT.of(system)
-    posted = recent[KEY] if KEY in recent else recent.setdefault(KEY, system.store.load(KEY, Posted))
+    posted = system.shared_reads().load(KEY, Posted)
     return posted if posted and system.now() < posted.until else None

@@ -19,11 +19,12 @@ SUNDAY_NOON = bucharest(date(2026, 4, 5), 12)
 AFTERWARDS = bucharest(date(2026, 4, 6), 1)
 
 
-def _reads_anchors(request):
+def _keys_read(request):
+    """A query gives its partition alone."""
     keys = [key for table in request.get("RequestItems", {}).values() for key in table["Keys"]]
-    if keys:
-        return all(key["pk"]["S"].startswith("AWARDS#") for key in keys)
-    return request.get("Key", {}).get("sk") == {"S": "PODIUMS"}
+    if partition := request.get("ExpressionAttributeValues", {}).get(":pk"):
+        return [(partition["S"], "")]
+    return [(key["pk"]["S"], key["sk"]["S"]) for key in (*keys, *filter(None, [request.get("Key")]))]
 
 
 class Phone:
@@ -31,17 +32,18 @@ class Phone:
 
     def __init__(self, runtime):
         self.runtime = runtime
-        self.calls = []
+        self.calls, self.keys = [], []
         runtime.account.emulators.interceptors.append(self._count)
 
     def _count(self, call, perform):
-        self.calls.append(
-            "anchors" if call.service == "dynamodb" and _reads_anchors(call.json) else call.service
-        )
+        keys = _keys_read(call.json) if call.service == "dynamodb" else []
+        anchors = keys and all(pk.startswith("AWARDS#") or sk == "PODIUMS" for pk, sk in keys)
+        self.calls.append("anchors" if anchors else call.service)
+        self.keys += keys
         return perform()
 
     def get(self, path, player=None, **options):
-        self.calls.clear()
+        self.calls, self.keys = [], []
         reply = self.runtime.request("GET", path, player=player, **options)
         assert reply.status == 200, reply.json
         return reply.json

@@ -63,7 +63,7 @@ FOR_GOOD_IF_NEED_BE = Declining()
 @routes.add("GET /v1/seasons/{n}/roster", refusals=SEASON_ERRORS, max_age=5)
 def get_roster(call: Call, n: str) -> PublicRoster:
     """Who holds each of the 18 seats. All are empty until the invitations go out."""
-    system = call.system
+    system = call.system.shared()
     season = named_season(system, n, ended=True)
     stored = load_roster(system, season)
     if stored is None:

@@ -4,8 +4,8 @@ from pydantic import Field, field_validator
 
 from chalicelib.api.routing import Call, Paging, Routes
 from chalicelib.api.screens.announcement import announcement
-from chalicelib.api.screens.home import Home, banner, medallion
-from chalicelib.api.screens.live_tables import live_table
+from chalicelib.api.screens.home import Home, banner, medallion, old_news_at
+from chalicelib.api.screens.live_tables import live_table, live_tables
 from chalicelib.api.screens.masters import (
     MastersScreen,
     challenge_text,
@@ -25,6 +25,7 @@ from chalicelib.api.screens.profile import (
     profile_card,
 )
 from chalicelib.api.screens.reader import Reader, Reading, ReadingTimes, words_for
+from chalicelib.api.screens.refresh import NEW_STANDINGS, Sleeper, for_seat, for_tables, refresh_after
 from chalicelib.api.screens.rulebook import Rulebook, rulebook
 from chalicelib.api.screens.seat import seat_panel
 from chalicelib.core.calendar import BUCHAREST
@@ -33,12 +34,11 @@ from chalicelib.core.seasons import (
     NO_SUCH_SEASON,
     calendar_of,
     first_season,
-    is_rehearsal,
     named_season,
     rules_of,
     running_season,
 )
-from chalicelib.tables.service import open_tables
+from chalicelib.tournament.finals.weekend import recent_weekends
 from chalicelib.tournament.players.profiles import Profile, profiles_of
 from chalicelib.tournament.prizes.awards import all_awards_of, keepsakes_of
 from chalicelib.tournament.prizes.podiums import (
@@ -49,7 +49,7 @@ from chalicelib.tournament.prizes.podiums import (
     worn_anchors,
 )
 from chalicelib.tournament.qualifying.own_standing import last_season_of, standing_of
-from chalicelib.tournament.situation.store import load_own_table, load_situation
+from chalicelib.tournament.situation.store import load_outlook, load_own_table
 
 routes = Routes(__name__, tag="screens")
 
@@ -86,19 +86,29 @@ def get_home(call: Call, query: ReadingTimes) -> Home:
 
     Anyone gets the live tables. A player's token adds their banner, "Invitation!" and their own table.
     """
-    system = call.system
-    situation, profile = load_situation(system, call.player_id) if call.player_id else (None, Profile())
-    reader = Reader.of(call, query, profile)
-    tables = open_tables(system)
-    profiles = profiles_of(system, (seat.player_id for table in tables for seat in table.seats))
-    live = [live_table(table, profiles, reader.words, system.settings) for table in tables]
-    yours = (table for table in live for s in table.seats if s.player_id == call.player_id and not s.bot)
-    live = [table for table in live if not is_rehearsal(table.season)]
+    system, now = call.system, call.system.now()
+    outlook = load_outlook(system, call.player_id) if call.player_id else None
+    situation = outlook.situation if outlook else None
+    reader = Reader.of(call, query, outlook.profile if outlook else Profile())
+    weekends = outlook.weekends if outlook else recent_weekends(system.shared())
+    live = live_tables(system, weekends, reader.words)
+    rehearsed = (
+        live_tables(system, [outlook.rehearsal], reader.words) if outlook and outlook.rehearsal else []
+    )
+    yours = (t for t in (*live, *rehearsed) for s in t.seats if s.player_id == call.player_id and not s.bot)
+    posted, news = announcement(system, reader.words.language), situation and banner(situation, reader)
+    ends = (posted and posted.until, situation and news and old_news_at(situation))
+    crowd = Sleeper.in_the_crowd(call.player_id, now)
     home = Home(
         language=reader.words.language,
-        server_time=system.now().astimezone(BUCHAREST),
-        announcement=announcement(system, reader.words.language),
-        banner=banner(situation, reader) if situation else None,
+        server_time=now.astimezone(BUCHAREST),
+        refresh_after=refresh_after(
+            for_tables(weekends, crowd),
+            for_seat(system, outlook) if outlook else (),
+            (crowd.until(end) for end in ends if end),
+        ),
+        announcement=posted,
+        banner=news,
         medallion=medallion(situation, reader.words, live=bool(live)),
         live_tables=live,
         your_table=next(yours, None),
@@ -115,13 +125,17 @@ def get_me(call: Call, query: MastersQuery) -> MastersScreen:
     system = call.system
     season = query.season and named_season(system, str(query.season), ended=False)
     standing = standing_of(system, call.player, season)
-    situation, profile = load_situation(system, call.player)
+    outlook = load_outlook(system, call.player)
+    situation, profile = outlook.situation, outlook.profile
     reader = Reader.of(call, query, profile)
     own = load_own_table(system, situation)
+    for_the_seat = list(for_seat(system, outlook))
     last_season = last_season_of(system, call.player) if standing.state == "running" else None
     screen = MastersScreen(
         language=reader.words.language,
         server_time=situation.now.astimezone(BUCHAREST),
+        refresh_after=refresh_after(for_the_seat, [NEW_STANDINGS]),
+        seat_refresh_after=refresh_after(for_the_seat),
         time_zone=reader.zone.key,
         player_id=call.player,
         name=profile.name,

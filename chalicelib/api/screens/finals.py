@@ -122,6 +122,7 @@ class Finals(Value):
 
 
 def finals_of(system: System, season: int) -> Finals:
+    system = system.shared()
     weekend = load_weekend(system, season)
     if weekend is None or weekend.ending == "cancelled":
         cancelled = weekend is not None or load_plan(system, season).cancelled

@@ -33,6 +33,8 @@ class Medallion(Value):
 class Home(Screen):
     server_time: datetime
     """Count down from this, not from the device's clock."""
+    refresh_after: int
+    """The seconds until this is worth asking again: 3600 at most. Ask at once on a notice."""
     announcement: Announcement | None
     """The operator's, for everyone."""
     banner: Banner | None
@@ -44,16 +46,21 @@ class Home(Screen):
 
 def banner(situation: Situation, reader: Reader) -> Banner | None:
     """For whoever has a seat, may take one or has lost one, until a week after their finals have ended."""
-    state, ended_at = situation.state, situation.weekend and situation.weekend.ended_at
+    state, old_at = situation.state, old_news_at(situation)
     looks_ahead = state in ("invited", "offered", "confirmed", "playing") or situation.reason == "reinstated"
     looks_back = state in ("out", "finished", "cancelled", "removed")
-    if not (looks_ahead or (looks_back and not (ended_at and situation.now >= ended_at + NEWS_LASTS))):
+    if not (looks_ahead or (looks_back and not (old_at and situation.now >= old_at))):
         return None
     title, text = headline(situation, reader.words)
     upcoming = next_milestone(situation, reader) if looks_ahead else None
     return Banner(
         code=state, reason=situation.reason, season=situation.season, title=title, text=text, next=upcoming
     )
+
+
+def old_news_at(situation: Situation) -> datetime | None:
+    ended_at = situation.weekend.ended_at if situation.weekend else None
+    return ended_at + NEWS_LASTS if ended_at else None
 
 
 def medallion(situation: Situation | None, words: Words, *, live: bool) -> Medallion:

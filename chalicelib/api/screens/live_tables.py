@@ -1,17 +1,20 @@
 """The tables being played, as the home screen lists them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.settings import Settings
+from chalicelib.core.system import System
 from chalicelib.core.values import Value
 from chalicelib.tables.service import play_url, watch_url
 from chalicelib.tables.store import OpenTable
 from chalicelib.tournament.finals.rounds import GRAND_FINAL
+from chalicelib.tournament.finals.weekend import Weekend
 from chalicelib.tournament.players.badges import Badged
-from chalicelib.tournament.players.profiles import Profile
+from chalicelib.tournament.players.profiles import Profile, recent_profiles_of
 from chalicelib.tournament.situation.headlines import round_name as round_name
+from chalicelib.tournament.situation.store import tables_in_play
 
 
 class Sitter(Badged):
@@ -32,6 +35,12 @@ class LiveTable(Value):
     """The same for its players, who send `hello`."""
     seats: list[Sitter]
     """In order of play."""
+
+
+def live_tables(system: System, weekends: Iterable[Weekend], words: Words) -> list[LiveTable]:
+    tables = [table for weekend in weekends for table in tables_in_play(weekend)]
+    profiles = recent_profiles_of(system, [seat.player_id for table in tables for seat in table.seats])
+    return [live_table(table, profiles, words, system.settings) for table in tables]
 
 
 def live_table(

@@ -46,6 +46,10 @@ class LastSeasonCard(LastSeason):
 class MastersScreen(Screen, Badged):
     server_time: datetime
     """Count down from this, not from the device's clock."""
+    refresh_after: int
+    """The seconds until this is worth asking again: 60 at most, since the standings move."""
+    seat_refresh_after: int
+    """The same, up to 3600, for a client that only watches for an invitation, an offer or `your_table`."""
     time_zone: str
     """Of every `local` time in the reply."""
     player_id: str

@@ -128,10 +128,18 @@ def unchanged(key: Key, seen: Item | None) -> Check:
 
 
 class Store:
-    def __init__(self, client: Any, table: str, sleep: Callable[[float], None] = time.sleep) -> None:
+    def __init__(
+        self,
+        client: Any,
+        table: str,
+        sleep: Callable[[float], None] = time.sleep,
+        kept: Callable[[], dict[Key, Item | None]] = dict,
+    ) -> None:
+        """`kept` gives the items that `SharedReads` has in memory. A write drops its own from them."""
         self.client = client
         self.table = table
         self._sleep = sleep
+        self._kept = kept
 
     def get(self, key: Key) -> Item | None:
         reply = self._call("get_item", TableName=self.table, Key=_encode(key._asdict()), ConsistentRead=True)
@@ -207,6 +215,9 @@ class Store:
             if failed:
                 raise ConditionFailed(failed) from None
             raise
+        finally:
+            for write in writes:
+                self._kept().pop(write.key, None)
 
     def load(self, key: Key, model: type[V]) -> V | None:
         return parse_if_found(model, self.get(key))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from chalicelib.core.aws.store import Item, Key, Seen, Write, parse, save
 from chalicelib.core.events import MAX_ID_LENGTH, Erase, Player, Weekday
-from chalicelib.core.system import RecentCache, System
+from chalicelib.core.system import System
 from chalicelib.core.values import Document, Value
 
 PERSONAL_FIELDS = ("name", "email")
@@ -20,9 +20,6 @@ class Profile(Value):
     locale: str | None = None
     time_zone: str | None = None
     vip_weekdays: tuple[Weekday, ...] = ()
-
-
-_RECENT_PROFILES = RecentCache[str, Profile]()
 
 
 class Given(NamedTuple):
@@ -82,18 +79,13 @@ def profiles_of(system: System, ids: Iterable[str]) -> dict[str, Profile]:
 
 def recent_profiles_of(system: System, ids: Collection[str]) -> dict[str, Profile]:
     """For a page that everyone opens: a profile may be a few seconds old."""
-    known = _RECENT_PROFILES.of(system)
-    kept = {player_id: known.get(player_id) for player_id in ids}
-    read = profiles_of(system, (player_id for player_id, profile in kept.items() if profile is None))
-    known.update(read)
-    return {player_id: profile or read[player_id] for player_id, profile in kept.items()}
+    return profiles_of(system.shared(), ids)
 
 
 def profile_writes(
     system: System, event: Player | Erase, *, voiding: bool, seen: Seen | None = None
 ) -> list[Write]:
     key = profile_key(event.player_id)
-    _RECENT_PROFILES.of(system).pop(event.player_id, None)
     item = system.store.recall(key, seen)
     history = _history_in(item)
     return [save(key, history.without(event.id) if voiding else history.including(event), item)]

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple, TypeVar, cast
 
 from chalicelib.core.aws.store import Key, parse
-from chalicelib.core.system import Cache, RecentCache, System
+from chalicelib.core.system import Cache, System
 from chalicelib.core.values import Document, Value
 from chalicelib.tournament.finals.weekend import Weekend, weekend_key
 from chalicelib.tournament.players.badges import Badged
@@ -17,7 +17,6 @@ PODIUMS_KEY = Key("SYSTEM", "PODIUMS")
 
 Reply = TypeVar("Reply", bound=Value)
 
-_WORN = RecentCache[Key, dict[str, Metal]]()
 _FINALISTS = Cache[int, frozenset[str]]()
 
 
@@ -69,14 +68,11 @@ def anchor_of(system: System, keepsakes: Sequence[Award]) -> Metal | None:
 
 def worn_anchors(system: System) -> dict[str, Metal]:
     """`anchor_of` for everyone who has one. Its two requests are shared by all readers for a few seconds."""
-    recent = _WORN.of(system)
-    if PODIUMS_KEY not in recent:
-        podiums = _podiums(system)
-        worn = [podium for podium in podiums if podium.season >= _worn_since(podiums)]
-        medals = [award for past in _with_medallists(system, worn) for award in past.medallists]
-        best_last = sorted(medals, key=lambda award: -award.place)
-        recent[PODIUMS_KEY] = {award.player_id: METALS[award.place] for award in best_last}
-    return recent[PODIUMS_KEY]
+    shared = system.shared()
+    podiums = _podiums(shared)
+    worn = [podium for podium in podiums if podium.season >= _worn_since(podiums)]
+    medals = [award for past in _with_medallists(shared, worn) for award in past.medallists]
+    return {award.player_id: METALS[award.place] for award in sorted(medals, key=lambda award: -award.place)}
 
 
 def with_anchors(system: System, reply: Reply) -> Reply:

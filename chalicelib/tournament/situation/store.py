@@ -1,19 +1,23 @@
-"""Reading a situation. It stores nothing, and gathers other features' items into as few calls as it can."""
+"""Reading a situation. It stores nothing, and of a player who only looks on it reads the profile alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
-from chalicelib.core.aws.store import Item, Key, parse_if_found
+from chalicelib.core.aws.store import Item, Key, Store, parse_if_found
 from chalicelib.core.seasons import first_season, invitations_at, running_season
-from chalicelib.core.system import Cache, RecentCache, System
+from chalicelib.core.system import Cache, System
 from chalicelib.core.uptime import UPTIME, Uptime, as_it_stands
-from chalicelib.tables.store import OpenTable, listing_key
+from chalicelib.tables.entries import Seat
+from chalicelib.tables.store import OpenTable
+from chalicelib.tournament.finals.rehearsals import REHEARSALS, Rehearsals
 from chalicelib.tournament.finals.weekend import Weekend, weekend_key
 from chalicelib.tournament.players.flags import flags_in, flags_key
-from chalicelib.tournament.players.profiles import Profile, profile_in, profile_key
+from chalicelib.tournament.players.profiles import Profile, profile_in, profile_key, recent_profiles_of
 from chalicelib.tournament.prizes.awards import Award, award_key
 from chalicelib.tournament.qualifying.service import final_place
-from chalicelib.tournament.roster.deadlines import as_of, as_shown
+from chalicelib.tournament.qualifying.snapshots import head_of, newest
+from chalicelib.tournament.roster.deadlines import as_shown
 from chalicelib.tournament.roster.model import SEATS, Roster
 from chalicelib.tournament.roster.plan import Plan, plan_key
 from chalicelib.tournament.roster.store import roster_key
@@ -21,82 +25,130 @@ from chalicelib.tournament.situation.model import Finals as Finals
 from chalicelib.tournament.situation.model import Situation
 
 _SETTLED = Cache[int, Finals]()
-_RECENT = RecentCache[int, Finals]()
-_RECENT_PLANS = RecentCache[int, Plan | None]()
+
+
+class Outlook(NamedTuple):
+    situation: Situation
+    profile: Profile
+    finals: dict[int, Finals]
+    """Of the last two seasons, since postponed finals can overrun into the season after next."""
+    has_part_in: list[int]
+    """Those of them in which the player has a seat, or may soon have one."""
+    rehearsal: Weekend | None
+    """Only for its own players, while it runs."""
+
+    @property
+    def weekends(self) -> list[Weekend]:
+        return [weekend for _, weekend in self.finals.values() if weekend]
 
 
 def load_situation(system: System, player_id: str) -> tuple[Situation, Profile]:
-    """One batch holds all that is needed."""
-    running = running_season(system)
-    # Postponed finals can overrun into the night after the next season's end.
-    ended = [season for season in (running - 1, running - 2) if season >= first_season(system)]
-    known = {season: _known(system, season, player_id) for season in ended}
-    shared = [key(season) for season in ended if not known[season] for key in (roster_key, weekend_key)]
-    own = [
-        profile_key(player_id),
-        flags_key(player_id),
-        *(award_key(season, player_id) for season in ended[:1]),
-    ]
-    plans = _RECENT_PLANS.of(system)
-    unread = [season for season in (*ended[:1], max(running, first_season(system))) if season not in plans]
-    items = system.store.get_many([*own, *shared, *[UPTIME] * bool(shared), *map(plan_key, unread)])
-    plans |= {season: parse_if_found(Plan, items.get(plan_key(season))) for season in unread}
-    finals = {season: known[season] or _remembered(system, season, items) for season in ended}
-    season = _in_view(finals, player_id) or first_season(system)
+    return load_outlook(system, player_id)[:2]
+
+
+def load_outlook(system: System, player_id: str) -> Outlook:
+    """The finals come from the shared reads. Only whoever has a part in them reads them anew."""
+    running, first, now = running_season(system), first_season(system), system.now()
+    ended, shared = [n for n in (running - 1, running - 2) if n >= first], system.shared_reads()
+    plans = map(plan_key, (*ended[:1], max(running, first)))
+    items = shared.get_many([*_keys(system, ended), *plans, REHEARSALS], anew=[profile_key(player_id)])
+    finals = {n: _stored(system, n, items) for n in ended}
+    has_part_in = [n for n in ended if _has_part(system, n, finals[n].roster, player_id)]
+    unlocked = [n for n, (roster, _) in finals.items() if roster and not roster.locked]
+
+    # In a round there is nothing to answer, and a finalist's screen asks every few seconds.
+    own = [n for n in has_part_in if not ((weekend := finals[n].weekend) and weekend.under_way)]
+    anew = [*_keys(system, own), *(award_key(n, player_id) for n in own)]
+    if own or any(_place(system, n, player_id) for n in unlocked):
+        anew.append(flags_key(player_id))
+    items |= shared.get_many([UPTIME] if unlocked else [], anew)
+    finals |= {n: _stored(system, n, items) for n in own}
+    for n, (roster, weekend) in finals.items():
+        if roster and not roster.locked:
+            uptime = as_it_stands(system, shared.load(UPTIME, Uptime))
+            finals[n] = Finals(as_shown(roster, uptime, now), weekend)
+
+    season = _in_view(finals, player_id) or first
     roster, weekend = finals.get(season, (None, None))
-    invited_next, now = season + (roster is not None), system.now()
+    invited_next = season + (roster is not None)
     situation = Situation(
         player_id,
         now,
         season,
         invitations_at(system, invited_next),
-        roster and as_of(roster, now),
+        roster,
         weekend,
         parse_if_found(Award, items.get(award_key(season, player_id))),
         flags_in(items.get(flags_key(player_id))).at(now),
-        plan=plans.get(invited_next),
+        plan=parse_if_found(Plan, items.get(plan_key(invited_next))),
     )
     if situation.may_be_reserve:
         situation = replace(situation, season_place=final_place(system, season, player_id))
-    return situation, profile_in(items.get(profile_key(player_id)))
+    profile = profile_in(items.get(profile_key(player_id)))
+    return Outlook(situation, profile, finals, has_part_in, _rehearsal(shared, player_id))
+
+
+def tables_in_play(weekend: Weekend) -> list[OpenTable]:
+    """By the weekend's word, and so without tokens. The engine's own list is not for a crowd to read."""
+    return [
+        OpenTable(
+            id=table.id,
+            season=weekend.season,
+            round=current.number,
+            seats=tuple(Seat(player, bot=player not in weekend.humans) for player in table.seats),
+            task_token="",
+        )
+        for current in filter(None, [weekend.under_way])
+        for table in current.tables
+        if not table.outcome
+    ]
 
 
 def load_own_table(system: System, situation: Situation) -> tuple[OpenTable, dict[str, Profile]] | None:
-    """The player's table while it is open, with its players' profiles: one request, or none."""
-    under_way = situation.weekend and situation.weekend.under_way
-    if not under_way or situation.disqualified or not (seating := under_way.table_of(situation.player_id)):
-        return None
-    items = system.store.get_many([listing_key(seating.id), *map(profile_key, seating.seats)])
-    table = parse_if_found(OpenTable, items.get(listing_key(seating.id)))
-    return (table, {id_: profile_in(items.get(profile_key(id_))) for id_ in seating.seats}) if table else None
+    """The player's table while it is in play, with its players' profiles."""
+    for table in tables_in_play(situation.weekend) if situation.weekend else ():
+        if Seat(situation.player_id) in table.seats and not situation.disqualified:
+            return table, recent_profiles_of(system, [seat.player_id for seat in table.seats])
+    return None
 
 
-def _known(system: System, season: int, player_id: str) -> Finals | None:
-    """So that a crowd makes no hot key: settled finals for good, and others for a few seconds."""
-    settled, lately = _SETTLED.of(system).get(season), _RECENT.of(system).get(season)
-    if not settled and lately and lately.roster and _only_looks_on(system, lately.roster, player_id):
-        return lately
-    return settled
+def _keys(system: System, seasons: Iterable[int]) -> Iterator[Key]:
+    return (key(n) for n in seasons if n not in _SETTLED.of(system) for key in (roster_key, weekend_key))
 
 
-def _only_looks_on(system: System, roster: Roster, player_id: str) -> bool:
-    """Whoever is on the roster, or may be offered a seat next, must see a change at once."""
-    if roster.claim_of(player_id) or roster.first_reserve(player_id):
-        return False
-    place = None if roster.locked else final_place(system, roster.season, player_id)
-    return place is None or place > roster.reached + SEATS
-
-
-def _remembered(system: System, season: int, items: Mapping[Key, Item]) -> Finals:
-    roster, weekend = (
+def _stored(system: System, season: int, items: Mapping[Key, Item]) -> Finals:
+    roster, weekend = finals = _SETTLED.of(system).get(season) or Finals(
         parse_if_found(Roster, items.get(roster_key(season))),
         parse_if_found(Weekend, items.get(weekend_key(season))),
     )
-    uptime = as_it_stands(system, parse_if_found(Uptime, items.get(UPTIME)))
-    finals = _RECENT.of(system)[season] = Finals(roster and as_shown(roster, uptime, system.now()), weekend)
     if roster and roster.locked and weekend and weekend.settled:
         _SETTLED.of(system)[season] = finals
     return finals
+
+
+def _has_part(system: System, season: int, roster: Roster | None, player_id: str) -> bool:
+    claim = roster.claim_of(player_id) if roster else None
+    if roster and roster.locked:
+        return bool(claim and claim.holds_seat)
+    if roster and (claim or roster.first_reserve(player_id)):
+        return True
+    # The shared copy may be from just before their invitation or offer.
+    place = system.now() >= invitations_at(system, season) and _place(system, season, player_id)
+    return bool(place and place <= (roster.reached if roster else SEATS) + SEATS)
+
+
+def _rehearsal(shared: Store, player_id: str) -> Weekend | None:
+    running = (shared.load(REHEARSALS, Rehearsals) or Rehearsals()).running
+    return (
+        shared.load(weekend_key(running.season), Weekend)
+        if running and player_id in running.players
+        else None
+    )
+
+
+def _place(system: System, season: int, player_id: str) -> int | None:
+    index = newest(system, season, head_of(system, season, may_lag=True)).index_of(player_id)
+    return None if index is None else index + 1
 
 
 def _in_view(finals: Mapping[int, Finals], player_id: str) -> int | None:
