@@ -17,6 +17,10 @@ from aws_cdk import aws_s3_deployment as upload
 from constructs import Construct
 
 from chalicelib.api.routes.index import ALL_ROUTES
+from chalicelib.api.routing import Operation
+from chalicelib.api.screens.reader import Reading
+from chalicelib.core.i18n.languages import LANGUAGES
+from chalicelib.core.values import Value
 from infra.app_links import app_link_files
 from infra.common import accept, accept_wildcard, log_group, zone_of
 from infra.package import ROOT
@@ -33,6 +37,10 @@ def _page_behavior(
         viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
         response_headers_policy=headers,
     )
+
+
+def _has_words(operation: Operation) -> bool:
+    return issubclass(operation.models.get("query", Value), Reading)
 
 
 class Front(Construct):
@@ -79,29 +87,53 @@ class Front(Construct):
 
     def _api_behaviors(self, origin: cloudfront.IOrigin) -> dict[str, cloudfront.BehaviorOptions]:
         """First the reads that are the same for everyone: with no token in their key, all share one copy."""
-        shared = cloudfront.BehaviorOptions(
+        behavior = partial(
+            cloudfront.BehaviorOptions,
             origin=origin,
             viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.HTTPS_ONLY,
             response_headers_policy=self._headers,
-            allowed_methods=cloudfront.AllowedMethods.ALLOW_GET_HEAD_OPTIONS,
-            cache_policy=self._cache("shared", "Accept-Language"),
         )
-        personal = cloudfront.BehaviorOptions(
-            origin=origin,
-            viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.HTTPS_ONLY,
-            response_headers_policy=self._headers,
+        shared = partial(behavior, allowed_methods=cloudfront.AllowedMethods.ALLOW_GET_HEAD_OPTIONS)
+        personal = partial(
+            behavior,
             allowed_methods=cloudfront.AllowedMethods.ALLOW_ALL,
             cache_policy=self._cache("personal", "Accept-Language", "Authorization"),
             origin_request_policy=cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
         )
-        operations = [operation for routes in ALL_ROUTES for operation in routes.operations]
-        patterns = [(re.sub(r"\{\w+\}", "*", each.path), each.who == "anyone") for each in operations]
-        public = sorted(pattern for pattern, is_public in patterns if is_public)
+        by_language = [self._by_language()]
+        worded = shared(
+            cache_policy=self._cache("shared", "Accept-Language"), function_associations=by_language
+        )
+        wordless = shared(cache_policy=self._cache("wordless"))
+        operations = {
+            re.sub(r"\{\w+\}", "*", each.path): each for routes in ALL_ROUTES for each in routes.operations
+        }
+        public = {
+            pattern: worded if _has_words(each) else wordless
+            for pattern, each in sorted(operations.items())
+            if each.who == "anyone"
+        }
         # The first match wins, and `*` matches slashes too.
         beneath = [
-            own for own, is_public in patterns if not is_public and any(fnmatchcase(own, p) for p in public)
+            own for own in operations if own not in public and any(fnmatchcase(own, p) for p in public)
         ]
-        return dict.fromkeys(beneath, personal) | dict.fromkeys(public, shared) | {"/v1/*": personal}
+        home = personal(function_associations=by_language)
+        return dict.fromkeys(beneath, personal()) | public | {"/v1/home": home, "/v1/*": personal()}
+
+    def _by_language(self) -> cloudfront.FunctionAssociation:
+        code = (
+            f"var LANGUAGES = {json.dumps(LANGUAGES)};\n{(ROOT / 'infra/by_language.js').read_text('utf-8')}"
+        )
+        function = cloudfront.Function(
+            self,
+            "ByLanguage",
+            function_name=f"{self._stage.prefix}-by-language",
+            code=cloudfront.FunctionCode.from_inline(code),
+            runtime=cloudfront.FunctionRuntime.JS_2_0,
+        )
+        return cloudfront.FunctionAssociation(
+            function=function, event_type=cloudfront.FunctionEventType.VIEWER_REQUEST
+        )
 
     def _cache(self, name: str, *key_headers: str) -> cloudfront.CachePolicy:
         return cloudfront.CachePolicy(
@@ -112,7 +144,7 @@ class Front(Construct):
             min_ttl=Duration.seconds(0),
             default_ttl=Duration.seconds(0),
             max_ttl=Duration.days(1),
-            header_behavior=cloudfront.CacheHeaderBehavior.allow_list(*key_headers),
+            header_behavior=cloudfront.CacheHeaderBehavior.allow_list(*key_headers) if key_headers else None,
             query_string_behavior=cloudfront.CacheQueryStringBehavior.all(),
             enable_accept_encoding_brotli=True,
             enable_accept_encoding_gzip=True,

@@ -184,8 +184,11 @@ def test_public_reads_share_one_cached_copy_and_nothing_else_does(stack, operati
     cache = stack.all("CloudFront::CachePolicy")[behavior["CachePolicyId"]]["CachePolicyConfig"]
     key = cache["ParametersInCacheKeyAndForwardedToOrigin"]
     assert operation.method in behavior["AllowedMethods"]
-    assert ("Authorization" in key["HeadersConfig"]["Headers"]) == (operation.who != "anyone")
-    assert "Accept-Language" in key["HeadersConfig"]["Headers"]
+    headers = key["HeadersConfig"].get("Headers", [])
+    assert ("Authorization" in headers) == (operation.who != "anyone")
+    worded = "language" in operation.models["return"].model_fields or "announcement" in path
+    if operation.who in ("anyone", "optional"):
+        assert ("Accept-Language" in headers) == ("FunctionAssociations" in behavior) == worded
     assert key["QueryStringsConfig"]["QueryStringBehavior"] == "all"
     assert cache["MinTTL"] == cache["DefaultTTL"] == 0
 
