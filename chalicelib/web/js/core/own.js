@@ -4,8 +4,8 @@ import { asPlayer, reader } from "./api.js";
 import { signedIn } from "./session.js";
 import { setServerTime } from "./time.js";
 
-const [NEAR_PLAY_MS, WITH_SEAT_MS, OTHERWISE_MS] = [5000, 60_000, 300_000];
-let [asked, answered, timer] = [0, 0, null];
+const RETRY_SECONDS = 20;
+let [asked, answered, pause, timer] = [0, 0, RETRY_SECONDS, null];
 
 /** The `seat` of /v1/me, or null. "masters:own" tells of each new one. */
 export let ownSeat = null;
@@ -15,7 +15,7 @@ export function followOwnSeat() {
     [ownSeat, answered] = [null, ++asked];
     dispatchEvent(new Event("masters:own"));
   });
-  for (const event of ["masters:session", "masters:redraw", "masters:seat", "online"])
+  for (const event of ["masters:session", "masters:redraw", "masters:seat", "masters:wake", "online"])
     addEventListener(event, refreshOwnSeat);
   document.addEventListener("visibilitychange", () => document.hidden || refreshOwnSeat());
   refreshOwnSeat();
@@ -28,17 +28,10 @@ export async function refreshOwnSeat() {
   // The screen itself tells of a failure, so this only keeps what it has.
   const me = await asPlayer("GET", `/v1/me?${reader()}`).catch(() => null);
   if (me && turn > answered) {
-    [ownSeat, answered] = [me.seat, turn];
+    [ownSeat, answered, pause] = [me.seat, turn, me.seat_refresh_after ?? RETRY_SECONDS];
     setServerTime(me.server_time);
     dispatchEvent(new Event("masters:own"));
   }
-  if (turn === asked) timer = setTimeout(refreshOwnSeat, pause());
-}
-
-/** Only the 18 ask often. One who is out may yet be called back, if the round is replayed. */
-function pause() {
-  if (!ownSeat) return 4 * NEAR_PLAY_MS;
-  const { state, phase } = ownSeat;
-  if (state === "playing" || (state === "confirmed" && phase === "locked")) return NEAR_PLAY_MS;
-  return ["invited", "offered", "confirmed", "out"].includes(state) ? WITH_SEAT_MS : OTHERWISE_MS;
+  const seconds = me ? pause : Math.min(pause, RETRY_SECONDS);
+  if (turn === asked) timer = setTimeout(refreshOwnSeat, seconds * 1000);
 }

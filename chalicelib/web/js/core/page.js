@@ -6,13 +6,19 @@ import { Failure } from "./http.js";
 import { t } from "./i18n.js";
 import { forThisTab } from "./saved.js";
 
-const RETRY_SECONDS = 5;
+const [RETRY_SECONDS, LONGEST_RETRY_SECONDS] = [5, 40];
+/** After a refusal, which has no `refresh_after`. */
+const UNTOLD_SECONDS = 20;
 const PATIENCE_MS = 250;
 const main = document.getElementById("main");
 let lastEntry = null;
 
 // The browser would scroll back before the screen has loaded, when there is nothing to scroll to.
 history.scrollRestoration = "manual";
+
+/** Spread out, or a crowd that was turned away would come back together. */
+const backOff = (failures) =>
+  Math.min(RETRY_SECONDS * 2 ** (failures - 1), LONGEST_RETRY_SECONDS) * (0.5 + Math.random() / 2);
 
 export class Page {
   #visit = new AbortController();
@@ -57,11 +63,12 @@ export class Page {
 
   /**
    * Hands what `load` gives to `use`: now, and again every `seconds` while the page is in view.
+   * `seconds` may be a function of what was loaded. Without it, one load is all.
    * Once something is shown, a failure leaves it there. Until then it fills the screen, or goes to `failed`.
    * Returns a function that loads at once.
    */
   follow(load, use, seconds = 0, failed = (failure, retry) => this.#draw(failureBox(failure, retry))) {
-    let [shown, latest, timer] = [false, 0, null];
+    let [shown, latest, failures, timer] = [false, 0, 0, null];
     const spinner = this.later(PATIENCE_MS, () => {
       if (this.#shown) return;
       if (this.again) main.ariaBusy = true;
@@ -77,7 +84,9 @@ export class Page {
       clearTimeout(spinner);
       clearTimeout(timer);
       const { data, failure } = outcome;
-      const wait = failure?.passing ? RETRY_SECONDS : seconds;
+      const told = typeof seconds === "function" ? (data && seconds(data)) || UNTOLD_SECONDS : seconds;
+      failures = failure?.passing ? failures + 1 : 0;
+      const wait = failures ? backOff(failures) : told;
       if (wait) timer = this.later(wait * 1000, () => document.hidden || refresh());
       this.#stale[failure && shown ? "add" : "delete"](refresh);
       notify(this.#stale.size ? t("error.stale") : null, "stale");
@@ -87,7 +96,7 @@ export class Page {
       use(data);
     };
     const wake = () => document.hidden || (shown && !seconds) || refresh();
-    addEventListener("online", wake, { signal: this.signal });
+    for (const event of ["online", "masters:wake"]) addEventListener(event, wake, { signal: this.signal });
     document.addEventListener("visibilitychange", wake, { signal: this.signal });
     refresh();
     return refresh;

@@ -4,7 +4,9 @@ import { h } from "./dom.js";
 import { locale, t } from "./i18n.js";
 
 export const BUCHAREST = "Europe/Bucharest";
-let ahead = 0;
+/** A hidden tab's timers may be a minute apart. */
+const JUMP_MS = 90_000;
+let [ahead, tickedAt] = [0, Date.now()];
 
 export function setServerTime(instant) {
   ahead = Date.parse(instant) - Date.now();
@@ -43,7 +45,11 @@ function left(instant, form) {
   return t(minutes ? "time.minutes" : "time.seconds", { minutes, seconds: seconds % 60 });
 }
 
+// "masters:wake" tells that time has jumped: timers stand still while a device sleeps, and a sandbox leaps.
 setInterval(() => {
+  const jumped = now() - tickedAt > JUMP_MS;
+  tickedAt = now();
+  if (jumped) dispatchEvent(new Event("masters:wake"));
   for (const element of document.querySelectorAll(".countdown")) {
     const text = left(element.dataset.until, element.dataset.form);
     if (element.textContent !== text) element.textContent = text;

@@ -14,7 +14,8 @@ import { tableLink } from "../table/listing.js";
 const BAD_NEWS = ["out", "removed", "expired", "cancelled"];
 
 export function home(page) {
-  page.follow(loadHome, (data) => page.show(view(data)), 20);
+  const show = (data) => page.show(view(data));
+  page.follow(loadHome, show, (data) => data.refresh_after);
 }
 
 export async function loadHome() {

@@ -14,7 +14,7 @@ import { loadRules, prizes, rules, winners } from "./reading.js";
 import { seatPanel } from "./seat.js";
 import { standings, weeks } from "./standings.js";
 
-const REFRESH_SECONDS = 20;
+const TAB_SECONDS = 60;
 /** The two halves appear together, unless one is this much slower. */
 const TOGETHER_MS = 1500;
 
@@ -29,19 +29,19 @@ export function masters(page, name) {
   let patient = true;
 
   /** Each half loads and fails by itself, so that neither can blank the other. */
-  function half(load) {
+  function half(load, seconds) {
     const state = {};
     const settle = (outcome) => {
       Object.assign(state, { settled: true }, outcome);
       draw();
     };
     const [use, failed] = [(data) => settle({ data, failure: null }), (failure) => settle({ failure })];
-    state.refresh = page.follow(load, use, REFRESH_SECONDS, failed);
+    state.refresh = page.follow(load, use, seconds, failed);
     return state;
   }
   const loadOwn = () => Promise.all([loadMe(season), loadRules().catch(() => null)]);
-  const own = signedIn() ? half(loadOwn) : { settled: true };
-  const tab = half(() => TABS[chosen].load(page.query));
+  const own = signedIn() ? half(loadOwn, ([me]) => me.refresh_after) : { settled: true };
+  const tab = half(() => TABS[chosen].load(page.query), TAB_SECONDS);
   page.later(TOGETHER_MS, () => {
     patient = false;
     if (!own.settled || !tab.settled) draw();

@@ -20,6 +20,8 @@ import { leaveForSuccessor, loadListing, replayLink, tableResult, weekendLink } 
 import { botMark, signed } from "./scoreboard.js";
 
 const LISTING_SECONDS = 5;
+/** The crowd is large, and while their table plays only the race beside it can change. */
+const SPECTATOR_SECONDS = 20;
 
 export function liveTable(page, season, id) {
   let [listing, connection, frame] = [null, null, null];
@@ -46,7 +48,7 @@ export function liveTable(page, season, id) {
       connection ??= new Connection(listing, page.signal, changed);
       draw();
     },
-    LISTING_SECONDS,
+    () => (connection && isWatching(connection) ? SPECTATOR_SECONDS : LISTING_SECONDS),
   );
   addEventListener("masters:own", () => connection && draw(), { signal: page.signal });
   const announcement = followAnnouncement(page, () => connection && draw());
@@ -75,6 +77,8 @@ export function liveTable(page, season, id) {
   }
 }
 
+const isWatching = ({ state, you, table }) =>
+  state === "open" && !you && ["bidding", "playing"].includes(table.phase);
 const roundOf = ({ finals, round }) => finals.rounds[round - 1];
 const whyNotNow = (listing) => t(roundOf(listing).stopped ? "round.stopped" : "table.not_open");
 const startOf = (listing) => whenItStarts(listing.finals, roundOf(listing));
