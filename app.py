@@ -30,7 +30,9 @@ def advance(system: System, event: Any) -> None:
     """Every schedule's target."""
     from chalicelib.ops.health import publish_metrics
     from chalicelib.tournament.advance import advance
+    from chalicelib.tournament.read_once import reading_once
 
+    system = reading_once(system)
     try:
         advance(system)
     finally:

@@ -22,7 +22,7 @@ class DraftStore(Store):
         return self._drafts.get(key) or self._real.get(key)
 
     def write(self, *writes: Write) -> None:
-        self._drafts |= {w.key: {**w.attributes, **w.key._asdict()} for w in writes if isinstance(w, Put)}
+        self._drafts |= {w.key: w.item for w in writes if isinstance(w, Put)}
 
 
 def draft_of(system: System) -> System:

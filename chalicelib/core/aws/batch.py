@@ -61,7 +61,7 @@ def _write_some(
             break
         answers.append(answer)
         writes = more
-        seen |= {write.key: _left_by(write) for write in own if not isinstance(write, Check)}
+        seen |= {w.key: w.item if isinstance(w, Put) else None for w in own if not isinstance(w, Check)}
     if writes:  # An operator's store audits any call.
         store.write(*writes.values())
     return answers
@@ -70,10 +70,6 @@ def _write_some(
 def _following(first: Write | None, then: Write) -> Write:
     """A transaction takes one action on an item: the last, on the condition of the first."""
     return replace(then, condition=first.condition, values=first.values) if first else then
-
-
-def _left_by(write: Write) -> Item | None:
-    return {**write.attributes, **write.key._asdict()} if isinstance(write, Put) else None
 
 
 def _fits(writes: Sequence[Write]) -> bool:

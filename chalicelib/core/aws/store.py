@@ -69,6 +69,10 @@ class Put(Write):
     action = "Put"
     attributes: Mapping[str, Any]
 
+    @property
+    def item(self) -> Item:
+        return {**self.attributes, **self.key._asdict()}
+
 
 @dataclass(frozen=True)
 class Update(Write):
@@ -274,7 +278,7 @@ class Store:
         request: dict[str, Any] = {"TableName": self.table}
         values, expression = dict(write.values), ""
         if isinstance(write, Put):
-            request["Item"] = _encode({**write.attributes, **write.key._asdict(), "format": FORMAT})
+            request["Item"] = _encode(write.item | {"format": FORMAT})
         else:
             request["Key"] = _encode(write.key._asdict())
         if isinstance(write, Update):

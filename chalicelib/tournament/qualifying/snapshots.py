@@ -23,6 +23,7 @@ from chalicelib.core.values import Document
 from chalicelib.tournament.qualifying.contenders import NO_FLOORS, Contenders
 from chalicelib.tournament.qualifying.ranking import Ranking, Row, WeekRow
 
+HEAD = "STANDINGS"
 SNAPSHOTS_KEPT = 4
 BINARY = "application/octet-stream"
 CURSOR_EXPIRED = Error(NotNow, "cursor_expired", "That listing is too old: start from its first page.")
@@ -69,7 +70,7 @@ OPENED = Cache[str, Snapshot]()
 
 
 def head_key(season: int) -> Key:
-    return Key(f"SEASON#{season}", "STANDINGS")
+    return Key(f"SEASON#{season}", HEAD)
 
 
 def first_head(system: System, season: int) -> Head:
