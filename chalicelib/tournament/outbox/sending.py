@@ -21,6 +21,8 @@ from chalicelib.tournament.outbox.mail import LATE_AFTER, TAG, Mail, State, belo
 
 IN_HAND_FOR = timedelta(minutes=5)
 """The length of a sender's lease on a mail."""
+START_IN_HAND_FOR = timedelta(minutes=2)
+"""On the mail that tells when to play, which may be only 15 minutes off."""
 SETBACKS_PER_RUN = 3
 THROTTLED_TRIES = 3
 FEW_PLAYERS = 2
@@ -86,11 +88,12 @@ def _is_free(system: System, mail: Mail) -> bool:
 
 def _try(system: System, mail: Mail, compose: Compose, ses_works: Callable[[], bool]) -> Mail | None:
     sender, now = uuid4().hex, system.now()
+    lease = START_IN_HAND_FOR if mail.kind == "start" else IN_HAND_FOR
 
     def take(stored: Mail) -> Mail:
         if not _is_free(system, stored):
             return stored
-        return stored.but(sender=sender, tries=stored.tries + 1, tried_at=now, retry_at=now + IN_HAND_FOR)
+        return stored.but(sender=sender, tries=stored.tries + 1, tried_at=now, retry_at=now + lease)
 
     mail = update(system, mail, take)
     if mail.sender != sender:

@@ -84,8 +84,11 @@ def load_outlook(system: System, player_id: str) -> Outlook:
     )
     if situation.may_be_reserve:
         situation = replace(situation, season_place=final_place(system, season, player_id))
-    profile = profile_in(items.get(profile_key(player_id)))
-    return Outlook(situation, profile, finals, has_part_in, _rehearsal(shared, player_id))
+    rehearsal = _rehearsal(shared, player_id)
+    if rehearsal and not (situation.claim and situation.claim.unanswered):  # A real call comes first.
+        roster = shared.load(roster_key(rehearsal.season), Roster)
+        situation = Situation(player_id, now, rehearsal.season, roster=roster, weekend=rehearsal)
+    return Outlook(situation, profile_in(items.get(profile_key(player_id))), finals, has_part_in, rehearsal)
 
 
 def tables_in_play(weekend: Weekend) -> list[OpenTable]:
@@ -139,11 +142,9 @@ def _has_part(system: System, season: int, roster: Roster | None, player_id: str
 
 def _rehearsal(shared: Store, player_id: str) -> Weekend | None:
     running = (shared.load(REHEARSALS, Rehearsals) or Rehearsals()).running
-    return (
-        shared.load(weekend_key(running.season), Weekend)
-        if running and player_id in running.players
-        else None
-    )
+    if running and player_id in running.players:
+        return shared.load(weekend_key(running.season), Weekend)
+    return None
 
 
 def _place(system: System, season: int, player_id: str) -> int | None:

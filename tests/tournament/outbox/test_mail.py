@@ -148,9 +148,12 @@ def test_a_sender_that_dies_with_the_mail_in_hand_does_not_lose_it(post):
     def die(_):
         raise SystemExit
 
-    with pytest.raises(SystemExit):
-        send_owed(post.system, die)
-    assert (post.send(), post.send(5 * MINUTE)) == (0, 1)
+    post.system.store.write(mail.owe_mail("start", 3, "p1", post.system.now()))
+    for _ in range(2):
+        with pytest.raises(SystemExit):
+            send_owed(post.system, die)
+    # A start time may be minutes away, so its mail waits less.
+    assert (post.send(), post.send(2 * MINUTE), post.send(3 * MINUTE)) == (0, 1, 2)
 
 
 @one_emulator

@@ -67,6 +67,13 @@ def test_it_plays_a_whole_weekend_and_leaves_nothing_behind(masters):
     assert (len(open_tables(masters.system)), masters.engine_tasks()) == (3, 2)
     assert public_screens(masters) == screens
 
+    named, other = (masters.runtime.request("GET", "/v1/me", player=id_).json for id_ in ("p01", "p03"))
+    seat = named["seat"]
+    assert (seat["title"], seat["your_table"]["season"]) == ("You have a seat in the rehearsal", N)
+    assert (named["seat_refresh_after"], other["seat"]["season"], other["seat"]["your_table"]) == (5, 3, None)
+    home = masters.runtime.request("GET", "/v1/home", player="p01").json
+    assert (home["your_table"], home["live_tables"]) == (seat["your_table"], [])
+
     letters = inbox(account)
     assert sorted(mail["To"] for mail in letters) == ["p01@example.com", "p02@example.com"]
     assert letters[0]["Subject"] == "Masters: You have a seat in the rehearsal"
@@ -82,6 +89,7 @@ def test_it_plays_a_whole_weekend_and_leaves_nothing_behind(masters):
     assert (record["state"], len(record["rounds"]), record["results"]) == ("completed", 5, [])
     assert (alarm(masters), masters.rewards(), masters.engine_tasks()) == ([], [], 0)
     assert public_screens(masters) == screens
+    assert masters.runtime.request("GET", "/v1/me", player="p01").json["seat"]["season"] == 3
     assert all("rehearsal" in mail["Subject"] for mail in inbox(account))
 
     wait(masters, 60)
