@@ -1,23 +1,36 @@
-"""The yardstick: a server that only hands each message to `websockets.broadcast`."""
+"""The yardsticks: a server that only passes each message on to all who watch.
+
+One sent to `/bare` goes to `websockets.broadcast`. One sent to `/floor` costs only a system call each.
+"""
 
 import argparse
 import asyncio
+import os
 from contextlib import suppress
 
 from websockets.asyncio.server import ServerConnection, broadcast, serve
 from websockets.exceptions import ConnectionClosed
+from websockets.frames import Frame, Opcode
 from websockets.http11 import Request, Response
 
 
 async def serve_bare(port: int) -> None:
     crowd: list[ServerConnection] = []
+    descriptors: list[int] = []
 
     async def handle(connection: ServerConnection) -> None:
-        if connection.request and connection.request.path == "/watch":
+        assert connection.request
+        if (path := connection.request.path) == "/watch":
             crowd.append(connection)
+            descriptors.append(connection.transport.get_extra_info("socket").fileno())
         with suppress(ConnectionClosed):
             async for event in connection:
-                broadcast(crowd, event)
+                if path == "/bare":
+                    broadcast(crowd, event)
+                else:
+                    frame = Frame(Opcode.TEXT, str(event).encode()).serialize(mask=False)
+                    for descriptor in descriptors:
+                        os.write(descriptor, frame)
 
     def health(connection: ServerConnection, request: Request) -> Response | None:
         return connection.respond(200, "ok") if request.path == "/health" else None

@@ -53,16 +53,12 @@ class Peer:
 
 
 class Crowd:
-    def __init__(self, peers: Iterable[Peer] = ()) -> None:
-        self._peers: dict[int, Peer] = {}
+    def __init__(self, peers: Iterable[Peer]) -> None:
+        self._peers = {peer.socket.fileno(): peer for peer in peers}
         self._epoll = select.epoll()
-        for peer in peers:
-            self.add(peer)
-
-    def add(self, peer: Peer) -> None:
-        peer.socket.setblocking(False)
-        self._peers[peer.socket.fileno()] = peer
-        self._epoll.register(peer.socket, select.EPOLLIN)
+        for peer in self._peers.values():
+            peer.socket.setblocking(False)
+            self._epoll.register(peer.socket, select.EPOLLIN)
 
     def hear(self, sent_at: float) -> dict[Peer, float]:
         """How long an event took to reach each."""

@@ -1,7 +1,8 @@
 """From a player sending a move to its reaching everyone: before a crowd, and while one rushes in.
 
 The engine and a bare `websockets` broadcast are processes of their own, each with its own crowd. They take
-turns: a player makes one move, then the bare server is sent the same event. Linux only.
+turns: a player makes one move, then the bare server is sent the same event, once for each yardstick.
+Linux only.
 """
 
 import argparse
@@ -14,11 +15,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.crowds import PATIENCE_SECONDS, Crowd, Peer
+from benchmarks.crowds import Crowd, Peer
 from benchmarks.engines import Process, running_engines
 from chalicelib.local.account import Account
 from chalicelib.local.emulators import AwsCall
@@ -47,13 +49,11 @@ class Match:
         self.players = [self._connect(token) for token in self._tokens]
         self.follow()
 
-    def send_move(self) -> float:
-        """Says when."""
+    def send_move(self) -> None:
         player, legal = self._on_turn
         move = json.dumps({"type": "move", "turn": self._turn, "move": legal[0]})
-        self.number, self._turn, sent_at = self.number + 1, self._turn + 1, time.monotonic()
+        self.number, self._turn = self.number + 1, self._turn + 1
         player.send(move)
-        return sent_at
 
     def reconnect(self) -> float:
         """How long a player takes to get their seat on a new connection."""
@@ -99,76 +99,80 @@ def new_match() -> Iterator[Match]:
         yield Match(account, engine)
 
 
+class Audience:
+    """A server's spectators."""
+
+    def __init__(self, server: Process, path: str, size: int) -> None:
+        self.server, before = server, _resident_kb(server)
+        self.spectators = [Peer(server.port, path) for _ in range(size)]
+        self.kb_each = (_resident_kb(server) - before) / size
+
+    def skip_to(self, number: int) -> None:
+        for peer in self.spectators:
+            peer.wait_for(f'"number":{number},'.encode())
+            peer.messages()
+
+
+class Timings:
+    """Of one way to reach an audience."""
+
+    def __init__(self, audience: Audience, crowd: Crowd) -> None:
+        self.delays: list[float] = []
+        self._audience, self._crowd = audience, crowd
+        self._sweeps: list[float] = []
+        self._cpu_ms: list[list[float]] = []
+
+    def take(self, send: Callable[[], object]) -> tuple[float, dict[Peer, float], str]:
+        """When it was sent, how long it took to reach each peer, and the event."""
+        time.sleep(PAUSE_SECONDS)
+        server, spectators = self._audience.server, self._audience.spectators
+        cpu_before, sent_at = _cpu_ms(server), time.monotonic()
+        send()
+        delays = self._crowd.hear(sent_at)
+        self._cpu_ms.append([now - was for now, was in zip(_cpu_ms(server), cpu_before, strict=True)])
+        self.delays += (heard := [delays[peer] for peer in spectators])
+        self._sweeps.append(max(heard) - min(heard))
+        for peer in spectators[1:]:
+            peer.unparsed = b""
+        return sent_at, delays, spectators[0].event()
+
+    def summary(self, bare: "Timings") -> str:
+        own, kernel = map(statistics.mean, zip(*self._cpu_ms, strict=True))
+        return (
+            f"{_spread(self.delays)} ({_p99(self.delays) / _p99(bare.delays):.2f} of bare); "
+            f"first to last {statistics.median(self._sweeps) * 1000:.1f} ms; "
+            f"CPU {own:.1f} ms in Python, {kernel:.1f} in the kernel"
+        )
+
+
 def measure_crowd(size: int, moves: int) -> None:
     with ExitStack() as stack:
         match = stack.enter_context(new_match())
-        bare = Process(["-m", "benchmarks.bare_broadcast"], {})
-        stack.callback(bare.kill)
-        bare.wait_until_healthy()
-        ours, theirs = Audience(match.engine, WATCH, size), Audience(bare, "/watch", size)
-        stack.callback(ours.crowd.close)
-        stack.callback(theirs.crowd.close)
+        server = Process(["-m", "benchmarks.bare_broadcast"], {})
+        stack.callback(server.kill)
+        server.wait_until_healthy()
+        ours, theirs = Audience(match.engine, WATCH, size), Audience(server, "/watch", size)
         match.sit_down()
         ours.skip_to(match.number)
-        for player in match.players:
-            ours.crowd.add(player)
-        trigger, to_store, to_players = Peer(bare.port, "/trigger"), [], []
-        trigger.messages()
+        engine = Timings(ours, stack.enter_context(closing(Crowd([*ours.spectators, *match.players]))))
+        their_crowd = stack.enter_context(closing(Crowd(theirs.spectators)))
+        bare, floor = Timings(theirs, their_crowd), Timings(theirs, their_crowd)
+        triggers = {bare: Peer(server.port, "/bare"), floor: Peer(server.port, "/floor")}
+        to_store, to_players = [], []
         gc.freeze()
         for _ in range(moves):
-            time.sleep(PAUSE_SECONDS)
-            delays, event = ours.hear(sent_at := match.send_move())
+            sent_at, delays, event = engine.take(match.send_move)
             to_store.append(match.stored_at - sent_at)
             to_players += [delays[player] for player in match.players]
             match.follow()
-            time.sleep(PAUSE_SECONDS)
-            sent_at = time.monotonic()
-            trigger.send(event)
-            assert theirs.hear(sent_at)[1] == event
-        print(f"{size:,} spectators, {moves} moves, load average {os.getloadavg()[0]:.1f}")
-        print(f"  stored   {_spread(to_store)}", f"  players  {_spread(to_players)}", sep="\n")
-        print(f"  engine   {ours.summary(moves)}", f"  bare     {theirs.summary(moves)}", sep="\n")
-        print(f"  p99 is {_p99(ours.delays) / _p99(theirs.delays):.2f} times the bare one")
-
-
-class Audience:
-    """A server's spectators, and what they cost it."""
-
-    def __init__(self, server: Process, path: str, size: int) -> None:
-        self._server, before = server, _resident_kb(server)
-        self._spectators = [Peer(server.port, path) for _ in range(size)]
-        self._kb_each = (_resident_kb(server) - before) / size
-        self._cpu_before = _cpu_ms(server)
-        self.crowd = Crowd(self._spectators)
-        self.delays: list[float] = []
-        self._sweeps: list[float] = []
-
-    def skip_to(self, number: int) -> None:
-        for peer in self._spectators:
-            peer.socket.settimeout(PATIENCE_SECONDS)
-            peer.wait_for(f'"number":{number},'.encode())
-            peer.messages()
-            peer.socket.setblocking(False)
-        self._cpu_before = _cpu_ms(self._server)
-
-    def hear(self, sent_at: float) -> tuple[dict[Peer, float], str]:
-        delays = self.crowd.hear(sent_at)
-        heard = [delays[peer] for peer in self._spectators]
-        self.delays += heard
-        self._sweeps.append(max(heard) - min(heard))
-        for peer in self._spectators[1:]:
-            peer.unparsed = b""
-        return delays, self._spectators[0].event()
-
-    def summary(self, moves: int) -> str:
-        own, kernel = (
-            (now - was) / moves for now, was in zip(_cpu_ms(self._server), self._cpu_before, strict=True)
-        )
-        sweep = statistics.median(self._sweeps) * 1000
-        return (
-            f"{_spread(self.delays)}; {sweep:.1f} ms from the first to the last; "
-            f"CPU a move {own:.1f} ms in Python and {kernel:.1f} in the kernel; {self._kb_each:.1f} KB each"
-        )
+            for yardstick, trigger in triggers.items():
+                trigger.messages()
+                assert yardstick.take(partial(trigger.send, event))[2] == event
+    print(f"{size:,} spectators, {moves} moves, load average {os.getloadavg()[0]:.1f}")
+    print(f"  stored  {_spread(to_store)}\n  players {_spread(to_players)}")
+    for name, timings in {"engine": engine, "bare": bare, "floor": floor}.items():
+        print(f"  {name:7} {timings.summary(bare)}")
+    print(f"  memory  {ours.kb_each:.1f} KB each, and {theirs.kb_each:.1f} in the bare server")
 
 
 def measure_rush(size: int, times: int) -> None:
@@ -181,7 +185,8 @@ def measure_rush(size: int, times: int) -> None:
                 busy_at = time.monotonic()
                 while time.monotonic() < busy_at + 1:  # Their leaving counts too.
                     time.sleep(PAUSE_SECONDS)
-                    sent_at = match.send_move()
+                    sent_at = time.monotonic()
+                    match.send_move()
                     match.follow()
                     moves.append(time.monotonic() - sent_at)
                     if len(moves) % 4 == 0:
