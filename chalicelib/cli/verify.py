@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from chalicelib.core.seasons import is_rehearsal
 from chalicelib.tournament.record.faults import show
 from chalicelib.tournament.record.reading import read_record
 from chalicelib.tournament.record.verify import verify as check
@@ -21,6 +22,10 @@ def verify(record: Annotated[Path, typer.Argument(help="A weekend's record, as J
         f"The record of season {read.season} ({read.state}) keeps the rules. "
         f"Rounds: {len(read.rounds)}, tables: {len(tables)}, moves: {moves:,}, prizes: {prizes}."
     )
+    if is_rehearsal(read.season):
+        typer.echo(
+            "It is a rehearsal: its games are short, its dates are not checked, and it counts for nothing."
+        )
     underived = [show(table.id) for table in tables if not table.shuffle]
     if underived:
         which = "this record" if len(underived) == len(tables) else ", ".join(underived)
