@@ -59,6 +59,13 @@ def prizes(account: Account, players: int) -> None:
     report_sending(account, "100 prizes of one contender", *(prize("leader") for _ in range(100)))
 
 
+def challenge(account: Account) -> None:
+    send(account.system, [event(account, "challenge_win", "another")])  # A warm function has the rules.
+    games = [event(account, "challenge_game", "p", 3 - game, place=1) for game in range(3)]
+    day = event(account, "challenge_entry", "p", 4, bars=5), *games
+    report_sending(account, "A Challenge day won, as a batch of 4", *day)
+
+
 def voids(account: Account, history: int) -> None:
     won = [event(account, "league_prize", "p", history - number, coins=5) for number in range(history)]
     send(account.system, won)
@@ -92,7 +99,7 @@ def main() -> None:
     options = parser.parse_args()
     log.setLevel("WARNING")
     print(f"{'requests':>64} {'items read':>11} {'read units':>11} {'write units':>11} {'S3 bytes':>11}")
-    parts = [partial(prizes, players=options.players), quiet_sweep]
+    parts = [partial(prizes, players=options.players), challenge, quiet_sweep]
     parts += [partial(voids, history=size) for size in options.history]
     parts += [partial(refresh, cleared=size) for size in options.history]
     for part in parts:
