@@ -99,7 +99,11 @@ def main() -> None:
     options = parser.parse_args()
     log.setLevel("WARNING")
     print(f"{'requests':>64} {'items read':>11} {'read units':>11} {'write units':>11} {'S3 bytes':>11}")
-    parts = [partial(prizes, players=options.players), challenge, quiet_sweep]
+    parts: list[Callable[[Account], None]] = [
+        partial(prizes, players=options.players),
+        challenge,
+        quiet_sweep,
+    ]
     parts += [partial(voids, history=size) for size in options.history]
     parts += [partial(refresh, cleared=size) for size in options.history]
     for part in parts:
