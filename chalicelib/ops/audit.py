@@ -47,7 +47,7 @@ class AuditedStore(Store):
     """The entry joins the deciding transaction, so no change lacks its entry and no entry its change."""
 
     def __init__(self, system: System, entry: AuditEntry, *, preview: bool) -> None:
-        super().__init__(system.store.client, system.store.table, system.sleep)
+        super().__init__(system.store.client, system.store.table, system.sleep, system.store.kept)
         self.key = Key(AUDIT, f"{entry.at:%Y-%m-%dT%H:%M:%S.%f}#{secrets.token_hex(4)}")
         self._pending: list[Write] = [Put(self.key, document(entry))]
         if player_id := entry.request.get("player_id"):

@@ -16,7 +16,7 @@ class _Remembering(Store):
     """
 
     def __init__(self, system: System) -> None:
-        super().__init__(system.store.client, system.store.table, system.sleep)
+        super().__init__(system.store.client, system.store.table, system.sleep, system.store.kept)
         self._now, self._until = system.now, system.now() + RECENT_FOR
         self._quiet = True
         self._items: dict[Key, Item | None] = {}

@@ -13,7 +13,7 @@ class SharedReads(Store):
 
     def get_many(self, keys: Iterable[Key], anew: Collection[Key] = ()) -> dict[Key, Item]:
         """The items of `anew` are read in any case, in the same request as those that are not known."""
-        kept, wanted = self._kept(), [*keys, *anew]
+        kept, wanted = self.kept(), [*keys, *anew]
         known = {key: item for key in wanted if key not in anew and (item := kept.get(key, ...)) is not ...}
         unknown = [key for key in wanted if key not in known]
         found = super().get_many(unknown)

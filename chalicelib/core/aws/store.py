@@ -143,7 +143,7 @@ class Store:
         self.client = client
         self.table = table
         self._sleep = sleep
-        self._kept = kept
+        self.kept = kept
 
     def get(self, key: Key) -> Item | None:
         reply = self._call("get_item", TableName=self.table, Key=_encode(key._asdict()), ConsistentRead=True)
@@ -221,7 +221,7 @@ class Store:
             raise
         finally:
             for write in writes:
-                self._kept().pop(write.key, None)
+                self.kept().pop(write.key, None)
 
     def load(self, key: Key, model: type[V]) -> V | None:
         return parse_if_found(model, self.get(key))

@@ -35,7 +35,7 @@ def test_another_function_s_write_shows_at_once_to_whom_it_concerns_and_soon_to_
 
     runtime.run_until(INVITATIONS)
     assert votes_seen_by("stranger", after=10) == votes_seen_by("stranger") == 0
-    monkeypatch.setattr(runtime.system.store, "_kept", dict)  # As if other functions did the writing.
+    monkeypatch.setattr(runtime.system.store, "kept", dict)  # As if other functions did the writing.
     for votes, voter, watcher in ((1, "p01", "p01"), (2, "p02", "p19")):
         runtime.request("PUT", "/v1/seasons/3/seat", {"hour": 18}, player=voter)
         assert (votes_seen_by("stranger"), votes_seen_by(watcher)) == (votes - 1, votes)
@@ -46,15 +46,22 @@ def test_another_function_s_write_shows_at_once_to_whom_it_concerns_and_soon_to_
 def test_an_invitee_is_not_held_back_by_a_copy_from_before_the_invitations(phone, runtime, monkeypatch):
     runtime.run_until(INVITATIONS - timedelta(seconds=2))
     assert look(phone, "/v1/home", "stranger", after=1)["banner"] is None
-    monkeypatch.setattr(runtime.system.store, "_kept", dict)  # As if other functions did the writing.
+    monkeypatch.setattr(runtime.system.store, "kept", dict)  # As if other functions did the writing.
     runtime.run_until(INVITATIONS)
     assert look(phone, "/v1/me", "stranger")["seat"]["phase"] == "qualifying"
     assert look(phone, "/v1/home", "p01")["banner"]["code"] == "invited"
 
 
-def test_a_function_sees_its_own_write_at_once(phone, runtime):
+def test_a_process_sees_its_own_write_at_once_whether_a_sweep_s_a_player_s_or_an_operator_s(phone, runtime):
+    def first_seat():
+        roster = look(phone, "/v1/seasons/3/roster")
+        return roster["seats"][0]["state"], roster["cancelled"]
+
+    runtime.run_until(INVITATIONS - timedelta(seconds=1))
+    assert first_seat() == first_seat() == ("empty", False)
     runtime.run_until(INVITATIONS)
-    look(phone, "/v1/seasons/3/roster", after=10)
-    assert look(phone, "/v1/seasons/3/roster")["votes"]["18"] == 0
+    assert first_seat() == ("invited", False)
     phone.press("p01", "confirm", 18)
-    assert look(phone, "/v1/seasons/3/roster")["votes"]["18"] == 1
+    assert first_seat() == ("confirmed", False)
+    runtime.invoke("ops", {"action": "cancel", "season": 3, "reason": "A test", "confirm": True})
+    assert first_seat() == ("confirmed", True)
