@@ -48,7 +48,8 @@ class Server:
         self._rooms: dict[str, Room] = {}
         self._door = Door(self._reply_to, self._visit)
         self._spectators: dict[Spectator, str] = {}
-        """Each one's table. Only the door's loop touches it."""
+        """Each one's table. Only the door's loop touches this and the next."""
+        self._lookups: dict[str, asyncio.Future[Room]] = {}
         self._players: dict[Client, asyncio.Task[None]] = {}
         self._unnamed: dict[Client, None] = {}
         """Those who have yet to say hello, oldest first."""
@@ -123,7 +124,7 @@ class Server:
             return HTTPStatus.SERVICE_UNAVAILABLE, "The engine cannot keep up with its tables.\n"
         if not (path := PATH.fullmatch(target)):
             return HTTPStatus.NOT_FOUND, "Use /v1/tables/{id}/watch or /play [?after=N].\n"
-        if path[2] == "watch" and len(self._spectators) >= MAX_SPECTATORS:
+        if path[2] == "watch" and len(self._spectators) + len(self._lookups) >= MAX_SPECTATORS:
             return HTTPStatus.SERVICE_UNAVAILABLE, "The house is full.\n"
         return None
 
@@ -139,12 +140,18 @@ class Server:
             await _attend(spectator, table_id, self._watch(spectator, table_id, after))
 
     async def _watch(self, spectator: Spectator, table_id: str, after: int | None) -> None:
-        if not (room := self._rooms.get(table_id)):
-            room = await self._among_players(self._room(table_id, self._lookup_thread))
+        room = self._rooms.get(table_id) or await self._look_up(table_id)
         if after and after > room.dealer.table.number:
             await asyncio.sleep(3 * POLL_SECONDS)  # It comes from an engine that is a poll ahead.
         if spectator in self._spectators:
             room.admit_spectator(spectator, after)
+
+    def _look_up(self, table_id: str) -> asyncio.Future[Room]:
+        """All who ask at once share one, as when a crowd is early for its table."""
+        if table_id not in self._lookups:
+            lookup = self._lookups[table_id] = self._among_players(self._room(table_id, self._lookup_thread))
+            lookup.add_done_callback(lambda _: self._lookups.pop(table_id))
+        return self._lookups[table_id]
 
     def _forget(self, spectator: Spectator) -> None:
         if room := self._rooms.get(self._spectators.pop(spectator)):
@@ -155,7 +162,7 @@ class Server:
             spectator.end(CloseCode.SERVICE_RESTART)
             spectator.drop()
 
-    def _among_players(self, work: Coroutine[None, None, T]) -> Awaitable[T]:
+    def _among_players(self, work: Coroutine[None, None, T]) -> asyncio.Future[T]:
         return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
 
     async def _take_over(self, sock: socket.socket, table_id: str, after: int | None) -> None:

@@ -82,6 +82,23 @@ def test_spectators_beyond_the_queue_are_dropped_and_a_player_is_not(venues, jam
     assert list(map(status, everyone)) == ["101", "101", "", "101"]
 
 
+def test_a_crowd_that_is_early_for_its_table_shares_one_look_for_it(venue, rig, monkeypatch):
+    looks, dealer, all_in = [], venue.engine.dealer, threading.Event()
+
+    def slow_dealer(table_id):
+        if table_id == "later":
+            looks.append(all_in.wait(20))
+        return dealer(table_id)
+
+    monkeypatch.setattr(venue.engine, "dealer", slow_dealer)
+    early = [venue.connect("watch", "later") for _ in range(5)]
+    assert venue.status("/nowhere") == 404  # The door has finished with the last of them.
+    all_in.set()
+    assert ({peer.close_code() for peer in early}, looks) == ({4404}, [True])
+    rig.open("hhhh", "later")
+    assert venue.connect("watch", "later").next("snapshot")["table"]["id"] == "later"
+
+
 def test_a_request_may_come_in_pieces_and_a_bad_one_ends_only_its_own_connection(venue, monkeypatch):
     slow = knock(venue, upgrade("watch")[:10])
     time.sleep(0.05)
