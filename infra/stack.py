@@ -60,7 +60,9 @@ class Masters(Stack):
         environment = self._environment(stage, storage, tokens, waker)
         permissions = Permissions(self, stage, storage, waker)
 
-        functions = Functions(self, stage, package, environment, permissions).named
+        # Not for the engine, whose tasks a change to the environment would replace in mid-round.
+        release = {"MASTERS_RELEASE": _release(stage)}
+        functions = Functions(self, stage, package, environment | release, permissions).named
         engine = Engine(self, stage, environment, permissions)
         storage.unseal_only_for(engine.service.task_definition.task_role)
         queues = Queues(self, stage, functions)
@@ -93,7 +95,7 @@ class Masters(Stack):
             CfnOutput(self, name, value=value)
 
     def _environment(self, stage: Stage, storage: Storage, tokens: SignIn, waker: iam.Role) -> dict[str, str]:
-        """Every field of `Settings`."""
+        """Every field of `Settings` but `release`."""
         named = ("schedule_group", "event_bus", "engine_cluster", "engine_service", "mail_configuration_set")
         queues = f"https://sqs.{self.region}.amazonaws.com/{self.account}/{stage.prefix}"
         settings = dict.fromkeys(named, stage.prefix) | {
@@ -111,7 +113,6 @@ class Masters(Stack):
             "mail_reply_to": stage.mail_reply_to or "",
             "issuer": tokens.issuer,
             "audiences": json.dumps(tokens.audiences),
-            "release": _release(stage),
             "jwks_url": tokens.jwks_url,
             "events_queue_url": f"{queues}-events",
             "dead_events_url": f"{queues}-events-dead",

@@ -16,6 +16,8 @@ from chalicelib.tables import store
 from chalicelib.tables.table import Table
 from chalicelib.whist.shuffle import SECRET_BYTES, commitment_to
 
+SECRETS = "SECRETS"
+
 
 class TableSecret(Document):
     commitment: str
@@ -31,7 +33,7 @@ def commit(system: System, table_id: str) -> str:
     def decide(stored: TableSecret | None) -> tuple[TableSecret, tuple[()]]:
         return stored or _new_secret(system, table_id), ()
 
-    return system.store.change(secret_key(table_id), TableSecret, decide).commitment
+    return system.store.change(_key(table_id), TableSecret, decide).commitment
 
 
 def opened_face_up(system: System, table_id: str) -> tuple[Table, bool]:
@@ -41,7 +43,7 @@ def opened_face_up(system: System, table_id: str) -> tuple[Table, bool]:
         raise NotFound("no_such_table", "There is no such table.")
     if not table.opening.commitment:
         return table, False
-    stored = system.store.load(secret_key(table_id), TableSecret)
+    stored = system.store.load(_key(table_id), TableSecret)
     assert stored, "a table is opened only after its secret is stored"
     secret = bytes.fromhex(stored.clear) or _unsealed(system, table_id, stored)
     return Table.open(table.opening, SecretBytes(secret)), not stored.clear
@@ -57,12 +59,12 @@ def publish(system: System, table: Table) -> None:
         assert stored
         return stored.but(clear=clear), [store.with_cards(system.store, table)]
 
-    system.store.change(secret_key(table.id), TableSecret, decide)
+    system.store.change(_key(table.id), TableSecret, decide)
 
 
 def published(system: System, table_ids: Iterable[str]) -> dict[str, str]:
     """By id, the secrets that are public, of tables that are done."""
-    items = system.store.get_many(map(secret_key, table_ids))
+    items = system.store.get_many(map(_key, table_ids))
     return {key.sk: clear for key, item in items.items() if (clear := parse(TableSecret, item).clear)}
 
 
@@ -86,5 +88,5 @@ def _unsealed(system: System, table_id: str, stored: TableSecret) -> bytes:
     return bytes(reply["Plaintext"])
 
 
-def secret_key(table_id: str) -> Key:
-    return Key("SECRETS", table_id)
+def _key(table_id: str) -> Key:
+    return Key(SECRETS, table_id)

@@ -1,6 +1,6 @@
 """Opening and reading tables, and what an operator may do to one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -83,9 +83,10 @@ def load_table(system: System, table_id: str) -> Table | None:
     return table
 
 
-def table_keys(system: System, table_id: str) -> list[Key]:
-    """Of all that is stored of a table that is done."""
-    return [*system.store.keys(store.entry_key(table_id, 0).pk), secrets.secret_key(table_id)]
+def table_keys(system: System, season: int) -> Iterator[Key]:
+    """Of the log and then the secret of each table that was ever seated in a season."""
+    for secret in system.store.keys(secrets.SECRETS, f"s{season}-"):
+        yield from (*system.store.keys(store.entry_key(secret.sk, 0).pk), secret)
 
 
 def pause_table(system: System, table_id: str) -> None:

@@ -195,7 +195,9 @@ def test_every_function_and_the_engine_are_given_exactly_the_settings(stack, sys
     assert environment.keys() == {f"MASTERS_{name.upper()}" for name in Settings.model_fields}
     assert all(each["Environment"]["Variables"] == environment for each in stack.functions.values())
     engine = {each["Name"]: each["Value"] for each in stack.container["Environment"]}
-    assert engine == environment | {"AWS_DEFAULT_REGION": stack.region}
+    release = {"MASTERS_RELEASE": environment["MASTERS_RELEASE"]}
+    assert engine | release == environment | {"AWS_DEFAULT_REGION": stack.region}
+    assert "MASTERS_RELEASE" not in engine
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setattr("chalicelib.core.system._current", None)

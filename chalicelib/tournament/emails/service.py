@@ -55,8 +55,9 @@ def compose(system: System, mail: Mail) -> Message | None:
     reader, settings = profiles_of(system, [mail.player_id])[mail.player_id], system.settings
     words = Words(choose_language(reader.locale))
     publisher = Publisher(email_link(settings), settings.web_url, parseaddr(settings.mail_from)[1])
-    if is_rehearsal(mail.season):
-        reader = Profile(email=CONTROL_ADDRESS) if mail.player_id == STAND_IN else reader
+    if mail.player_id == STAND_IN:
+        reader = Profile(email=CONTROL_ADDRESS)
+    elif is_rehearsal(mail.season):
         link = settings.app_link or f"{settings.web_url.rstrip('/')}/#/weekend?season={mail.season}"
         return typeset(rehearsal(situation, words), mail.season, reader, words, link=link)
     letter = _letter(mail.kind, situation, words, publisher)

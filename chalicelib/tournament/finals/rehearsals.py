@@ -25,14 +25,11 @@ class Rehearsal(Document):
     """For each step passed so far."""
     problem: str | None = None
     """What the next step waits for, or failed with."""
+    waiting_since: datetime | None = None
     verdict: Verdict | None = None
     ended_at: datetime | None = None
     cleared: bool = False
     """Nothing else of it is stored any more."""
-
-    @property
-    def step_began_at(self) -> datetime:
-        return self.passed_at[-1] if self.passed_at else self.started_at
 
 
 class Rehearsals(Document):

@@ -95,10 +95,11 @@ def records_of(system: System, ids: Iterable[str]) -> dict[str, Mail]:
 
 
 def mail_keys(system: System, player_id: str, season: int) -> list[Key]:
-    """Of all that is stored of the mail that was tried for a player in a season."""
-    notes = {key.sk.removeprefix(TRIED): key for key in system.store.keys(f"PLAYER#{player_id}", TRIED)}
-    ids = [mail.id for mail in records_of(system, notes).values() if mail.season == season]
-    return [key for id_ in ids for key in (Key(QUEUE, id_), _record_key(id_), notes[id_])]
+    """Of all that is stored of a player's mail in a season."""
+    tried = (key.sk.removeprefix(TRIED) for key in system.store.keys(f"PLAYER#{player_id}", TRIED))
+    mails = (*queued(system), *records_of(system, tried).values())
+    ids = {mail.id for mail in mails if (mail.player_id, mail.season) == (player_id, season)}
+    return [key for id_ in ids for key in (Key(QUEUE, id_), _record_key(id_), _note_key(player_id, id_))]
 
 
 def queued(system: System) -> list[Mail]:
@@ -120,7 +121,7 @@ def update(system: System, mail: Mail, change: Callable[[Mail], Mail]) -> Mail:
     def decide(stored: Mail | None) -> tuple[Mail, list[Write]]:
         before = stored or mail
         after = change(before)
-        noted: list[Write] = [] if stored else [Put(Key(f"PLAYER#{mail.player_id}", TRIED + mail.id), {})]
+        noted: list[Write] = [] if stored else [Put(_note_key(mail.player_id, mail.id), {})]
         if not belongs_in_queue(after, system.now()):
             return after, [*noted, Delete(Key(QUEUE, mail.id))]
         return after, noted if after.state == before.state else [*noted, _enqueue(after)]
@@ -190,3 +191,7 @@ def _enqueue(mail: Mail) -> Put:
 
 def _record_key(mail_id: str) -> Key:
     return Key(f"MAIL#{mail_id}", "RECORD")
+
+
+def _note_key(player_id: str, mail_id: str) -> Key:
+    return Key(f"PLAYER#{player_id}", TRIED + mail_id)

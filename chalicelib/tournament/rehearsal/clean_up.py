@@ -1,6 +1,6 @@
 """What follows a rehearsal's verdict: its weekend ends, and later all that it stored is deleted."""
 
-from chalicelib.core.aws.store import Delete, Key
+from chalicelib.core.aws.store import Delete
 from chalicelib.core.system import System
 from chalicelib.tables.bulletins import bulletin_keys
 from chalicelib.tables.service import table_keys
@@ -29,14 +29,18 @@ def stop(system: System, rehearsal: Rehearsal) -> None:
 
 
 def clear(system: System, rehearsal: Rehearsal) -> None:
-    """The weekend goes last, since it names the rest. The bucket's lifecycle rule deletes the record."""
-    season, keys = rehearsal.season, list[Key]()
-    if weekend := load_weekend(system, season):
-        for table_id in (*weekend.given_up, *(table.id for each in weekend.rounds for table in each.tables)):
-            keys += table_keys(system, table_id)
-        for player_id in (STAND_IN, *rehearsal.players):
-            keys += mail_keys(system, player_id, season)
-        keys += (key for number in STAGES for key in bulletin_keys(system, season, number))
-        keys += [roster_key(season), weekend_key(season)]
+    """The bucket's lifecycle rule deletes the record."""
+    season = rehearsal.season
+    keys = [
+        *table_keys(system, season),
+        *(key for number in STAGES for key in bulletin_keys(system, season, number)),
+        *(
+            key
+            for player_id in (STAND_IN, *rehearsal.players)
+            for key in mail_keys(system, player_id, season)
+        ),
+        roster_key(season),
+        weekend_key(season),
+    ]
     for start in range(0, len(keys), WRITES_AT_ONCE):
         system.store.write(*map(Delete, keys[start : start + WRITES_AT_ONCE]))

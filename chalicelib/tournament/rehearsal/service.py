@@ -16,7 +16,7 @@ from chalicelib.tournament.roster.store import load_roster
 from chalicelib.tournament.workflow.engine_scaling import plays_within
 
 PATIENCE = timedelta(minutes=10)
-"""For one step."""
+"""For one step, from its first try."""
 CLEAR_OF_FINALS = timedelta(hours=24)
 """So from the lock to the Grand final, the night included."""
 AFTER_RELEASE = timedelta(minutes=20)
@@ -78,19 +78,22 @@ def _try_a_step(system: System, rehearsal: Rehearsal) -> Rehearsal:
             verdict="gave way", problem=f"season {finals}'s finals are near", ended_at=system.now()
         )
     name, step = list(STEPS.items())[len(rehearsal.passed_at)]
-    deadline = rehearsal.step_began_at + PATIENCE
+    waiting_since = rehearsal.waiting_since or system.now()
+    deadline = waiting_since + PATIENCE
     try:
         if system.now() < deadline:
             system.wake_at(deadline)
         step(system, rehearsal)
     except Exception as error:
         problem = str(error) if isinstance(error, NotYet | Failed) else f"{type(error).__name__}: {error}"
-        rehearsal = rehearsal.but(problem=problem[:600])
+        rehearsal = rehearsal.but(problem=problem[:600], waiting_since=waiting_since)
         if not isinstance(error, Failed) and system.now() < deadline:
             return rehearsal
         log.exception("A rehearsal has failed", season=rehearsal.season, step=name)
         return rehearsal.but(verdict="failed", ended_at=system.now())
-    rehearsal = rehearsal.but(passed_at=(*rehearsal.passed_at, system.now()), problem=None)
+    rehearsal = rehearsal.but(
+        passed_at=(*rehearsal.passed_at, system.now()), problem=None, waiting_since=None
+    )
     done = len(rehearsal.passed_at) == len(STEPS)
     return rehearsal.but(verdict="passed", ended_at=system.now()) if done else rehearsal
 

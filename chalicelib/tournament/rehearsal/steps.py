@@ -48,12 +48,14 @@ def _mail(system: System, rehearsal: Rehearsal) -> None:
         mail_id("start", weekend.season, who, str(weekend.saturday)) for who in (STAND_IN, *weekend.humans)
     ]
     mails = records_of(system, ids)
-    for mail in mails.values():
-        if mail.problem or mail.state == "untrue":
-            reader = "SES's mailbox simulator" if mail.player_id == STAND_IN else f"player {mail.player_id}"
-            raise Failed(f"the mail to {reader} was not sent ({mail.problem or 'round 1 came first'})")
-    if sum(mail.state == "sent" for mail in mails.values()) < len(ids):
-        raise NotYet("some mail has yet to be sent")
+    for mail in (mail for mail in mails.values() if mail.state != "sent"):
+        if mail.state == "untrue":
+            raise Failed(rehearsal.problem or "round 1 was due before it was sent")
+        reader = "SES's mailbox simulator" if mail.player_id == STAND_IN else f"player {mail.player_id}"
+        fault = Failed if mail.undelivered else NotYet
+        raise fault(f"the mail to {reader} was not sent ({mail.problem or 'no answer'})")
+    if len(mails) < len(ids):
+        raise NotYet("some mail has yet to be tried")
 
 
 def _state_machine(system: System, rehearsal: Rehearsal) -> None:
@@ -119,11 +121,14 @@ def _lock(system: System, rehearsal: Rehearsal) -> Weekend:
     )
     weekend = begun(roster, now)
     assert weekend
+    news = owed_for(Finals(None, None), Finals(roster, weekend), now)
+    while executions.status_of(system, weekend):  # A restored table has forgotten a number that was used.
+        weekend = weekend.with_next_attempt(now)
     system.store.write(
         save(roster_key(season), roster, None),
         save(weekend_key(season), weekend, None),
         owe_mail("start", season, STAND_IN, now, str(roster.saturday)),
-        *owed_for(Finals(None, None), Finals(roster, weekend), now),
+        *news,
     )
     return weekend
 

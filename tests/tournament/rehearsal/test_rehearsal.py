@@ -1,6 +1,7 @@
 """Rehearsals on the virtual clock, with real sockets."""
 
 import re
+from base64 import b64decode
 
 import pytest
 
@@ -62,6 +63,8 @@ def test_it_plays_a_whole_weekend_and_leaves_nothing_behind(masters):
     masters.sign_up(["p01", "p02", "p03"])
     wait(masters, 1)
     before, screens, account = stored(masters), public_screens(masters), masters.runtime.account
+    to_ses = []
+    masters.watch("SendEmail", to_ses.append)
     assert rehearse(masters, players="p01, p02")["outcome"] == "done"
     assert "under way" in wait(masters, 3.2)[0]
     assert (len(open_tables(masters.system)), masters.engine_tasks()) == (3, 2)
@@ -79,6 +82,8 @@ def test_it_plays_a_whole_weekend_and_leaves_nothing_behind(masters):
     assert letters[0]["Subject"] == "Masters: You have a seat in the rehearsal"
     assert f"/#/weekend?season={N}" in text_of(letters[0])
     assert not list(letters[0].iter_attachments())
+    [stand_ins] = [sent for sent in to_ses if "simulator" in str(sent.json["Destination"])]
+    assert b"masters.ics" in b64decode(stand_ins.json["Content"]["Raw"]["Data"])
     called = [n["detail"]["player_id"] for n in account.notices if n["detail-type"] == "table_opens"]
     assert sorted(called) == ["p01", "p02"]
 
@@ -144,6 +149,32 @@ def test_a_spectator_who_is_shown_another_game_fails_it_until_a_later_one_passes
     assert (verdicts(masters), alarm(masters)) == (["failed", "passed"], [])
 
 
+def test_a_late_first_sweep_a_throttled_mail_and_a_restored_table_fail_nothing(masters):
+    system = masters.system
+    machine, used = system.settings.state_machine_arn, f"season-{N}-attempt-1"
+    system.client("stepfunctions").start_execution(
+        stateMachineArn=machine, name=used, input=f'{{"season": {N}, "attempt": 1}}'
+    )
+    masters.sign_up(["p01"])
+    wait(masters, 1)
+    rehearse(masters, players="p01")
+    with unreachable(system, system.settings.engine_url):
+        masters.runtime.be_down_until(masters.clock.now() + 30 * MINUTE)
+    with failing(masters.runtime.account, mail_to(), "TooManyRequestsException"):
+        assert "TooManyRequestsException" in wait(masters, 0)[2]
+    assert wait(masters, 15)[0].endswith(": passed.")
+
+
+def test_mail_that_a_rehearsal_still_owes_is_deleted_with_it(masters, monkeypatch):
+    masters.sign_up(["p01"])
+    rehearse(masters, players="p01")
+    with denied("StartExecution")(masters), monkeypatch.context() as patched:
+        patched.setattr("chalicelib.tournament.rehearsal.service.stop", lambda *_: 1 / 0)
+        wait(masters, 75)
+    wait(masters, 1)
+    assert not [key for key in stored(masters) if str(N) in str(key) or "MAIL" in str(key)]
+
+
 def test_a_preview_a_repeat_and_a_bad_list_start_nothing(masters):
     masters.sign_up(["p01"])
     assert "p01" in rehearse(masters, players=["p01"], confirm=False)["effect"]
@@ -156,9 +187,10 @@ def test_a_preview_a_repeat_and_a_bad_list_start_nothing(masters):
 
 def test_it_gives_way_to_real_finals(masters):
     masters.invite(2)
-    masters.run_to(0, 11, 56)
+    masters.run_to(0, 11, 58)
     rehearse(masters)
-    assert wait(masters, 6)[0].endswith(": gave way.")
+    assert wait(masters, 70)[0].endswith(": gave way.")
+    assert not [key for key in stored(masters) if str(N) in str(key)]
     assert (open_tables(masters.system), alarm(masters)) == ([], [])
     assert rehearse(masters)["error"]["code"] == "finals_near"
     assert masters.weekend.state == "scheduled"
