@@ -19,6 +19,9 @@ from chalicelib.local.folder import Folder
 from chalicelib.local.game_servers import GameServers, made_up_season
 from chalicelib.local.runtime import Runtime
 from chalicelib.local.timetable import run_to
+from chalicelib.tournament.finals.rehearsals import load_rehearsals
+from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.workflow import executions
 
 SAMPLE_SEED = 1
 BRISK = 0.3
@@ -74,6 +77,10 @@ class World:
 
     def resume(self) -> None:
         runtime, bookmark = self.runtime, self._opened_at
+        # A wake-up replaces the finals' lost execution, but would let a rehearsal fail for the want of one.
+        rehearsal = load_rehearsals(runtime.system).running
+        if rehearsal and (weekend := load_weekend(runtime.system, rehearsal.season)) and weekend.rounds:
+            executions.start(runtime.system, weekend)
         runtime.run_until(bookmark.now)
         # A jump that was cut short may have left tables ahead of the clock.
         behind = [table.last.at for table in runtime.engine.tables.values()]

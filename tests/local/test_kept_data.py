@@ -13,6 +13,7 @@ from chalicelib.core.uptime import uptime_of
 from chalicelib.local.folder import FILE, Folder
 from chalicelib.local.server import serving
 from chalicelib.local.world import Bookmark
+from chalicelib.tournament.finals.rehearsals import load_rehearsals
 
 MONDAY = date(2026, 1, 5)
 NOON = datetime(2026, 3, 3, 12, tzinfo=UTC)
@@ -40,10 +41,20 @@ def test_a_used_folder_keeps_its_calendar_its_clock_and_its_outages_whatever_the
         call(runtime, "POST /dev/clock", {"to": later.isoformat(), "outage": True})
     with serving(0, date(2026, 2, 2), moment="results", data=tmp_path) as runtime:
         assert (runtime.clock.now(), runtime.system.settings.first_monday) == (later, MONDAY)
-        assert [(each.start, each.end) for each in uptime_of(runtime.system).outages(later)] == [
-            (NOON, later)
-        ]
+        assert uptime_of(runtime.system).downtime_since(NOON, later) == later - NOON
         assert call(runtime, "GET /dev/state")["players"] == []
+
+
+def test_a_rehearsal_goes_on_after_a_restart(tmp_path):
+    for minutes in (range(1, 4), range(4, 14)):
+        with serving(0, MONDAY, empty=True, at=NOON, data=tmp_path) as runtime:
+            if runtime.clock.now() == NOON:
+                call(runtime, "POST /dev/ops", {"action": "rehearse", "reason": "A test", "confirm": True})
+            assert load_rehearsals(runtime.system).running
+            for minute in minutes:
+                runtime.run_until(NOON + timedelta(minutes=minute), sweep=False)
+            rehearsals = load_rehearsals(runtime.system)
+    assert rehearsals.last_judged.verdict == "passed"
 
 
 def test_an_empty_system_on_a_running_clock_catches_up_with_real_time(tmp_path):

@@ -69,6 +69,15 @@ def test_a_chosen_language_and_theme_are_kept(visit):
     expect(page.locator("#foot")).to_contain_text("языковой моделью")
 
 
+def test_the_inbox_gives_a_mail_s_calendar_file(visit):
+    page = visit().open("inbox", shows=".letter")
+    letter = page.locator(".letter:has([download])").first
+    letter.click()
+    with page.expect_download() as saving:
+        letter.get_by_role("link", name="masters.ics").click()
+    assert saving.value.path().read_bytes().startswith(b"BEGIN:VCALENDAR\r\n")
+
+
 def test_a_name_full_of_markup_stays_text(site, visit):
     page = visit().open("players/p2", shows=".profile")
     expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
