@@ -3,13 +3,19 @@
 A function imports its code when it is first called, so the API's cold start pays for none of it.
 """
 
+import gc
 from collections.abc import Callable
 from typing import Any
 
-from chalice.app import Chalice
+gc.disable()  # What is imported stays for good, and searching it for garbage is a tenth of a cold start.
+try:
+    from chalice.app import Chalice
 
-from chalicelib.api.routes.index import ALL_ROUTES
-from chalicelib.core.system import System, current, log
+    from chalicelib.api.routes.index import ALL_ROUTES
+    from chalicelib.core.system import System, current, log
+finally:
+    gc.freeze()
+    gc.enable()
 
 app = Chalice(app_name="whist-masters", configure_logs=False)
 for routes in ALL_ROUTES:

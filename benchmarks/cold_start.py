@@ -76,7 +76,10 @@ class Start:
         return Seconds(*json.loads(self._run().stdout.splitlines()[-1]))
 
     def import_profile(self) -> Counter[str]:
-        """Microseconds by library, and by layer of ours."""
+        """Microseconds by library, and by layer of ours: the least of three runs."""
+        return self._imports() & self._imports() & self._imports()
+
+    def _imports(self) -> Counter[str]:
         spent: Counter[str] = Counter()
         for line in self._run("-X", "importtime").stderr.splitlines()[1:]:
             own, _, module = line.removeprefix("import time:").split("|")

@@ -1,5 +1,6 @@
 """The functions' package: Lambda's wheels at the locked versions, cut down to what the code can reach."""
 
+import json
 import os
 import re
 import shutil
@@ -9,6 +10,7 @@ import tomllib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import botocore.session
 from uv import find_uv_bin
 
 from chalicelib.core.errors import NotNow
@@ -26,8 +28,7 @@ def build(folder: Path) -> None:
     shutil.copy(ROOT / "app.py", folder)
     shutil.copytree(ROOT / "chalicelib", folder / "chalicelib", ignore=shutil.ignore_patterns("__pycache__"))
     _keep(folder / "chalicelib", lambda path: path.name not in NOT_DEPLOYED)
-    services = services_called(folder / "chalicelib")
-    _keep(folder / "botocore/data", lambda path: path.is_file() or path.name in services)
+    _keep_services(folder / "botocore/data", services_called(folder / "chalicelib"))
     _keep(folder / "babel/locale-data", lambda path: path.stem.split("_")[0] in {*LANGUAGES, "root"})
     compile_bytecode(folder)
 
@@ -75,6 +76,17 @@ def lambda_python() -> str | None:
 def _uv(*arguments: str | Path, **environment: str) -> subprocess.CompletedProcess[str]:
     command = [find_uv_bin(), *arguments]
     return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+
+
+def _keep_services(data: Path, services: set[str]) -> None:
+    """Of the endpoints too: a cold start's first client would read a megabyte of them."""
+    _keep(data, lambda path: path.is_file() or path.name in services)
+    session = botocore.session.Session()
+    prefixes = {session.get_service_model(service).endpoint_prefix for service in services}
+    endpoints = json.loads((data / "endpoints.json").read_bytes())
+    for partition in endpoints["partitions"]:
+        partition["services"] = {key: each for key, each in partition["services"].items() if key in prefixes}
+    (data / "endpoints.json").write_text(json.dumps(endpoints))
 
 
 def _keep(folder: Path, wanted: Callable[[Path], bool]) -> None:

@@ -1,8 +1,13 @@
 """The base of every stored document and every message."""
 
+import ast
+import inspect
+import textwrap
+from functools import cache
+from itertools import pairwise
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, ValidationError
 
 FORMAT = 1
 """The version of everything this code stores: table items, bucket objects and records."""
@@ -12,12 +17,33 @@ STORED = object()
 
 class Value(BaseModel):
     # Validators are built on first use, so a cold start pays only for the models it needs.
-    model_config = ConfigDict(
-        frozen=True, defer_build=True, use_attribute_docstrings=True, hide_input_in_errors=True
-    )
+    model_config = ConfigDict(frozen=True, defer_build=True, hide_input_in_errors=True)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        """Describes each field by its docstring. Pydantic's own way parses every model's source at import."""
+        schema = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for name, field in cls.model_fields.items():
+            owner = next(base for base in cls.__mro__ if name in inspect.get_annotations(base))
+            if (text := _field_docstrings(owner).get(name)) and (key := field.alias or name) in properties:
+                properties[key].setdefault("description", text)
+        return schema
+
+
+@cache
+def _field_docstrings(model: type) -> dict[str, str]:
+    (definition,) = ast.parse(textwrap.dedent(inspect.getsource(model))).body
+    assert isinstance(definition, ast.ClassDef)
+    found = {}
+    for statements in pairwise(definition.body):
+        match statements:
+            case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                found[name] = inspect.cleandoc(text)
+    return found
 
 
 class Document(Value):

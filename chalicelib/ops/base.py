@@ -24,7 +24,8 @@ Season = Annotated[int, Field(ge=1, lt=FIRST_REHEARSAL)]
 
 
 class Action(Value):
-    model_config = ConfigDict(extra="forbid")
+    # The command and the page show each field's description.
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
     example: ClassVar[dict[str, Any]] = {}
     writes: ClassVar[bool] = True

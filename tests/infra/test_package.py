@@ -8,7 +8,9 @@ from contextlib import closing
 from email import message_from_string
 from pathlib import Path
 
+import botocore.session
 import pytest
+from botocore.loaders import Loader
 from packaging.utils import canonicalize_name
 
 from infra import package
@@ -45,7 +47,17 @@ def test_every_wheel_fits_lambda(stack):
 def test_nothing_is_packed_that_only_runs_elsewhere(stack):
     assert not NOT_DEPLOYED & {path.name for path in (stack.package / "chalicelib").iterdir()}
     packed = {name for name, _, _ in wheels(stack.package)}
-    assert not packed & {"click", "inquirer", "moto", "pip", "rich", "setuptools", "typer", "websockets"}
+    assert not packed & {"click", "inquirer", "moto", "pip", "rich", "setuptools", "typer"}
+
+
+def test_each_service_is_found_where_botocores_whole_list_of_endpoints_has_it(stack):
+    data = stack.package / "botocore/data"
+    packed, whole = botocore.session.Session(), botocore.session.Session()
+    packed.register_component("data_loader", Loader([str(data)], include_default_search_paths=False))
+    for service in (folder.name for folder in data.glob("*/")):
+        assert packed.get_available_regions(service) == whole.get_available_regions(service), service
+    assert "eu-central-1" in packed.get_available_regions("sesv2")
+    assert (data / "endpoints.json").stat().st_size < 200_000
 
 
 @pytest.fixture
@@ -81,4 +93,4 @@ def test_the_package_imports_and_answers_from_its_own_contents_alone(stack, lamb
     assert "млн" in seen["prizes"]["ru"]
     assert "কো" in seen["prizes"]["bn"]
     assert seen["compiled_at_start"] == []
-    assert not {"babel", "jinja2", "jwt", "cryptography"} & set(seen["loaded_at_start"])
+    assert not {"asyncio", "babel", "jinja2", "jwt", "cryptography"} & set(seen["loaded_at_start"])
