@@ -10,7 +10,7 @@ from pathlib import Path
 from chalicelib.core.errors import BadInput, NotNow, Refusal
 from infra import package
 from infra.account import Account
-from infra.check import Finding, findings_in
+from infra.check import Finding, doubts_about, findings_in
 from infra.foundation import lay_foundation
 from infra.stage import Stage, load_stage
 
@@ -33,7 +33,7 @@ def main(arguments: list[str] | None = None) -> None:
         elif options.deploy:
             _require("node", "npx", "docker")
             account = Account(stage)
-            notes = [] if options.no_check else check(account)
+            notes = list(doubts_about(stage)) if options.no_check else check(account)
             write_assembly(stage, options.out)
             lay_foundation(account, options.out)
             deploy(options.out, unattended=options.yes)
@@ -42,6 +42,8 @@ def main(arguments: list[str] | None = None) -> None:
         else:
             _require("node")
             write_assembly(stage, options.out)
+            for doubt in doubts_about(stage):
+                print(doubt)
     except Refusal as refusal:
         sys.exit(refusal.message)
 

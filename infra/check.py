@@ -12,6 +12,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from chalicelib.tournament.workflow.engine_scaling import MOST_TASKS, TASKS
 from infra.account import Account, unless
+from infra.stage import Stage
 
 KEPT_UNRESERVED = 100
 """Of an account's concurrency, Lambda lets no function reserve this much."""
@@ -31,13 +32,36 @@ Findings = Iterator[Finding]
 
 
 def findings_in(account: Account) -> list[Finding]:
-    found: list[Finding] = []
+    found = list(doubts_about(account.stage))
     for what, check in CHECKS.items():
         try:
             found.extend(check(account))
         except (BotoCoreError, ClientError, dns.exception.DNSException, OSError) as error:
             found.append(Finding(f"Could not check {what}: {error}"))
     return sorted(found, key=lambda finding: not finding.stops)
+
+
+def doubts_about(stage: Stage) -> Findings:
+    """What the file alone shows. None refuses the file, since one that was deployed must stay good."""
+    if issuer := stage.issuer:
+        if issuer.web_client_id is None:
+            yield Finding(
+                "issuer.web_client_id: without one the web client has no sign-in, so players can confirm "
+                'and play only in the game. If that is meant, set web_client_id = "".'
+            )
+        if stage.player_claim == "username" and not issuer.url.startswith("https://cognito-idp."):
+            yield Finding(
+                'player_claim: "username" is the example\'s, for Cognito. Unless your issuer puts the '
+                'player id there too, name the claim that it uses, usually "sub".'
+            )
+        return
+    if reserved := [word for word in ("aws", "amazon", "cognito") if word in stage.name]:
+        yield Finding(f"Rename the stage: Cognito refuses an address with `{reserved[0]}` in it.", stops=True)
+    if stage.player_claim != "username":
+        yield Finding(
+            f"player_claim: in the stack's Cognito pool `{stage.player_claim}` is never an id that you "
+            'chose, so players who sign in may match no results. Set player_claim = "username".'
+        )
 
 
 def _docker(account: Account) -> Findings:
@@ -144,27 +168,9 @@ def _identity(account: Account, name: str) -> dict[str, object]:
     return unless("NotFoundException", account.client("sesv2").get_email_identity, EmailIdentity=name) or {}
 
 
-def _pool(account: Account) -> Findings:
-    stage = account.stage
-    if stage.issuer:
-        return
-    if reserved := [word for word in ("aws", "amazon", "cognito") if word in stage.name]:
-        yield Finding(f"Rename the stage: Cognito refuses an address with `{reserved[0]}` in it.", stops=True)
-    if stage.player_claim != "username":
-        yield Finding(
-            f"player_claim: in the stack's Cognito pool `{stage.player_claim}` is never an id that you "
-            'chose, so players who sign in may match no results. Set player_claim = "username".'
-        )
-
-
 def _issuer(account: Account) -> Findings:
     if not (issuer := account.stage.issuer):
         return
-    if issuer.web_client_id is None:
-        yield Finding(
-            "issuer.web_client_id: without one the web client has no sign-in, so players can confirm and "
-            'play only in the game. If that is meant, set web_client_id = "".'
-        )
     try:
         jwt.PyJWKClient(issuer.jwks_url, headers={"User-Agent": "whist-masters"}, timeout=5).get_jwk_set()
     except (jwt.PyJWTError, ValueError) as error:
@@ -206,7 +212,6 @@ CHECKS: dict[str, Callable[[Account], Findings]] = {
     "Fargate's quota": _fargate,
     "the quota of VPCs": _network,
     "SES": _mail,
-    "the Cognito pool": _pool,
     "the issuer": _issuer,
     "the game's bus": _game_bus,
     "the alarms' email": _alarms,

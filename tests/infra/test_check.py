@@ -134,6 +134,21 @@ def test_the_pool_with_a_claim_that_matches_no_player_is_noted(cloud, check):
     assert check().startswith("note  player_claim: in the stack's Cognito pool `sub` is never")
 
 
+@pytest.mark.parametrize("options", [[], ["--deploy", "--no-check"]])
+def test_what_the_file_alone_shows_is_said_without_a_check_too(cloud, capsys, options):
+    cloud.stage(ISSUER)
+    cloud.run(*options)
+    *_, no_sign_in, claim = capsys.readouterr().out.splitlines()
+    assert no_sign_in.startswith("note  issuer.web_client_id")
+    assert claim.startswith('note  player_claim: "username" is the example')
+
+
+def test_a_name_that_cognito_refuses_stops_the_deploy(cloud, tmp_path, capsys):
+    with pytest.raises(SystemExit):
+        cloud.run("--check", "--stage", str((tmp_path / "prod.toml").rename("aws-prod.toml")))
+    assert "STOP  Rename the stage" in capsys.readouterr().out
+
+
 def test_an_issuer_must_give_keys_and_is_asked_whether_no_web_sign_in_is_meant(cloud, check, monkeypatch):
     keys = {"keys": [{"kty": "oct", "kid": "1", "k": "c2VjcmV0"}]}
     served = [json.dumps(keys)]
