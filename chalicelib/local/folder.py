@@ -1,7 +1,7 @@
 """`serve --data`: what the emulators hold, kept in SQLite before anyone is told of it.
 
 It keeps the table's items, and the calls that filled the bucket, the inbox and the notices. Executions,
-wake-ups and the engine's task count are left out, because the first wake-up makes them again.
+wake-ups and the engine's task count are left out, because a start makes them again.
 """
 
 import json
