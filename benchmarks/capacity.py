@@ -65,6 +65,13 @@ def metered(account: Account) -> Iterator[Usage]:
     interceptors.remove(meter)
 
 
+def stored_bytes(account: Account) -> int:
+    """With the 100 that DynamoDB adds to each item."""
+    store = account.system.store
+    pages = store.client.get_paginator("scan").paginate(TableName=store.table)
+    return sum(100 + _size(item) for page in pages for item in page["Items"])
+
+
 def _charge_read(usage: Usage, call: AwsCall, reply: Any) -> None:
     request = call.json
     if call.operation == "GetItem":

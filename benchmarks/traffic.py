@@ -63,12 +63,12 @@ def costs(account: Account, players: int) -> dict[str, Usage]:
         reply = api("GET", path, player=player)
         assert reply.status == 200, reply
 
-    def event(player: int, seconds_ago: int = 0, **fields: str | int) -> Raw:
-        at = account.clock.now() - timedelta(seconds=seconds_ago)
-        return {"id": f"x{next(ids)}", "at": at.isoformat(), "player_id": f"p{player}", **fields}
+    def event(player: int, **fields: str | int) -> Raw:
+        at = account.clock.now().isoformat()
+        return {"id": f"x{next(ids)}", "at": at, "player_id": f"p{player}", **fields}
 
-    def prize(player: int, seconds_ago: int = 0) -> Raw:
-        return event(player, seconds_ago, type="league_prize", coins=200_000)
+    def prize(player: int) -> Raw:
+        return event(player, type="league_prize", coins=200_000)
 
     send(account.system, list(season(2 * players, players)))
     send(account.system, [event(player, type="challenge_win") for player in range(0, players, 10)])
@@ -76,16 +76,8 @@ def costs(account: Account, players: int) -> dict[str, Usage]:
     ranked = [row for row in service.all_rows(account.system, SEASON) if row.challenge_days][30].player_id
     get("/v1/me", ranked)
     measure("A quiet minute", lambda: sweep(account, 1))
-    first = prize(1)
-    measure("A league prize, in order", lambda: post(first))
-    measure("A league prize, out of order", lambda: post(prize(1, 60)))
-    measure("A league prize, repeated", lambda: post(first))
-    measure("A full batch of prizes", lambda: post(*map(prize, range(100))))
-    games = [event(2, 30 - game, type="challenge_game", place=1) for game in range(3)]
-    measure(
-        "A Challenge day won (4 events)", lambda: post(event(2, 40, type="challenge_entry", bars=5), *games)
-    )
-    measure("The minute after those", lambda: sweep(account, 1))
+    post(*map(prize, range(100)))
+    measure("The minute after 100 prizes", lambda: sweep(account, 1))
     measure("A standings page of 100", lambda: get("/v1/seasons/current/standings"))
     measure("A standings page of 20", lambda: get("/v1/seasons/current/standings?limit=20"))
     measure("`/v1/me`, ranked", lambda: get("/v1/me", ranked))

@@ -14,5 +14,5 @@ class Announced(Value):
 
 @routes.add("GET /v1/announcement", max_age=10)
 def get_announcement(call: Call, query: Reading) -> Announced:
-    """The operator's announcement, as on Home. A table's screen asks twice a minute."""
+    """The operator's announcement, as on Home. A table's screen asks once or twice a minute."""
     return Announced(announcement=announcement(call.system, words_for(call, query).language))

@@ -19,12 +19,13 @@ import { bids, focusFirstChoice, hand } from "./hand.js";
 import { leaveForSuccessor, loadListing, replayLink, tableResult, weekendLink } from "./listing.js";
 import { botMark, signed } from "./scoreboard.js";
 
-const LISTING_SECONDS = 5;
-/** The crowd is large, and while their table plays only the race beside it can change. */
-const SPECTATOR_SECONDS = 20;
+const SECONDS = { listing: 5, announcement: 30 };
+/** The crowd is large, and while their table plays the socket tells them nearly all. */
+const SPECTATORS_SECONDS = { listing: 20, announcement: 60 };
 
 export function liveTable(page, season, id) {
   let [listing, connection, frame] = [null, null, null];
+  const seconds = () => (connection && isWatching(connection) ? SPECTATORS_SECONDS : SECONDS);
 
   async function load() {
     try {
@@ -48,10 +49,11 @@ export function liveTable(page, season, id) {
       connection ??= new Connection(listing, page.signal, changed);
       draw();
     },
-    () => (connection && isWatching(connection) ? SPECTATOR_SECONDS : LISTING_SECONDS),
+    () => seconds().listing,
   );
-  addEventListener("masters:own", () => connection && draw(), { signal: page.signal });
-  const announcement = followAnnouncement(page, () => connection && draw());
+  const redraw = () => connection && draw();
+  addEventListener("masters:own", redraw, { signal: page.signal });
+  const announcement = followAnnouncement(page, redraw, () => seconds().announcement);
 
   function changed(message) {
     frame ??= requestAnimationFrame(draw); // Catching up brings many events at once.
