@@ -57,11 +57,11 @@ def json_rows(data: bytes) -> Iterator[Row]:
 def _values(pairs: Any) -> dict[str, Any]:
     if type(pairs) is not tuple or not pairs:
         raise ValueError("an event should be a JSON object with its fields")
-    keys, cells = zip(*pairs, strict=True)
+    keys, cells = zip(*pairs)  # noqa: B905 - `strict` would add half to this function's time.
     if keys == ("Item",):  # A DynamoDB export.
         return _values(cells[0])
     values = {}
-    for field, cell in zip(fields_named(keys), cells, strict=True):
+    for field, cell in zip(fields_named(keys), cells):  # noqa: B905
         if type(cell) is tuple and field in FIELDS.values():
             cell = _untyped(field, cell)
         if type(cell) is str:
