@@ -9,6 +9,7 @@ import pytest
 from chalicelib.core.seasons import calendar_of, running_season
 from chalicelib.engine.core import Engine
 from chalicelib.local.loopback import HttpReply
+from chalicelib.tournament import intake
 from chalicelib.tournament.outbox import sending
 from chalicelib.tournament.outbox.mail import Mail
 from chalicelib.tournament.qualifying.contenders import read_contenders
@@ -62,6 +63,19 @@ def ignoring(field):
 
 def replacing(target, replacement):
     return lambda runtime: patch(f"chalicelib.{target}", replacement)
+
+
+@contextmanager
+def taking_every_event_as_new(runtime):
+    """A receipt is read as well as written on condition, and either alone stops most repeats."""
+    decide = intake._Batch._decide
+
+    def unread(batch, event, seen):
+        key = intake._receipt_key(event.id)
+        return decide(batch, event, {**seen, key: None} if intake._receipt_in(seen[key]).event else seen)
+
+    with without_condition("EVENT#")(runtime), patch.object(intake._Batch, "_decide", unread):
+        yield
 
 
 def reading_the_index_at_close(runtime):
@@ -189,7 +203,7 @@ GUARDS = {
     "list-read-apart": in_mid_round("throttled list", patched_by(list_before_tables)),
     "unsendable-mail": waiting_for_every_mail,
     "absent-seat-waits": in_mid_round("load balancer", patched_by(without_doubt)),
-    "event-receipt": without_condition("EVENT#"),
+    "event-receipt": taking_every_event_as_new,
     "challenge-day-version": raced_at("DAY#", without_condition("PLAYER#", "DAY#")),
     "season-seal": without_condition("SEAL#"),
     "roster-version": without_condition("SEASON#", "ROSTER"),

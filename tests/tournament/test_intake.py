@@ -136,6 +136,12 @@ def test_a_prize_that_lands_during_a_void_is_not_lost(account, system):
     assert [(row.coins, row.reached_at) for row in table(system)] == [(5, day(1))]
 
 
+def test_of_two_players_who_race_for_one_id_only_the_first_counts(account, system):
+    with just_before(account, "TransactWriteItems", lambda: send(system, prize("b", 5, day(1), id="1"))):
+        assert send(system, prize("a", 5, day(1), id="1"), prize("c", 1, day(1))) == ["rejected", "accepted"]
+    assert points(system) == {"b": 100, "c": 85}
+
+
 @on_both_emulators
 def test_a_target_that_lands_during_its_void_is_cancelled(account, system):
     doomed = prize("a", 50, day(2))
