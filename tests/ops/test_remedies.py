@@ -160,6 +160,7 @@ def test_a_held_weekend_plays_nothing_until_it_is_rescheduled(masters, do, inbox
     assert do("reschedule", to=(masters.at(*to) - timedelta(minutes=1)).isoformat()) == "bad_time"
     assert do("reschedule", to=masters.at(*to).isoformat()) == "done"
     assert inboxes.calendar("p01")[0] == masters.at(*to)
+    assert 3 in [day["round"] for day in card(masters, "p01")["play"]]
     weekend = masters.run_to(9)
     assert (weekend.starts_at(1), weekend.starts_at(5)) == (masters.at(*to), masters.at(final_day, 20, 40))
     assert masters.verified_record()["state"] == "completed"

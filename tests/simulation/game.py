@@ -93,7 +93,7 @@ class Game:
 
     def _enqueue(self, events):
         if events[0]["type"] == "league_prize":
-            season, _ = self.calendar.week_of(events[0]["at"].date())
+            season = self.calendar.season_at(events[0]["at"])
             if self.runtime.clock.now() >= self.calendar.invitations_at(season, 10):
                 return  # A slow call has held the simulation up, and this is no longer in time.
         self._queue.send(_body(events))

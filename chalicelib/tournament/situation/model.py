@@ -5,9 +5,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from chalicelib.core.calendar import day_of
 from chalicelib.tournament.finals.order_and_cut import Placing
-from chalicelib.tournament.finals.rounds import STAGES, earliest_start
+from chalicelib.tournament.finals.rounds import ROUND_GAP, STAGES, earliest_start
 from chalicelib.tournament.finals.weekend import Weekend
 from chalicelib.tournament.prizes.awards import Award
 from chalicelib.tournament.roster.answers import Seat, seat_in
@@ -173,7 +172,7 @@ class Situation:
 
     @property
     def play(self) -> dict[int, datetime]:
-        """The round that opens each of the player's days of play still to come, with its start."""
+        """Each round still to come that opens a day, follows a break or has a new time, with its start."""
         first = self.next_round
         if first is None or self.state not in ("offered", "confirmed", "playing"):
             return {}
@@ -181,13 +180,13 @@ class Situation:
         days = {}
         for number in range(first, len(STAGES) + 1):
             at, before = self.round_start(number), number > 1 and self.round_start(number - 1)
-            opens_a_day = not before or (at and day_of(at) != day_of(before) and self._is_on_time(number, at))
-            if at and at > self.now and (opens_a_day or number in retimed):
+            after_a_break = not before or (at and at - before > ROUND_GAP and self._is_on_time(number, at))
+            if at and at > self.now and (after_a_break or number in retimed):
                 days[number] = at
         return days
 
     def _is_on_time(self, number: int, at: datetime) -> bool:
-        """A round that only follows an overrun past midnight opens no day."""
+        """A round that only follows an overrun comes after no break."""
         return self.weekend is None or at == self.weekend.scheduled_at(number)
 
     @property
