@@ -1,19 +1,10 @@
 """The tournament's adjustable numbers, and the deployment's environment."""
 
-import json
-import os
 from datetime import date
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    PositiveFloat,
-    PositiveInt,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from chalicelib.core.values import Document
 
@@ -52,10 +43,10 @@ class Rules(Document):
     prizes: dict[Places, PrizeAmounts] = Field({}, exclude_if=lambda prizes: not prizes)
 
 
-class Settings(BaseModel):
+class Settings(BaseSettings):
     """Read from `MASTERS_*` environment variables; the stack sets them all."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = SettingsConfigDict(env_prefix="MASTERS_", frozen=True)
 
     table: str
     bucket: str
@@ -85,20 +76,6 @@ class Settings(BaseModel):
     player_claim: str = "sub"
     first_monday: date = date(2026, 1, 5)
     rules: Rules = Rules()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_environment(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """Not by pydantic-settings, which imports asyncio and would slow every cold start by a tenth."""
-        found = {}
-        for name in cls.model_fields.keys() - given.keys():
-            if (variable := f"MASTERS_{name.upper()}") in os.environ:
-                text = os.environ[variable]
-                try:
-                    found[name] = json.loads(text) if name in ("audiences", "rules") else text
-                except ValueError as error:
-                    raise ValueError(f"{variable} is not JSON: {error}") from None
-        return found | given
 
     @field_validator("first_monday")
     @classmethod

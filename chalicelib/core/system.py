@@ -135,7 +135,7 @@ _current: System | None = None
 
 def current() -> System:
     """The process's system. Only entry points call this; everything below is handed one."""
-    return _current or install(System(Settings.model_validate({})))
+    return _current or install(System(Settings()))
 
 
 def install(system: System) -> System:

@@ -21,5 +21,5 @@ def test_settings_come_from_the_environment_unless_they_are_given(system, monkey
     assert (settings.audiences, settings.rules.move_seconds) == (("game", "web"), 25)
     assert settings.first_monday == date(2027, 1, 4)
     monkeypatch.setenv("MASTERS_RULES", "move_seconds = 25")
-    with pytest.raises(ValidationError, match="MASTERS_RULES is not JSON"):
+    with pytest.raises(ValueError, match="rules"):
         Settings(**given)
