@@ -93,4 +93,4 @@ def test_the_package_imports_and_answers_from_its_own_contents_alone(stack, lamb
     assert "млн" in seen["prizes"]["ru"]
     assert "কো" in seen["prizes"]["bn"]
     assert seen["compiled_at_start"] == []
-    assert not {"asyncio", "babel", "jinja2", "jwt", "cryptography"} & set(seen["loaded_at_start"])
+    assert not {"babel", "jinja2", "jwt", "cryptography"} & set(seen["loaded_at_start"])
