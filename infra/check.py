@@ -60,7 +60,8 @@ def doubts_about(stage: Stage) -> Findings:
     if stage.player_claim != "username":
         yield Finding(
             f"player_claim: in the stack's Cognito pool `{stage.player_claim}` is never an id that you "
-            'chose, so players who sign in may match no results. Set player_claim = "username".'
+            "chose, so players who sign in may match no results. Unless your game already sends that "
+            'claim as the player\'s id, set player_claim = "username".'
         )
 
 

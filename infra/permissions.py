@@ -12,10 +12,11 @@ _ADVANCE = (
     "get get_many query query_index put update delete check read_files write_files"
     " wake mail notify drive_weekend scale_engine watch_queue"
 )
+# `update` of api and intake is for the first release's code, which still runs early in an upgrade.
 NEEDS = {
-    "api": "get get_many query put delete check read_files",
+    "api": "get get_many query put update delete check read_files",
     "advance": _ADVANCE,
-    "intake": "get get_many query put delete check dead_letter",
+    "intake": "get get_many query put update delete check dead_letter",
     "step": "get get_many query put update delete check write_files notify seal",
     "ops": _ADVANCE,
     "look": "get get_many query read_files see_engine",

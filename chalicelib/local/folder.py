@@ -135,6 +135,8 @@ def _open(path: Path) -> sqlite3.Connection:
         database.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = NORMAL;")
         if next(database.execute("PRAGMA user_version"))[0] > FORMAT:
             raise sqlite3.DatabaseError("a later release wrote it")
+        if next(database.execute("PRAGMA quick_check"))[0] != "ok":
+            raise sqlite3.DatabaseError("it is malformed")
         database.executescript(f"PRAGMA journal_mode = WAL; {SCHEMA}")
     except sqlite3.Error as error:
         database.close()

@@ -70,8 +70,11 @@ class World:
             runtime.actors += [self._servers, self.crowd]
 
     def begin(self, at: datetime | None, moment: str | None) -> None:
-        if moment and self._opened_at.sample_season:
-            run_to(self.runtime, self._opened_at.sample_season, moment)
+        if moment and (season := self._opened_at.sample_season):
+            self.runtime.clock.move_to(
+                Calendar(self._opened_at.first_monday).season_end(season) - LAST_EVENING
+            )
+            run_to(self.runtime, season, moment)
         else:
             self.runtime.run_until(at or self._opened_at.now)
 

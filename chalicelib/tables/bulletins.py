@@ -73,10 +73,10 @@ def latest_bulletins(system: System, season: int, round: int) -> dict[str, Bulle
 
 
 def last_audience(system: System, season: int, round: int) -> int:
-    """At all of a round's tables, as of its latest bulletin, however old that is."""
+    """At all of a round's tables, each as of its own latest bulletin, however old that is."""
     bulletins = [parse(Bulletin, item) for item in system.store.query(_board(season, round))]
-    tables = {each.table_id for each in bulletins}
-    return sum(_crowd(bulletins, table_id, max(each.at for each in bulletins)) for table_id in tables)
+    latest = {each.table_id: each.at for each in sorted(bulletins, key=lambda each: each.at)}
+    return sum(_crowd(bulletins, table_id, at) for table_id, at in latest.items())
 
 
 def bulletin_keys(system: System, season: int, round: int) -> list[Key]:

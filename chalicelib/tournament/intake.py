@@ -7,6 +7,7 @@ So do as many of a batch's events as fit.
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
@@ -172,9 +173,11 @@ class _Batch:
 
         seen = read({key for event in events for key in (_receipt_key(event.id), *self._needs(event))})
         targets = (_receipt_in(seen[_receipt_key(e.target_id)]).event for e in events if isinstance(e, Void))
-        return seen | read(
-            {key for raw in targets if raw for key in self._needs(parse_event(raw))} - set(seen)
-        )
+        needed: set[Key] = set()
+        for raw in filter(None, targets):
+            with suppress(BadInput):  # A target that no longer parses fails only its own void.
+                needed.update(self._needs(parse_event(raw)))
+        return seen | read(needed - set(seen))
 
     def _needs(self, event: Event) -> list[Key]:
         if isinstance(event, LeaguePrize | DayEvent):

@@ -115,6 +115,8 @@ def test_no_role_may_do_what_its_code_does_not(asked, granted):
             return f"{role.replace('_', '')}Logs" in grant.resource
         if grant.resource.endswith("-events" if role == "intake" else "-failed-calls"):
             return grant.action.startswith("sqs:")  # Lambda itself reads the queue and files failed calls.
+        if role in ("api", "intake") and grant.action == "dynamodb:UpdateItem":
+            return True  # A role changes before its function's code, and the first release's needs this.
         return role == "ops" and any(map(grant.allows, asked["advance"]))  # `run-due` is `advance`.
 
     unused = {(role, g) for role in granted for g in granted[role] if not any(map(g.allows, asked[role]))}

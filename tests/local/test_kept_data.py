@@ -93,5 +93,10 @@ def test_what_cannot_be_opened_is_named_and_left_alone(tmp_path):
         with pytest.raises(Refusal, match=cause):
             Folder(tmp_path)
         assert file.read_bytes() == content
+    file.unlink()
+    Folder(tmp_path).close()
+    file.write_bytes(file.read_bytes()[:4096] + b"?" * 4096 + file.read_bytes()[8192:])
+    with pytest.raises(Refusal, match="malformed"):
+        Folder(tmp_path)
     with pytest.raises(Refusal, match="Cannot keep data in"):
         Folder(file)

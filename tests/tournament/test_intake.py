@@ -4,7 +4,9 @@ from datetime import timedelta
 import pytest
 
 from chalicelib.core.aws import batch
+from chalicelib.core.aws.store import Key, save
 from chalicelib.tournament import intake
+from chalicelib.tournament.intake import Receipt, take
 from chalicelib.tournament.qualifying import service, tallies
 from tests.support.events import INVITATIONS, challenge, day, event, prize, void, win
 from tests.support.stored_standings import (
@@ -233,3 +235,10 @@ def test_a_message_that_met_a_fault_comes_back_alone(account, system):
     with just_before(account, "TransactWriteItems", fail):
         assert intake.from_queue(system, queued(*bodies)) == {"batchItemFailures": [{"itemIdentifier": "0"}]}
     assert points(system) == {"b": 100}
+
+
+def test_a_void_whose_target_no_longer_parses_fails_no_other_event(system):
+    old = Receipt(event=prize("a", 0, day(2), id="old"))
+    system.store.write(save(Key("EVENT#old", "RECEIPT"), old, None))
+    results = take(system, [void(old.event), prize("b", 5, day(2))])
+    assert [result.status for result in results] == ["rejected", "accepted"]

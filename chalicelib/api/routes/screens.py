@@ -92,10 +92,7 @@ def get_home(call: Call, query: ReadingTimes) -> Home:
     reader = Reader.of(call, query, outlook.profile if outlook else Profile())
     weekends = outlook.weekends if outlook else recent_weekends(system.shared())
     live = live_tables(system, weekends, reader.words)
-    rehearsed = (
-        live_tables(system, [outlook.rehearsal], reader.words) if outlook and outlook.rehearsal else []
-    )
-    yours = (t for t in (*live, *rehearsed) for s in t.seats if s.player_id == call.player_id and not s.bot)
+    own = load_own_table(system, situation) if situation else None
     posted, news = announcement(system, reader.words.language), situation and banner(situation, reader)
     ends = (posted and posted.until, situation and news and old_news_at(situation))
     crowd = Sleeper.in_the_crowd(call.player_id, now)
@@ -111,7 +108,7 @@ def get_home(call: Call, query: ReadingTimes) -> Home:
         banner=news,
         medallion=medallion(situation, reader.words, live=bool(live)),
         live_tables=live,
-        your_table=next(yours, None),
+        your_table=live_table(*own, reader.words, system.settings) if own else None,
     )
     return with_anchors(system, home)
 

@@ -9,11 +9,11 @@ from chalicelib.core.seasons import first_season, invitations_at, running_season
 from chalicelib.core.system import Cache, System
 from chalicelib.core.uptime import UPTIME, Uptime, as_it_stands
 from chalicelib.tables.entries import Seat
-from chalicelib.tables.store import OpenTable
+from chalicelib.tables.store import OpenTable, listing_key
 from chalicelib.tournament.finals.rehearsals import REHEARSALS, Rehearsals
 from chalicelib.tournament.finals.weekend import Weekend, weekend_key
 from chalicelib.tournament.players.flags import flags_in, flags_key
-from chalicelib.tournament.players.profiles import Profile, profile_in, profile_key, recent_profiles_of
+from chalicelib.tournament.players.profiles import Profile, profile_in, profile_key
 from chalicelib.tournament.prizes.awards import Award, award_key
 from chalicelib.tournament.qualifying.service import final_place
 from chalicelib.tournament.qualifying.snapshots import head_of, newest
@@ -108,10 +108,13 @@ def tables_in_play(weekend: Weekend) -> list[OpenTable]:
 
 
 def load_own_table(system: System, situation: Situation) -> tuple[OpenTable, dict[str, Profile]] | None:
-    """The player's table while it is in play, with its players' profiles."""
-    for table in tables_in_play(situation.weekend) if situation.weekend else ():
-        if Seat(situation.player_id) in table.seats and not situation.disqualified:
-            return table, recent_profiles_of(system, [seat.player_id for seat in table.seats])
+    """The player's table with its players' profiles, once the engine's list shows that it will take them."""
+    tables = tables_in_play(situation.weekend) if situation.weekend and not situation.disqualified else ()
+    for table in (table for table in tables if Seat(situation.player_id) in table.seats):
+        ids = [seat.player_id for seat in table.seats]
+        items = system.shared_reads().get_many([listing_key(table.id), *map(profile_key, ids)])
+        if listing_key(table.id) in items:
+            return table, {id_: profile_in(items.get(profile_key(id_))) for id_ in ids}
     return None
 
 

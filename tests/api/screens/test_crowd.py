@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from chalicelib.tournament.workflow.operator import restart_table
 from tests.support.phone import INVITATIONS, PLAYERS, ROUND_1
 
 
@@ -10,7 +11,7 @@ def look(phone, path, player=None, after=0.01):
     return phone.get(path, player)
 
 
-def test_in_a_round_a_screen_reads_only_its_player_s_profile_and_never_what_the_engine_does(phone, runtime):
+def test_in_a_round_a_screen_reads_only_its_profile_and_an_onlooker_s_nothing_of_the_engine_s(phone, runtime):
     runtime.run_until(INVITATIONS)
     for player in PLAYERS[:18]:
         phone.press(player, "confirm", 18)
@@ -20,11 +21,23 @@ def test_in_a_round_a_screen_reads_only_its_player_s_profile_and_never_what_the_
     screens += [("/v1/seasons/3/finals", None), ("/v1/seasons/3/roster", None)]
     for path, player in (("/v1/me", "p01"), *screens):
         look(phone, path, player)
-        assert not [key for key in phone.keys if key[0].startswith("TABLE") or key[1] == "UPTIME"]
+        engines = [key for key in phone.keys if key[0].startswith("TABLE") or key[1] == "UPTIME"]
+        assert engines in ([], [("TABLES", "s3-r1-t1")] * (player == "p01"))
     for path, player in screens:
         look(phone, path, player)
         assert phone.keys == [(f"PLAYER#{player}", "PROFILE")] * bool(player)
     assert len(look(phone, "/v1/home", "p01")["your_table"]["seats"]) == 6
+
+
+def test_a_player_is_not_sent_to_a_table_that_has_yet_to_open(phone, runtime):
+    runtime.run_until(INVITATIONS)
+    phone.press("p01", "confirm", 18)
+    runtime.run_until(ROUND_1)
+    first = look(phone, "/v1/home", "p01")["your_table"]["id"]
+    restart_table(runtime.system, 3, first)
+    assert look(phone, "/v1/home", "p01")["your_table"] is None
+    runtime.run_until(runtime.clock.now())
+    assert look(phone, "/v1/home", "p01")["your_table"]["id"] == f"{first}-d2"
 
 
 def test_another_function_s_write_shows_at_once_to_whom_it_concerns_and_soon_to_all(

@@ -118,7 +118,7 @@ def test_from_the_invitation_to_the_keepsake(phone, runtime):
     assert "token" not in str(home)
     assert phone.requests == 3
     yours = phone.get("/v1/home", "p19")["your_table"]
-    assert phone.requests == 3
+    assert phone.requests == 4
     assert {"player_id": "p19", "name": "Name p19", "bot": False, "anchor": None} in yours["seats"]
     assert phone.seat("p19")["your_table"] == yours
     assert phone.get("/v1/home", "bot:1")["your_table"] is None

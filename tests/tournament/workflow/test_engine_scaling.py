@@ -9,8 +9,8 @@ from chalicelib.tables.service import load_table
 from chalicelib.tournament.workflow.engine_scaling import SPECTATORS_PER_TASK, scale_engine, tasks_for
 
 
-def report(masters, engines, each, *, round=1, ago=timedelta()):
-    table = load_table(masters.system, f"s3-r{round}-t1")
+def report(masters, engines, each, *, round=1, table=1, ago=timedelta()):
+    table = load_table(masters.system, f"s3-r{round}-t{table}")
     for engine in engines:
         post(masters.system, 3, round, f"e{engine}", Bulletin.of(table, each, masters.clock.now() - ago))
 
@@ -46,8 +46,9 @@ def test_a_day_starts_with_tasks_for_the_last_rounds_crowd_without_that_of_a_dea
     masters.lock(2).run_to(0, 19, 30)
     report(masters, range(6), SPECTATORS_PER_TASK, round=2)
     report(masters, ["dead"], SPECTATORS_PER_TASK, round=2, ago=timedelta(minutes=2))
+    report(masters, range(2), SPECTATORS_PER_TASK, round=2, table=2, ago=timedelta(minutes=3))
     masters.run_to(1, 16, 31)
-    assert masters.engine_tasks() == 6
+    assert masters.engine_tasks() == 8
 
 
 def test_a_bulletin_that_cannot_be_read_does_not_keep_the_engine_from_starting(masters):

@@ -84,7 +84,8 @@ export class Page {
       clearTimeout(spinner);
       clearTimeout(timer);
       const { data, failure } = outcome;
-      const told = typeof seconds === "function" ? (data && seconds(data)) || UNTOLD_SECONDS : seconds;
+      const untold = failure?.status === 404 ? RETRY_SECONDS : UNTOLD_SECONDS; // A new table is listed late.
+      const told = typeof seconds === "function" ? (data && seconds(data)) || untold : seconds;
       failures = failure?.passing ? failures + 1 : 0;
       const wait = failures ? backOff(failures) : told;
       if (wait) timer = this.later(wait * 1000, () => document.hidden || refresh());
