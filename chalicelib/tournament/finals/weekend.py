@@ -186,9 +186,15 @@ class Weekend(Document):
         seated, before = self.round(number), self.round(number - 1)
         if seated and seated.started_at:
             return seated.started_at
+        bounds = (self.expected_at(number), before and before.ended_at)
+        return max(bound for bound in bounds if bound)
+
+    def expected_at(self, number: int) -> datetime:
+        """From when the round's players wait for it, however long the round before takes."""
+        seated = self.round(number)
         told = {n: delay.until for n, delay in self.delays.items() if n <= number and delay.until}
         timetable = told.get(number) or self.scheduled_at(number)
-        bounds = (timetable, *told.values(), seated and seated.not_before, before and before.ended_at)
+        bounds = (timetable, *told.values(), seated and seated.not_before)
         return max(bound for bound in bounds if bound)
 
     def with_round(self, changed: Round) -> Self:

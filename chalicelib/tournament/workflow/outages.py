@@ -28,10 +28,7 @@ def hindrance(system: System, weekend: Weekend) -> Hindrance | None:
         return None
     now, current = system.now(), weekend.under_way
     if current is None:
-        due_at = weekend.starts_at(len(weekend.played) + 1)
-        # A time that was moved needs its whole notice while we are up.
-        notice_from = due_at - NOTICE if weekend.delay else due_at
-        return _not_started(uptime_of(system), due_at, notice_from, now) if now >= notice_from else None
+        return _before_a_round(system, weekend, now)
     uptime, started_at = uptime_of(system), weekend.starts_at(current.number)
     for table in (load_table(system, table_id) for table_id in current.unscored):
         if table is None or table.stopped:
@@ -60,6 +57,20 @@ def give_a_new_time(system: System, seen: Weekend) -> Weekend:
         return after, [note_effect(found.outage, f"weekend-{after.season}", _effect(after))]
 
     return change_weekend(system, seen, decide)
+
+
+def _before_a_round(system: System, weekend: Weekend, now: datetime) -> Hindrance | None:
+    number = len(weekend.played) + 1
+    expected_at, due_at = weekend.expected_at(number), weekend.starts_at(number)
+    # A time that was moved needs its whole notice while we are up.
+    notice_from = due_at - NOTICE if weekend.delay else due_at
+    if now < notice_from:
+        return None
+    # A table that overran may have played on through an outage, which the others' players spent shut out.
+    uptime = uptime_of(system)
+    found = _not_started(uptime, due_at, min(expected_at, notice_from), now)
+    shut_out = uptime.downtime_since(expected_at, now) - uptime.downtime_since(due_at, now)
+    return found and found._replace(since=due_at - shut_out)
 
 
 def _not_started(uptime: Uptime, due_at: datetime, up_from: datetime, now: datetime) -> Hindrance | None:

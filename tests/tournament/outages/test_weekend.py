@@ -4,6 +4,10 @@ import pytest
 
 from chalicelib.local.sandbox import opened
 from chalicelib.tables.service import load_table, open_tables
+from chalicelib.tournament.finals.transitions import scored
+from chalicelib.tournament.probe import probe
+from chalicelib.tournament.workflow.outages import give_a_new_time
+from chalicelib.tournament.workflow.store import change_weekend
 from tests.support.faults import MINUTE, failing, mail_to, unreachable
 
 
@@ -171,3 +175,20 @@ def test_an_outage_leaves_alone_the_time_that_an_operator_gave_the_next_round(fi
     down(finals, (0, 18, 2), (0, 18, 20))
     assert all(time in last_mail(finals) for time in ("18:35", "22:00"))
     assert finals.run_to(0, 23).starts_at(2) == finals.at(0, 22)
+
+
+@pytest.mark.parametrize(("back", "starts"), [((0, 19, 40), (0, 19, 56)), ((1, 3), (7, 19, 20))])
+def test_a_table_that_plays_on_after_an_outage_brings_no_round_unannounced(finals, back, starts):
+    """Its own players are there, but those of the other tables have gone."""
+
+    def end_the_round(weekend):
+        for table_id in weekend.under_way.unscored:
+            weekend = scored(weekend, table_id, range(6), range(6), finals.clock.now())
+        return weekend, ()
+
+    finals.run_to(0, 18, 1)
+    finals.clock.move_to(finals.at(*back), outage=True)
+    probe(finals.system)
+    finals.clock.move_to(finals.at(*back) + MINUTE)
+    ended = change_weekend(finals.system, finals.weekend, end_the_round)
+    assert give_a_new_time(finals.system, ended).starts_at(2) == finals.at(*starts)
