@@ -82,7 +82,8 @@ def rescheduled(weekend: Weekend, to: datetime, calendar: Calendar, now: datetim
     saturday, week = weekend.saturday, timedelta(weeks=1)
     while saturday + timedelta(days=1) < day_of(to) and saturday + week < day_of(limit):
         saturday += week
-    return weekend.on_saturday(saturday).with_delay(Delay(since=to, until=to, cause="operator"))
+    moved = weekend if saturday == weekend.saturday else weekend.on_saturday(saturday)
+    return moved.with_delay(Delay(since=to, until=to, cause="operator"))
 
 
 def disqualified(weekend: Weekend, player_id: str, now: datetime) -> Weekend:

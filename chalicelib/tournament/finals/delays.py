@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from chalicelib.core.calendar import Calendar
+from chalicelib.core.calendar import Calendar, day_of
 from chalicelib.tournament.finals.rounds import earliest_start
 from chalicelib.tournament.finals.weekend import Delay, Weekend
 
@@ -22,19 +22,19 @@ def is_too_late(weekend: Weekend, since: datetime, now: datetime) -> bool:
 
 def delayed(weekend: Weekend, since: datetime, calendar: Calendar, now: datetime) -> Weekend:
     """The round that is due or under way starts after a notice, or else on a later weekend."""
-    since, too_late = _waiting_since(weekend, since), is_too_late(weekend, since, now)
+    waiting_since, too_late = _waiting_since(weekend, since), is_too_late(weekend, since, now)
     if current := weekend.under_way:
         weekend = weekend.with_round(current.but(started_at=None, saturday=None, stopped=True))
     soonest = after_notice(now)
     if not too_late:
-        return weekend.with_delay(Delay(since=since, until=soonest))
-    saturday = weekend.saturday
-    while True:
-        saturday += timedelta(weeks=1)
-        if saturday >= calendar.saturday(weekend.season + 1):
-            return weekend.with_delay(Delay(since=since, until=None))
-        if (at := earliest_start(len(weekend.played) + 1, saturday, weekend.hour)) >= soonest:
+        return weekend.with_delay(Delay(since=waiting_since, until=soonest))
+    saturday = weekend.saturday  # Still ahead, if an operator has moved the later rounds.
+    while saturday < calendar.saturday(weekend.season + 1):
+        at = earliest_start(len(weekend.played) + 1, saturday, weekend.hour)
+        if saturday > day_of(since) and at >= soonest:
             return weekend.on_saturday(saturday).with_delay(Delay(since=at, until=at))
+        saturday += timedelta(weeks=1)
+    return weekend.with_delay(Delay(since=waiting_since, until=None))
 
 
 def _waiting_since(weekend: Weekend, since: datetime) -> datetime:

@@ -209,7 +209,7 @@ class Weekend(Document):
         """What is left goes by that weekend's timetable. A later round that is held stays so."""
         first = self.next_number or GRAND_FINAL
         kept = {n: delay for n, delay in self.delays.items() if n < first or (n > first and not delay.until)}
-        return self.but(saturday=saturday, delays=kept) if saturday != self.saturday else self
+        return self.but(saturday=saturday, delays=kept)
 
     def with_next_attempt(self, now: datetime) -> Self:
         return self.but(attempt=self.attempt + 1, attempt_since=now)

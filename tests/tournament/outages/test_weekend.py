@@ -177,6 +177,26 @@ def test_an_outage_leaves_alone_the_time_that_an_operator_gave_the_next_round(fi
     assert finals.run_to(0, 23).starts_at(2) == finals.at(0, 22)
 
 
+def test_a_round_that_an_operator_put_on_a_weekday_moves_to_the_coming_weekend(finals, ops):
+    finals.run_to(0, 13)
+    ops("reschedule", season=3, to=finals.at(2, 10).isoformat())
+    down(finals, (2, 9), (2, 15))
+    assert "Saturday, 11 April, 18:00" in last_mail(finals)
+    assert finals.run_to(9).rounds[0].started_at == finals.at(7, 18)
+    assert finals.verified_record()["state"] == "completed"
+
+
+@pytest.mark.parametrize("action", ["postpone", "reschedule"])
+def test_a_stopped_round_joins_the_rounds_that_an_operator_had_moved(finals, ops, action):
+    finals.run_to(0, 19, 21)
+    fields = {"saturday": "2026-04-11"} if action == "postpone" else {"to": finals.at(2, 10).isoformat()}
+    assert ops(action, season=3, **fields)["outcome"] == "done"
+    down(finals, (0, 19, 22), (1, 3))
+    assert [finals.weekend.starts_at(number) for number in (2, 3)] == [finals.at(7, 19, 20), finals.at(8, 18)]
+    assert all(day in last_mail(finals) for day in ("11 April", "12 April"))
+    assert finals.run_to(9).settled
+
+
 @pytest.mark.parametrize(("back", "starts"), [((0, 19, 40), (0, 19, 56)), ((1, 3), (7, 19, 20))])
 def test_a_table_that_plays_on_after_an_outage_brings_no_round_unannounced(finals, back, starts):
     """Its own players are there, but those of the other tables have gone."""
