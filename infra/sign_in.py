@@ -15,14 +15,17 @@ from infra.stage import Stage
 class SignIn:
     issuer: str
     jwks_url: str
-    audiences: list[str]
+    audiences: tuple[str, ...]
+    host_clients: tuple[str, ...]
     web_client_id: str | None
     web_scope: str = "openid"
 
 
 def sign_in(scope: Construct, stage: Stage) -> SignIn:
     if own := stage.issuer:
-        return SignIn(own.url, own.jwks_url, list(own.audiences), own.web_client_id, own.web_scope)
+        return SignIn(
+            own.url, own.jwks_url, own.audiences, own.host_clients, own.web_client_id, own.web_scope
+        )
     return _cognito(scope, stage)
 
 
@@ -70,5 +73,5 @@ def _cognito(scope: Construct, stage: Stage) -> SignIn:
     CfnOutput(stack, "HostClientId", value=host.user_pool_client_id)
     CfnOutput(stack, "TokenUrl", value=f"{domain.base_url()}/oauth2/token")
     issuer = pool.user_pool_provider_url
-    clients = [web.user_pool_client_id, host.user_pool_client_id]
-    return SignIn(issuer, f"{issuer}/.well-known/jwks.json", clients, web.user_pool_client_id)
+    web_id, host_id = web.user_pool_client_id, host.user_pool_client_id
+    return SignIn(issuer, f"{issuer}/.well-known/jwks.json", (web_id, host_id), (host_id,), web_id)

@@ -113,6 +113,7 @@ class Masters(Stack):
             "mail_reply_to": stage.mail_reply_to or "",
             "issuer": tokens.issuer,
             "audiences": json.dumps(tokens.audiences),
+            "host_clients": json.dumps(tokens.host_clients),
             "jwks_url": tokens.jwks_url,
             "events_queue_url": f"{queues}-events",
             "dead_events_url": f"{queues}-events-dead",

@@ -46,8 +46,23 @@ class Issuer(Value):
     url: Https
     jwks_url: Https
     audiences: tuple[str, ...] = Field(min_length=1)
+    host_clients: tuple[Annotated[str, Field(min_length=1)], ...] = ()
     web_client_id: str | None = None
     web_scope: str = "openid"
+
+    @model_validator(mode="after")
+    def _keeps_players_from_being_the_host(self) -> Self:
+        if not self.host_clients:
+            raise ValueError(
+                "host_clients is required. List the client ids that the game's servers sign in with, "
+                'as in host_clients = ["game-server"], and no client that a player can use'
+            )
+        if self.web_client_id in self.host_clients:
+            raise ValueError(
+                f"host_clients must not list the web client, {self.web_client_id}: "
+                "any player could then act as the game's servers"
+            )
+        return self
 
 
 class Stage(Value):

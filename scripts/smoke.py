@@ -121,6 +121,11 @@ class Site:
         expect("private" in reply.headers["Cache-Control"], "/v1/me may be cached for others")
         self.call("GET", "/v1/me", status=401)
 
+    def check_a_player_cannot_act_as_the_host(self) -> None:
+        reply = fetch("GET", f"{self.url}/v1/rewards", Authorization=self.bearer("player"))
+        expect(reply.status != 200, "a player's token was taken as the host's: check host_clients")
+        expect(reply.status == 403, f"a player's token on a host's route gave {reply.status}, not 403")
+
     def check_an_event_counts_once(self) -> None:
         with self.visitor() as event:
             statuses = [self.send(event), self.send(event)]

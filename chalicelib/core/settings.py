@@ -63,6 +63,8 @@ class Settings(BaseSettings):
     mail_configuration_set: str
     issuer: str
     audiences: tuple[str, ...]
+    host_clients: tuple[str, ...] = ()
+    """The OAuth clients of the game's servers. Only their tokens can act as the host."""
     app_link: str = ""
     mail_from_name: str = ""
     mail_reply_to: str = ""

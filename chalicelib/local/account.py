@@ -14,7 +14,7 @@ from chalicelib.core.settings import Settings
 from chalicelib.core.system import System, install
 from chalicelib.local.clock import Clock
 from chalicelib.local.emulators import ACCOUNT, REGION, AwsCall, Emulators
-from chalicelib.local.issuer import AUDIENCE, Issuer
+from chalicelib.local.issuer import AUDIENCE, HOST_CLIENT, Issuer
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tournament.outbox.sending import CONTROL_ADDRESS
 
@@ -92,6 +92,7 @@ class Account:
             "shuffle_key": f"arn:aws:kms:{REGION}:{ACCOUNT}:key/{KEY_ID}",
             "issuer": self.issuer.name,
             "audiences": (AUDIENCE,),
+            "host_clients": (HOST_CLIENT,),
         }
 
     def _provision(self) -> None:

@@ -13,6 +13,7 @@ from chalicelib.core.aws.tokens import HOST_SCOPE
 from chalicelib.local.loopback import HttpReply, Loopback
 
 AUDIENCE = "masters-local"
+HOST_CLIENT = "masters-local-host"
 TOKEN_SECONDS = 24 * 3600
 
 
@@ -29,7 +30,7 @@ class Issuer:
         return self.sign(sub=player_id)
 
     def host_token(self) -> str:
-        return self.sign(sub="game", scope=HOST_SCOPE)
+        return self.sign(sub="game", scope=HOST_SCOPE, azp=HOST_CLIENT)
 
     def sign(self, **claims: Any) -> str:
         usual = {"iss": self.name, "client_id": AUDIENCE, "exp": int(time.time()) + TOKEN_SECONDS}

@@ -32,6 +32,7 @@ class Keys:
 
     def verifier(self, store=None, **settings):
         usual = {"issuer": ISSUER, "audiences": ("web", "game"), "jwks_url": self.server.url}
+        usual["host_clients"] = ("game",)
         return Verifier(Settings.model_construct(**usual | settings), store)
 
 
@@ -69,12 +70,27 @@ def test_one_known_audience_among_several_is_enough(verify):
 
 
 @pytest.mark.parametrize("claims", [{"scope": f"openid {HOST_SCOPE}"}, {"scp": [HOST_SCOPE]}])
-def test_the_host_scope_makes_a_host_and_never_a_player(verify, claims):
-    assert verify(token(**claims)) == Identity(None, host=True)
+@pytest.mark.parametrize("client", ["client_id", "azp"])
+def test_the_host_scope_of_a_host_client_makes_a_host_and_never_a_player(verify, claims, client):
+    assert verify(token(**claims, **{client: "game"})) == Identity(None, host=True)
+
+
+@pytest.mark.parametrize(
+    "client", [{}, {"client_id": "web"}, {"azp": "web"}, {"aud": "game"}, {"azp": ["game"]}, {"azp": "gam"}]
+)
+def test_a_player_who_asks_the_issuer_for_the_host_scope_is_still_a_player(verify, client):
+    assert verify(token(scope=f"openid {HOST_SCOPE}", **client)) == ANA
+
+
+def test_a_player_with_the_host_scope_is_refused_on_every_host_route(account, api):
+    greedy = {"Authorization": f"Bearer {account.issuer.sign(sub='ana', scope=f'openid {HOST_SCOPE}')}"}
+    assert api("POST", "/v1/events", {"events": []}, headers=greedy).status == 403
+    assert api("GET", "/v1/players/rival/export", headers=greedy).status == 403
+    assert api("GET", "/v1/rewards", headers=greedy).status == 403
 
 
 def test_a_scope_that_only_resembles_the_host_s_does_not(verify):
-    assert verify(token(scope=f"{HOST_SCOPE}ile not-{HOST_SCOPE}")) == ANA
+    assert verify(token(scope=f"{HOST_SCOPE}ile not-{HOST_SCOPE}", azp="game")) == ANA
 
 
 def test_the_claim_that_names_the_player_is_a_setting(keys):

@@ -36,6 +36,7 @@ android_apps = {{ "example.whist" = ["{FINGERPRINT}"] }}
 url = "https://id.whist.example"
 jwks_url = "https://id.whist.example/keys"
 audiences = ["game", "web"]
+host_clients = ["game"]
 
 [rules]
 invitation_hour = 9

@@ -8,6 +8,7 @@ from tests.infra.cloud import MADE
 
 GAME_BUS = f"arn:aws:events:eu-west-1:{ACCOUNT}:event-bus/game"
 ISSUER = '[issuer]\nurl = "https://id.example"\njwks_url = "https://id.example/keys"\naudiences = ["game"]\n'
+ISSUER += 'host_clients = ["game-server"]\n'
 
 
 @pytest.fixture

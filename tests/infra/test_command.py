@@ -13,6 +13,7 @@ from infra.package import ROOT
 from infra.stage import Stage
 from tests.infra.cloud import EXAMPLE, MADE
 
+ISSUER = '[issuer]\nurl = "https://id.example"\njwks_url = "https://id.example/keys"\naudiences = ["game"]\n'
 DEPLOY = "deploy --all --outputs-file cdk.out/outputs.json"
 
 
@@ -124,6 +125,12 @@ def test_whoever_deploys_has_the_masters_command_without_the_emulators():
         ("prod", EXAMPLE + "regoin = 1", "regoin: Extra inputs"),
         ("prod", EXAMPLE + "[rules]\nmove_seconds = 0", "rules.move_seconds"),
         ("prod", EXAMPLE + '[issuer]\nurl = "http://id.example.com"', "issuer.url"),
+        ("prod", EXAMPLE + ISSUER, "host_clients is required"),
+        (
+            "prod",
+            EXAMPLE + ISSUER + 'host_clients = ["web"]\nweb_client_id = "web"',
+            "not list the web client",
+        ),
         ("prod", EXAMPLE + 'embed_origins = ["https://example.com; script-src *"]', "embed_origins"),
         ("prod", EXAMPLE.replace('"eu-central-1"', '"ap-east-1"'), "ap-east-1 has no SES"),
         ("prod", EXAMPLE + "account_id = 123456789012", "account_id: .* string"),

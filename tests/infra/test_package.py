@@ -76,6 +76,7 @@ def test_the_package_imports_and_answers_from_its_own_contents_alone(stack, lamb
             "MASTERS_ISSUER": account.system.settings.issuer,
             "MASTERS_JWKS_URL": "",
             "MASTERS_AUDIENCES": json.dumps(account.system.settings.audiences),
+            "MASTERS_HOST_CLIENTS": json.dumps(account.system.settings.host_clients),
             "AWS_ENDPOINT_URL": aws.url,
             "PYTHONTZPATH": "",  # Lambda has no time zones of its own.
             "TOKEN": account.issuer.host_token(),

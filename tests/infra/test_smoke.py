@@ -56,6 +56,12 @@ def test_it_passes_against_masters_serve_and_can_be_repeated(served, capsys):
     assert verdicts(capsys, served) == []
 
 
+def test_it_fails_if_a_players_token_can_act_as_the_host(served, capsys, monkeypatch):
+    bearer = smoke.Site.bearer
+    monkeypatch.setattr(smoke.Site, "bearer", lambda site, who: bearer(site, "host"))
+    assert any("a player's token was taken as the host's" in line for line in verdicts(capsys, served))
+
+
 @pytest.mark.parametrize(
     ("path", "right", "wrong", "complaint"),
     [

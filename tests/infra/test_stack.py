@@ -223,6 +223,8 @@ def test_by_default_the_web_client_signs_in_to_the_pool_that_the_functions_trust
     assert config["oidc"]["issuer"] == stack.environment["MASTERS_ISSUER"]
     clients = stack.all("Cognito::UserPoolClient")
     assert set(json.loads(stack.environment["MASTERS_AUDIENCES"])) == clients.keys()
+    (host,) = json.loads(stack.environment["MASTERS_HOST_CLIENTS"])
+    assert clients[host]["AllowedOAuthFlows"] == ["client_credentials"]
     web = clients[config["oidc"]["client_id"]]
     assert (web["AllowedOAuthFlows"], web["AllowedOAuthScopes"]) == (["code"], [config["oidc"]["scope"]])
 
@@ -231,6 +233,7 @@ def test_a_stage_with_its_own_issuer_has_no_pool(other_stack):
     assert not other_stack.all("Cognito::UserPool")
     assert other_stack.environment["MASTERS_JWKS_URL"] == "https://id.whist.example/keys"
     assert json.loads(other_stack.environment["MASTERS_AUDIENCES"]) == ["game", "web"]
+    assert json.loads(other_stack.environment["MASTERS_HOST_CLIENTS"]) == ["game"]
     assert web_config(other_stack)["oidc"] is None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import jwt
 
@@ -48,12 +49,18 @@ class Verifier:
         audiences = named if isinstance(named, list) else [named]
         if not any(audience in self._settings.audiences for audience in audiences):
             raise TOKEN_INVALID("The token is meant for another application.")
-        if HOST_SCOPE in _words(claims.get("scope") or claims.get("scp")):
+        if self._is_host(claims):
             return Identity(player_id=None, host=True)
         player_id = claims.get(self._settings.player_claim)
         if type(player_id) not in (str, int) or not PLAYER_ID.fullmatch(str(player_id)):
             raise TOKEN_INVALID(f"`{self._settings.player_claim}` holds no player id.")
         return Identity(player_id=str(player_id), host=False)
+
+    def _is_host(self, claims: dict[str, Any]) -> bool:
+        """Many issuers give a scope to any client that asks for it, so the scope alone proves nothing."""
+        has_scope = HOST_SCOPE in _words(claims.get("scope") or claims.get("scp"))
+        clients = (claims.get("client_id"), claims.get("azp"))
+        return has_scope and any(client in self._settings.host_clients for client in clients)
 
 
 def _words(claim: object) -> list[object]:
