@@ -17,7 +17,7 @@ from chalicelib.core.i18n.wording import LOCALES
 CATALOGUES = [LOCALES / f"{language}.po" for language in LANGUAGES[1:]]
 
 
-def said() -> Catalog:
+def source_messages() -> Catalog:
     messages = Catalog()
     for _, _, message, *_ in extract_from_dir(Path(chalicelib.__file__).parent):
         messages.add(message if isinstance(message, str) else message[:2])
@@ -35,7 +35,7 @@ def updated(path: Path, messages: Catalog) -> bytes:
 
 
 def main() -> None:
-    messages = said()
+    messages = source_messages()
     for path in CATALOGUES:
         path.write_bytes(updated(path, messages))
         strings = [each.string or "" for each in read_po(BytesIO(path.read_bytes())) if each.id]

@@ -23,8 +23,8 @@ def day_of(instant: datetime) -> date:
     return instant.astimezone(BUCHAREST).date()
 
 
-def said(instant: datetime) -> str:
-    """For operators."""
+def format_time(instant: datetime) -> str:
+    """Format a time for an operator, in Bucharest's zone."""
     return f"{instant.astimezone(BUCHAREST):%a %Y-%m-%d %H:%M}"
 
 

@@ -59,7 +59,7 @@ def is_rehearsal(season: int) -> bool:
 def rules_of(system: System, season: int) -> Rules:
     """The first reader after a season begins fixes its rules; `advance` is that reader at the latest."""
     if is_rehearsal(season):
-        return system.settings.rules.but(**REHEARSAL_CLOCKS)
+        return system.settings.rules.replace(**REHEARSAL_CLOCKS)
     if season > running_season(system):
         return system.settings.rules
     return _fixed(system, _RULES, Key(f"SEASON#{season}", "RULES"), Rules, lambda: system.settings.rules)

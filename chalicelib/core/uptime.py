@@ -58,18 +58,18 @@ class Uptime(Document):
         return not (self.is_failing(now) or self.ongoing(now))
 
     def proved(self, now: datetime) -> "Uptime":
-        return self.but(up_at=max(self.up_at, now), past_outages=self.outages(now)[-OUTAGES_KEPT:])
+        return self.replace(up_at=max(self.up_at, now), past_outages=self.outages(now)[-OUTAGES_KEPT:])
 
 
 def uptime_of(system: System) -> Uptime:
-    return as_it_stands(system, system.store.load(UPTIME, Uptime))
+    return effective_uptime(system, system.store.load(UPTIME, Uptime))
 
 
-def as_it_stands(system: System, stored: Uptime | None) -> Uptime:
+def effective_uptime(system: System, stored: Uptime | None) -> Uptime:
     """The time before the first probe is no outage."""
     if stored is None:
         return Uptime(watched_since=system.now(), up_at=system.now())
-    return stored if stored.is_failing(system.now()) else stored.but(up_at=system.up_until(stored.up_at))
+    return stored if stored.is_failing(system.now()) else stored.replace(up_at=system.up_until(stored.up_at))
 
 
 def note_effect(outage: Outage, subject: str, effect: str) -> Write:

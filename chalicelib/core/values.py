@@ -19,7 +19,7 @@ class Value(BaseModel):
     # Validators are built on first use, so a cold start pays only for the models it needs.
     model_config = ConfigDict(frozen=True, defer_build=True, hide_input_in_errors=True)
 
-    def but(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 
     @classmethod
@@ -49,7 +49,7 @@ def _field_docstrings(model: type) -> dict[str, str]:
 class Document(Value):
     """A value that is stored. It keeps the fields that a later release gave it, so a rollback loses none.
 
-    So change one with `but`, and never build it anew from its fields.
+    So change one with `replace`, and never build it anew from its fields.
     """
 
     model_config = ConfigDict(extra="allow")

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from chalicelib.core.system import System, log
-from chalicelib.core.uptime import UPTIME, Uptime, as_it_stands
+from chalicelib.core.uptime import UPTIME, Uptime, effective_uptime
 from chalicelib.tables.clocks import stopped_by
 from chalicelib.tables.table import Table
 
@@ -35,7 +35,7 @@ class Doubt:
     def weigh(self, table: Table) -> None:
         self._read_if_stale()
         now, stood = self._system.now(), self.stands
-        uptime = as_it_stands(self._system, self._stored)
+        uptime = effective_uptime(self._system, self._stored)
         stopped = self._readable and stopped_by(table, uptime, now) is not None
         proved = self._readable and uptime.is_up(now) and now - uptime.up_at < PROOF_LASTS
         self.stands = stopped or not proved

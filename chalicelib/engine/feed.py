@@ -31,7 +31,7 @@ class Feed:
         else:
             public = [(recent[-1], self._snapshot(recent[-1]))]
         return [
-            (message if seat is None else message.but(you=seat_view(table, seat))).model_dump_json()
+            (message if seat is None else message.replace(you=seat_view(table, seat))).model_dump_json()
             for table, message in public
         ]
 

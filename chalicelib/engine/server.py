@@ -29,7 +29,6 @@ from chalicelib.engine.door import Door, Reply
 from chalicelib.engine.protocol import FROM_CLIENT, Ack, ClientMessage, Hello, MakeMove, Refused, Sit
 from chalicelib.engine.room import Player, Room
 from chalicelib.engine.spectator import Spectator
-from chalicelib.engine.vitals import UNHEALTHY_AFTER as UNHEALTHY_AFTER
 
 T = TypeVar("T")
 

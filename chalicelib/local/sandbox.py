@@ -21,7 +21,6 @@ from chalicelib.local.console import Click, call_widget, console_page
 from chalicelib.local.crowd import Crowd
 from chalicelib.local.loopback import LOOPBACK, HttpReply, HttpRequest
 from chalicelib.local.runtime import Runtime
-from chalicelib.local.timetable import LONG_ENOUGH_FOR_A_FINAL as LONG_ENOUGH_FOR_A_FINAL
 from chalicelib.local.timetable import moments_ahead
 from chalicelib.tournament.finals.weekend import load_weekend
 

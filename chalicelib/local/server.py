@@ -16,9 +16,6 @@ from chalicelib.local.folder import Folder
 from chalicelib.local.loopback import LOOPBACK, HttpReply, HttpRequest, Loopback
 from chalicelib.local.runtime import Runtime
 from chalicelib.local.sandbox import Sandbox
-from chalicelib.local.world import BRISK as BRISK
-from chalicelib.local.world import LAST_EVENING as LAST_EVENING
-from chalicelib.local.world import SAMPLE_SEED as SAMPLE_SEED
 from chalicelib.local.world import Bookmark, first_bookmark, opened_world
 
 TICK_SECONDS = 0.2

@@ -51,7 +51,7 @@ def first_bookmark(first_monday: date, *, empty: bool, at: datetime | None) -> B
     # In finals week, the sample is the season being decided.
     season = max(1, calendar.season_at(now - timedelta(days=7) if at else now))
     last_evening = calendar.season_end(season) - LAST_EVENING
-    return bookmark.but(now=min(at or last_evening, last_evening), sample_season=season)
+    return bookmark.replace(now=min(at or last_evening, last_evening), sample_season=season)
 
 
 class World:
@@ -93,7 +93,7 @@ class World:
 
     def bookmark(self) -> str:
         clock, opened_at = self.runtime.clock, self._opened_at
-        return opened_at.but(
+        return opened_at.replace(
             now=clock.now(),
             outages_from=clock.outages_from,
             sample_events_sent=opened_at.sample_events_sent + (self._servers.sent if self._servers else 0),

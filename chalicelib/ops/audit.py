@@ -17,10 +17,10 @@ from chalicelib.core.aws.store import (
     document,
     parse,
 )
-from chalicelib.core.calendar import said
+from chalicelib.core.calendar import format_time
 from chalicelib.core.system import System
 from chalicelib.core.values import Document
-from chalicelib.tournament.dossier.service import change_key
+from chalicelib.tournament.player_data.service import change_key
 
 AUDIT = "AUDIT"
 
@@ -33,7 +33,7 @@ class AuditEntry(Document):
 
     def __str__(self) -> str:
         by = f" By: {operator}" if (operator := self.request.get("operator")) else ""
-        return f"{said(self.at)}  {self.effect} Reason: {self.request['reason']}{by}"
+        return f"{format_time(self.at)}  {self.effect} Reason: {self.request['reason']}{by}"
 
 
 class Previewed(Exception):

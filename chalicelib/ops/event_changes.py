@@ -4,7 +4,7 @@ import hashlib
 from itertools import count
 from typing import Any, ClassVar
 
-from chalicelib.core.calendar import said
+from chalicelib.core.calendar import format_time
 from chalicelib.core.errors import BadInput, NotFound, NotNow
 from chalicelib.core.events import Id, parse_event
 from chalicelib.core.seasons import running_season
@@ -34,10 +34,10 @@ class Flag(ByEvent):
 
     def effect(self, system: System) -> str:
         state = "flagged" if self.flagged else "no longer flagged"
-        since = said(self.at) if self.at else "now"
+        since = format_time(self.at) if self.at else "now"
         change = FlagChange(self.at or system.now(), self._event_id(system), self.flagged)
         before = flags_of(system, [self.player_id])[self.player_id]
-        after = before.but(changes=tuple(sorted((*before.changes, change))))
+        after = before.replace(changes=tuple(sorted((*before.changes, change))))
         said_first = f"Player {self.player_id} is {state} from {since}, by event {change.event_id}."
         later = ["A later event overrules it since."] * (
             after.at(max(change.at, system.now())) != self.flagged
@@ -77,7 +77,7 @@ class Void(ByEvent):
 
     def effect(self, system: System) -> str:
         event = self._target(system)
-        player_id, at = event["player_id"], said(parse_event(event).at)
+        player_id, at = event["player_id"], format_time(parse_event(event).at)
         amount = f" of {event['coins']:,} coins" if "coins" in event else ""
         what = f"player {player_id}'s {event['type']}{amount} on {at}"
         lines = [f"Event {self.event_id}, {what}, counts as never sent."]

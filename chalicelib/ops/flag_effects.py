@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from chalicelib.core.seasons import calendar_of, first_season, running_season
 from chalicelib.core.system import System
-from chalicelib.tournament.dossier.losses import Losses, losses_of
 from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.player_data.losses import Losses, losses_of
 from chalicelib.tournament.players.flags import Flags
 from chalicelib.tournament.prizes.awards import load_award
 from chalicelib.tournament.qualifying.challenge import POINTS_PER_DAY

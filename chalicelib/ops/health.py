@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
-from chalicelib.core.calendar import said
+from chalicelib.core.calendar import format_time
 from chalicelib.core.seasons import calendar_of, first_season, running_season
 from chalicelib.core.system import Cache, System, log
 from chalicelib.core.uptime import uptime_of
@@ -34,7 +34,7 @@ def overdue_steps(system: System) -> Iterator[str]:
     for season in open_seasons(system):
         for step in agenda(system, season):
             if not step.done and step.due_at + OVERDUE_AFTER <= system.now():
-                yield f"Season {season}: {step.what} was due on {said(step.due_at)}."
+                yield f"Season {season}: {step.what} was due on {format_time(step.due_at)}."
 
 
 def missing_engine(system: System) -> Iterator[str]:
@@ -59,7 +59,7 @@ def stalled_tables(system: System) -> Iterator[str]:
             if still_for >= PAUSE_FORGOTTEN_AFTER:
                 yield f"Table {table.id} is still paused."
         elif still_for >= timedelta(seconds=rules.table_wait_seconds + rules.move_seconds) + TABLE_GRACE:
-            yield f"Table {table.id} has had no move since {said(table.moved_at)}."
+            yield f"Table {table.id} has had no move since {format_time(table.moved_at)}."
 
 
 def failed_mail(system: System) -> Iterator[str]:
@@ -70,7 +70,7 @@ def failed_mail(system: System) -> Iterator[str]:
 
 def unpaid_rewards(system: System) -> Iterator[str]:
     for reward in rewards.unpaid_for(system, UNPAID_AFTER):
-        yield f"The game has not acknowledged reward {reward.id}, owed since {said(reward.owed_at)}."
+        yield f"The game has not acknowledged reward {reward.id}, owed since {format_time(reward.owed_at)}."
 
 
 def held_prizes(system: System) -> Iterator[str]:
@@ -88,7 +88,11 @@ def failing_probe(system: System) -> Iterator[str]:
     uptime = uptime_of(system)
     if uptime.failure:
         declared = None if uptime.is_failing(system.now()) else uptime.declared_up_until
-        state = f"declared up until {said(declared)}" if declared else f"last up on {said(uptime.up_at)}"
+        state = (
+            f"declared up until {format_time(declared)}"
+            if declared
+            else f"last up on {format_time(uptime.up_at)}"
+        )
         yield f"The probe fails at {uptime.failure}. We were {state}."
 
 
@@ -97,7 +101,7 @@ def failing_feed(system: System) -> Iterator[str]:
     expected_from = max(uptime_of(system).watched_since, calendar_of(system).season_start(1))
     heard_at = max(feed.result_at or expected_from, expected_from)
     if now - heard_at >= timedelta(hours=system.settings.quiet_feed_hours):
-        yield f"The game has sent no result since {said(heard_at)}."
+        yield f"The game has sent no result since {format_time(heard_at)}."
     if feed.rejected_at and now - feed.rejected_at < REJECTION_SHOWN_FOR:
         yield f"The game's events are being rejected: {feed.rejected_for}"
 

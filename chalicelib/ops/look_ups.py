@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import Any, ClassVar
 
-from chalicelib.core.calendar import said
+from chalicelib.core.calendar import format_time
 from chalicelib.core.errors import NotFound, NotNow
 from chalicelib.core.events import Event, Id, as_json, parse_event
 from chalicelib.core.i18n.wording import Words
@@ -14,11 +14,11 @@ from chalicelib.core.values import STORED
 from chalicelib.ops.audit import AuditEntry
 from chalicelib.ops.base import Season
 from chalicelib.ops.reports import Paged, Report, Row
-from chalicelib.tournament.dossier.events import Ledger, ledger_of
-from chalicelib.tournament.dossier.service import NOT_LISTED, Dossier
 from chalicelib.tournament.finals.weekend import load_weekend
 from chalicelib.tournament.intake import Receipt, receipt_of, receipts_of
 from chalicelib.tournament.outbox.mail import Earlier, Mail
+from chalicelib.tournament.player_data.events import Ledger, ledger_of
+from chalicelib.tournament.player_data.service import NOT_LISTED, PlayerData
 from chalicelib.tournament.players.flags import REGISTER, FlagChange, Flags, flags_in
 from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.prizes.awards import Award
@@ -41,26 +41,30 @@ class PlayerLookUp(Paged):
     """Only this season's events and points. Without it, all events and the last two seasons' points."""
 
     def read(self, system: System) -> dict[str, Any]:
-        dossier = Dossier(system, self.player_id)
-        events, cursor = dossier.ledger.page(self.limit, self.cursor, self.season)
-        page = {"events": [_event_row(dossier.ledger, event) for event in events], "next": cursor}
+        player_data = PlayerData(system, self.player_id)
+        events, cursor = player_data.ledger.page(self.limit, self.cursor, self.season)
+        page = {"events": [_event_row(player_data.ledger, event) for event in events], "next": cursor}
         if self.cursor:
             return page
-        seasons = [n for n in dossier.seasons_played if self.season in (None, n)][-2:]
+        seasons = [n for n in player_data.seasons_played if self.season in (None, n)][-2:]
         return {
-            "player": _who(dossier),
+            "player": _who(player_data),
             "screen": _screen(system, self.player_id),
-            "points": [_points_row(dossier.standing(season)) for season in seasons],
-            "flags": _flag_rows(system, _standing(system, dossier.ledger.flags)),
-            "seats": [{"season": r.season, **_claim_row(system, r, claim)} for r, claim in dossier.claims],
-            "tables": [{"season": n, "round": r.number, "table_id": t.id} for n, r, t in dossier.tables],
-            "mail": [_mail_row(mail) for mail in dossier.mails],
-            "awards": [_award_row(award) for award in dossier.awards],
-            "rewards": [
-                {"reward": reward, "acknowledged by the game": said(at) if at else "not yet"}
-                for reward, at in sorted(dossier.payments.items(), reverse=True)[: self.limit]
+            "points": [_points_row(player_data.standing(season)) for season in seasons],
+            "flags": _flag_rows(system, _standing(system, player_data.ledger.flags)),
+            "seats": [
+                {"season": r.season, **_claim_row(system, r, claim)} for r, claim in player_data.claims
             ],
-            "audit": [str(AuditEntry.model_validate(change, context=STORED)) for change in dossier.changes],
+            "tables": [{"season": n, "round": r.number, "table_id": t.id} for n, r, t in player_data.tables],
+            "mail": [_mail_row(mail) for mail in player_data.mails],
+            "awards": [_award_row(award) for award in player_data.awards],
+            "rewards": [
+                {"reward": reward, "acknowledged by the game": format_time(at) if at else "not yet"}
+                for reward, at in sorted(player_data.payments.items(), reverse=True)[: self.limit]
+            ],
+            "audit": [
+                str(AuditEntry.model_validate(change, context=STORED)) for change in player_data.changes
+            ],
             **page,
             "not listed": f"{NOT_LISTED} `event` finds any event by its id.",
         }
@@ -132,16 +136,16 @@ class RosterLookUp(Report):
         }
 
 
-def _who(dossier: Dossier) -> list[Row]:
-    if not dossier.ledger.items:
+def _who(player_data: PlayerData) -> list[Row]:
+    if not player_data.ledger.items:
         raise NotFound("no_such_player", f"Nothing is listed under that id. {NOT_LISTED}")
-    history = dossier.history
+    history = player_data.history
     profile, erased = history.profile, history.erased_at
     # Enough to check with the player. The whole address is in the host's export.
     local, at, domain = (profile.email or "").partition("@")
     email = f"{local[:2]}…{at}{domain}" if profile.email else "none"
     row = {"name": profile.name, "email": email, "locale": profile.locale, "zone": profile.time_zone}
-    return [{**row, "erased": erased and said(erased)}]
+    return [{**row, "erased": erased and format_time(erased)}]
 
 
 def _screen(system: System, player_id: str) -> list[Row]:
@@ -153,7 +157,7 @@ def _screen(system: System, player_id: str) -> list[Row]:
 def _event_row(ledger: Ledger, event: Event, receipt: Receipt | None = None) -> Row:
     raw, why = as_json(event), ledger.why_not_counted(event, receipt)
     return {
-        "at": said(event.at),
+        "at": format_time(event.at),
         "event_id": event.id,
         "type": event.type,
         "week": "season {}, week {}".format(*ledger.week_of(event)),
@@ -167,7 +171,7 @@ def _points_row(own: Standing) -> Row:
     weeks = (f"{w.week}: {w.points} for {w.coins:,} coins" for w in own.weeks if w.coins)
     return {
         "season": own.season,
-        "as of": "final" if own.final else said(own.as_of),
+        "as of": "final" if own.final else format_time(own.as_of),
         "place": own.place or "unranked",
         "points": own.points,
         "by week": "; ".join(weeks),
@@ -184,7 +188,10 @@ def _standing(system: System, flags: Flags) -> list[FlagChange]:
 def _flag_rows(system: System, changes: list[FlagChange]) -> list[Row]:
     events = (receipt.event for receipt in receipts_of(system, (change.event_id for change in changes)))
     reasons = {event["id"]: event.get("reason") for event in events if event}
-    return [{"since": said(c.at), "event_id": c.event_id, "reason": reasons.get(c.event_id)} for c in changes]
+    return [
+        {"since": format_time(c.at), "event_id": c.event_id, "reason": reasons.get(c.event_id)}
+        for c in changes
+    ]
 
 
 def _claim_row(system: System, roster: Roster, claim: Claim) -> Row:
@@ -193,15 +200,15 @@ def _claim_row(system: System, roster: Roster, claim: Claim) -> Row:
         "state": claim.state + (", flagged" if claim.flagged else ""),
         "lost to": claim.lost_to,
         "vote": claim.vote,
-        "told": claim.told_at and said(claim.told_at),
-        "answer by": said(roster.deadline_of(claim, system.now())) if claim.unanswered else None,
+        "told": claim.told_at and format_time(claim.told_at),
+        "answer by": format_time(roster.deadline_of(claim, system.now())) if claim.unanswered else None,
     }
 
 
 def _mail_row(mail: Mail) -> Row:
     sendings: list[Mail | Earlier] = [*mail.earlier, mail]
     return {
-        "owed": said(mail.owed_at),
+        "owed": format_time(mail.owed_at),
         "kind": f"{mail.kind}, season {mail.season}",
         "what became of it": " Then resent: ".join(" ".join(_fate(each)) for each in sendings),
         "mail_id": mail.id,
@@ -211,9 +218,9 @@ def _mail_row(mail: Mail) -> Row:
 def _fate(mail: Mail | Earlier) -> Iterator[str]:
     problem = " ".join(filter(None, (mail.problem, mail.bounce)))
     if mail.state in ("sent", "bounced") and mail.tried_at:
-        yield f"Sent on {said(mail.tried_at)}."
+        yield f"Sent on {format_time(mail.tried_at)}."
     if mail.delivered_at:
-        yield f"Delivered to their mail server by {said(mail.delivered_at)}."
+        yield f"Delivered to their mail server by {format_time(mail.delivered_at)}."
     if mail.state != "sent":
         yield {
             "owed": f"Still to be sent: {problem or 'not tried yet'}.",

@@ -36,7 +36,7 @@ def new_faults(system: System, found: Mapping[str, Sequence[str]]) -> Iterator[l
         yield []
         return
     yield new
-    after = known.but(
+    after = known.replace(
         faults={m: set(sums[m]) for m in sums if sums[m]}, rang_at=now if new else known.rang_at
     )
     if after != known:

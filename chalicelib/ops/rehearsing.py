@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from chalicelib.core.calendar import said
+from chalicelib.core.calendar import format_time
 from chalicelib.core.events import Id
 from chalicelib.core.system import System
 from chalicelib.ops.base import Change
@@ -37,7 +37,7 @@ def rehearsal_steps(system: System) -> Iterator[str]:
     """Of the latest, after a line with its verdict."""
     for rehearsal in load_rehearsals(system).recent[-1:]:
         began = rehearsal.started_at
-        yield f"Rehearsal {rehearsal.season} of {said(began)}: {rehearsal.verdict or 'under way'}."
+        yield f"Rehearsal {rehearsal.season} of {format_time(began)}: {rehearsal.verdict or 'under way'}."
         outcomes = [f"passed after {(at - began).total_seconds():.0f} s" for at in rehearsal.passed_at]
         outcomes.append(f"{rehearsal.verdict or 'waiting'}: {rehearsal.problem or 'the next sweep tries it'}")
         outcomes += ["not reached"] * len(STEPS)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from pydantic import Field
 
-from chalicelib.core.calendar import said
+from chalicelib.core.calendar import format_time
 from chalicelib.core.errors import NotNow
 from chalicelib.core.seasons import named_season
 from chalicelib.core.system import System
@@ -108,12 +108,12 @@ class Schedule(NamedTuple):
 
 def schedule(system: System) -> Schedule:
     steps = sorted(
-        (step.due_at, step.done, f"{said(step.due_at)}  season {season}: {step.what}")
+        (step.due_at, step.done, f"{format_time(step.due_at)}  season {season}: {step.what}")
         for season in open_seasons(system)
         for step in agenda(system, season)
     )
     due, done = ([line for _, is_done, line in steps if is_done == wanted] for wanted in (False, True))
-    return Schedule(f"{said(system.now())}, Bucharest time", due, done)
+    return Schedule(f"{format_time(system.now())}, Bucharest time", due, done)
 
 
 def planned(system: System) -> Iterator[str]:
@@ -126,7 +126,7 @@ def planned(system: System) -> Iterator[str]:
 
 
 def announced(system: System) -> list[str]:
-    return [f"Until {said(posted.until)}: {posted.texts['en']}"] if (posted := showing(system)) else []
+    return [f"Until {format_time(posted.until)}: {posted.texts['en']}"] if (posted := showing(system)) else []
 
 
 def _prize_cells(award: Award | None) -> Sequence[object]:
@@ -141,8 +141,9 @@ def _outages(system: System) -> Iterator[str]:
     uptime, now = uptime_of(system), system.now()
     for outage in uptime.outages(now):
         if outage.end > now - AUDIT_SHOWN_FOR:
-            end = "now" if outage == uptime.ongoing(now) else said(outage.end)
-            yield f"{said(outage.start)} to {end}. {' '.join(effects_of(system, outage)) or 'Nothing moved.'}"
+            end = "now" if outage == uptime.ongoing(now) else format_time(outage.end)
+            effects = " ".join(effects_of(system, outage)) or "Nothing moved."
+            yield f"{format_time(outage.start)} to {end}. {effects}"
 
 
 def live_tables(system: System) -> Iterator[tuple[str, str]]:

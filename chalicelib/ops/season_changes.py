@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from chalicelib.core.calendar import said
+from chalicelib.core.calendar import format_time
 from chalicelib.core.events import Id
 from chalicelib.core.system import System
 from chalicelib.ops.base import AtTable, ForPlayer, InSeason, Moment
@@ -29,7 +29,7 @@ class ExtendDeadline(InSeason):
 
     def effect(self, system: System) -> str:
         what = f"The offer to player {self.player_id}" if self.player_id else "The vote"
-        return f"{what} in season {self.season} ends on {said(self.to)}."
+        return f"{what} in season {self.season} ends on {format_time(self.to)}."
 
     def run(self, system: System) -> None:
         roster.extend_deadline(system, self.season, self.to, self.player_id)
@@ -111,8 +111,8 @@ class Reschedule(InSeason):
 
     def effect(self, system: System) -> str:
         return (
-            f"Season {self.season}'s next round starts on {said(self.to)}, or when the last has ended. "
-            "Later rounds keep their days and hours, on the first weekend that has not passed by then."
+            f"Season {self.season}'s next round starts on {format_time(self.to)}, or when the last has "
+            "ended. Later rounds keep their days and hours, on the first weekend that has not passed by then."
         )
 
     def run(self, system: System) -> None:

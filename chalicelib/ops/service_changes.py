@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import StringConstraints, model_validator
 
-from chalicelib.core.calendar import said
+from chalicelib.core.calendar import format_time
 from chalicelib.core.errors import BadInput, NotFound, NotNow
 from chalicelib.core.events import Id
 from chalicelib.core.system import System
@@ -14,9 +14,9 @@ from chalicelib.ops.draft import draft_of
 from chalicelib.tables import service as tables
 from chalicelib.tournament.advance import advance, agenda, open_seasons
 from chalicelib.tournament.announcement import announce, showing
-from chalicelib.tournament.dossier.service import Dossier
 from chalicelib.tournament.emails.service import compose
 from chalicelib.tournament.outbox import mail
+from chalicelib.tournament.player_data.service import PlayerData
 from chalicelib.tournament.probe import declare_up
 
 LONGEST_DECLARATION = timedelta(weeks=1)
@@ -52,7 +52,8 @@ class DeclareUp(Change):
     def effect(self, system: System) -> str:
         if self.until <= system.now():
             return "No declaration stands: a failing probe is an outage."
-        return f"Until {said(self.until)} a failing probe is no outage: deadlines run, and the server plays."
+        until = format_time(self.until)
+        return f"Until {until} a failing probe is no outage: deadlines run, and the server plays."
 
     def run(self, system: System) -> None:
         if self.until > system.now() + LONGEST_DECLARATION:
@@ -79,9 +80,8 @@ class Announce(Change):
     def effect(self, system: System) -> str:
         if self.until <= system.now():
             return "The announcement is taken down."
-        return (
-            f"Until {said(self.until)} everyone sees: {' / '.join(map('“{}”'.format, self._texts.values()))}"
-        )
+        texts = " / ".join(f"“{text}”" for text in self._texts.values())
+        return f"Until {format_time(self.until)} everyone sees: {texts}"
 
     def run(self, system: System) -> None:
         if self.until > system.now() + LONGEST_ANNOUNCEMENT:
@@ -123,9 +123,9 @@ class ResendMail(Change):
     def _choose(self, draft: System) -> tuple[mail.Mail, bool]:
         """The mail, and whether it is still true."""
         named = [mail.load_mail(draft, self.mail_id)] if self.mail_id else []
-        mails = named or Dossier(draft, self.player_id or "").mails
+        mails = named or PlayerData(draft, self.player_id or "").mails
         for each in mails:
-            if message := compose(draft, each.but(tried_at=draft.now())):
+            if message := compose(draft, each.replace(tried_at=draft.now())):
                 if not message.to:
                     raise NotNow("no_address", "The player has no address. Have the game send one first.")
                 return each, True

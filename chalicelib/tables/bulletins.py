@@ -68,7 +68,8 @@ def latest_bulletins(system: System, season: int, round: int) -> dict[str, Bulle
         recent[board] = [parse(Bulletin, item) for item in system.store.query(board)]
     in_order = sorted(recent[board], key=lambda each: each.scores.deals)
     return {
-        each.table_id: each.but(watching=_crowd(in_order, each.table_id, system.now())) for each in in_order
+        each.table_id: each.replace(watching=_crowd(in_order, each.table_id, system.now()))
+        for each in in_order
     }
 
 

@@ -66,7 +66,7 @@ def earliest(table: Table, candidates: Iterable[Due]) -> Due | None:
 def put_off(due: Due, until: datetime) -> Due:
     if until <= due.at:
         return due
-    return due._replace(at=until) if isinstance(due, ServerMove) else due.but(at=until)
+    return due._replace(at=until) if isinstance(due, ServerMove) else due.replace(at=until)
 
 
 def patience(table: Table) -> timedelta:

@@ -57,7 +57,7 @@ def publish(system: System, table: Table) -> None:
 
     def decide(stored: TableSecret | None) -> tuple[TableSecret, list[Write]]:
         assert stored
-        return stored.but(clear=clear), [store.with_cards(system.store, table)]
+        return stored.replace(clear=clear), [store.with_cards(system.store, table)]
 
     system.store.change(_key(table.id), TableSecret, decide)
 

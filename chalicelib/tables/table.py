@@ -78,7 +78,7 @@ class Table(NamedTuple):
     def open(cls, opening: Opened, secret: SecretBytes | None = None) -> "Table":
         bots = [index for index, seat in enumerate(opening.seats) if seat.bot]
         if opening.commitment:
-            opening = opening.but(deals=())
+            opening = opening.replace(deals=())
         deals = opening.deals or [face_down(len(opening.seats), size) for size in opening.sizes]
         game = Game.start(deals, streak_bonuses=opening.rules.streak_bonuses, bots=bots)
         presence = tuple(Presence(empty=seat.bot) for seat in opening.seats)
@@ -157,7 +157,7 @@ class Table(NamedTuple):
                 return table._left(entry)
             case Emptied(for_good=True):
                 seats = replaced(self.seats, entry.seat, Seat(self.seats[entry.seat].player_id, bot=True))
-                table = table._replace(opening=self.opening.but(seats=seats))
+                table = table._replace(opening=self.opening.replace(seats=seats))
                 return table._seated(entry.seat, Presence(empty=True))._start_if_all_here()
             case Emptied():
                 return table._seated(entry.seat, Presence(empty=True))

@@ -74,7 +74,7 @@ def agenda(system: System, season: int) -> list[Step]:
 def _retire(system: System, season: int) -> None:
     def past_it(progress: Progress | None) -> tuple[Progress, tuple[()]]:
         progress = progress or Progress(oldest_open_season=season)
-        return progress.but(oldest_open_season=max(season + 1, progress.oldest_open_season)), ()
+        return progress.replace(oldest_open_season=max(season + 1, progress.oldest_open_season)), ()
 
     if all(step.done for step in agenda(system, season)):
         system.store.change(PROGRESS, Progress, past_it)

@@ -17,7 +17,7 @@ class Posted(Document):
 
 def announce(system: System, texts: dict[str, str], until: datetime) -> None:
     def decide(stored: Posted | None) -> tuple[Posted, tuple[()]]:
-        return stored.but(texts=texts, until=until) if stored else Posted(texts=texts, until=until), ()
+        return stored.replace(texts=texts, until=until) if stored else Posted(texts=texts, until=until), ()
 
     system.store.change(KEY, Posted, decide)
 

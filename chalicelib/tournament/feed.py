@@ -54,6 +54,6 @@ def _note(system: System, field: str, **more: object) -> None:
         return
     noted[field] = now
     try:
-        system.store.change(FEED, Feed, lambda feed: ((feed or Feed()).but(**{field: now}, **more), ()))
+        system.store.change(FEED, Feed, lambda feed: ((feed or Feed()).replace(**{field: now}, **more), ()))
     except Exception:
         log.exception("The feed's state could not be stored")  # The events are, and their sender must know.

@@ -210,7 +210,7 @@ class _Batch:
             return result, []
         if late or event.player_id in receipt.voided_by or isinstance(event, MastersPayout | Void | Erase):
             writes.append(_note(event))
-        return result, [save(key, receipt.but(event=content, late=late), seen[key]), *writes]
+        return result, [save(key, receipt.replace(event=content, late=late), seen[key]), *writes]
 
     def _consequences(self, event: Event, receipt: Receipt, seen: Seen) -> list[Write]:
         if isinstance(event, Void):
@@ -225,7 +225,7 @@ class _Batch:
         receipt = _receipt_in(seen[key])
         if void.target_id == void.id or void.player_id in receipt.voided_by:
             return []
-        mark = save(key, receipt.but(voided_by=(*receipt.voided_by, void.player_id)), seen[key])
+        mark = save(key, receipt.replace(voided_by=(*receipt.voided_by, void.player_id)), seen[key])
         if receipt.event is None:
             if len(receipt.voided_by) >= MAX_EARLY_VOIDS:
                 raise BadInput(
@@ -272,7 +272,7 @@ def _telling(result: EventResult, left_out: str | None) -> EventResult:
     if not left_out or result.status == "rejected":
         return result
     log.warning("A field was left out", event_id=result.id, reason=left_out)  # The queue gives no reply.
-    return result if result.reason else result.but(reason=left_out)
+    return result if result.reason else result.replace(reason=left_out)
 
 
 def _content(event: Event) -> dict[str, Any]:

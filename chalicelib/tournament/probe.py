@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from chalicelib.core.system import System, log
-from chalicelib.core.uptime import UPTIME, Uptime, as_it_stands
+from chalicelib.core.uptime import UPTIME, Uptime, effective_uptime
 from chalicelib.tables.service import engine_health_url
 from chalicelib.tournament.finals.delays import NOTICE
 from chalicelib.tournament.finals.weekend import Weekend, recent_weekends
@@ -22,7 +22,9 @@ def probe(system: System) -> None:
     now = system.now()
     failure = next(filter(None, (_failure(name, check) for name, check in _checks(system))), None)
     system.store.change(
-        UPTIME, Uptime, lambda stored: (_judged(as_it_stands(system, stored).but(failure=failure), now), ())
+        UPTIME,
+        Uptime,
+        lambda stored: (_judged(effective_uptime(system, stored).replace(failure=failure), now), ()),
     )
 
 
@@ -32,7 +34,7 @@ def declare_up(system: System, until: datetime) -> None:
     def decide(stored: Uptime | None) -> tuple[Uptime, tuple[()]]:
         if stored and stored.declared_up_until == until:
             return stored, ()
-        return _judged(as_it_stands(system, stored).but(declared_up_until=until), system.now()), ()
+        return _judged(effective_uptime(system, stored).replace(declared_up_until=until), system.now()), ()
 
     system.store.change(UPTIME, Uptime, decide)
 

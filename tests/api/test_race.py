@@ -17,7 +17,7 @@ from tests.support.weekends import deployment, short_games
 
 def bulletin(table, deals, totals, made=None, before=None, at=LOCK):
     scores = Scores(deals=deals, totals=totals, contracts_made=made or [0] * len(totals))
-    earlier = scores.but(totals=tuple(before or totals))
+    earlier = scores.replace(totals=tuple(before or totals))
     return Bulletin(table_id=table.id, at=at, watching=0, scores=scores, scored_at=at, scores_before=earlier)
 
 
@@ -55,9 +55,9 @@ def test_a_disqualified_leader_is_projected_out_and_marked(system, clock, api):
     weekend = with_next_started(weekend_after(1))
     leader = weekend.placings[0].contender.player_id
     entrants = [
-        each.but(disqualified_in=2) if each.player_id == leader else each for each in weekend.entrants
+        each.replace(disqualified_in=2) if each.player_id == leader else each for each in weekend.entrants
     ]
-    system.store.write(Put(weekend_key(3), document(weekend.but(entrants=tuple(entrants)))))
+    system.store.write(Put(weekend_key(3), document(weekend.replace(entrants=tuple(entrants)))))
     clock.move_to(LOCK)
     marked = [row for row in api("GET", "/v1/seasons/3/finals").json["projected"] if row["disqualified"]]
     assert [(row["player_id"], row["place"], row["out_after"]) for row in marked] == [(leader, 18, 2)]

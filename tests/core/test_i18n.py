@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from chalicelib.core.calendar import BUCHAREST, bucharest
 from chalicelib.core.i18n.languages import LANGUAGES, choose_language, zone_named
 from chalicelib.core.i18n.wording import LOCALES, Words
-from scripts.messages import CATALOGUES, said, updated
+from scripts.messages import CATALOGUES, source_messages, updated
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_value_is_never_read_as_a_format():
 
 @pytest.mark.parametrize("path", CATALOGUES, ids=lambda path: path.stem)
 def test_a_catalogue_translates_exactly_what_the_screens_and_emails_say(path):
-    assert updated(path, said()) == path.read_bytes(), "Run `python -m scripts.messages`."
+    assert updated(path, source_messages()) == path.read_bytes(), "Run `python -m scripts.messages`."
     catalogue = read_po(BytesIO(path.read_bytes()))
     messages = [message for message in catalogue if message.id]
     assert "Model-translated" in catalogue.header_comment

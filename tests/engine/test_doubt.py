@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from chalicelib.core.aws.store import Put, document
-from chalicelib.core.uptime import UPTIME, Outage, as_it_stands
+from chalicelib.core.uptime import UPTIME, Outage, effective_uptime
 from chalicelib.engine.core import Engine
 from chalicelib.tables.service import stop_table
 from chalicelib.tables.views import table_view
@@ -22,7 +22,7 @@ def engine(request, rig, monkeypatch):
 
 
 def record(rig, **fields):
-    rig.system.store.write(Put(UPTIME, document(as_it_stands(rig.system, None).but(**fields))))
+    rig.system.store.write(Put(UPTIME, document(effective_uptime(rig.system, None).replace(**fields))))
 
 
 def run(rig, seconds, engine):

@@ -106,7 +106,7 @@ def test_one_without_the_secret_follows_the_same_table_and_learns_each_hand_only
     for table in scene.log[1:]:
         blind = blind.after(table.last)
         unturned = {} if table.game.moves else {"turn_up": None, "trump": None}
-        assert table_view(blind) == table_view(table).but(**unturned)
+        assert table_view(blind) == table_view(table).replace(**unturned)
         assert (blind.game.board, next_due(blind, "a")) == (table.game.board, next_due(table, "a"))
         assert {card for hand in blind.game.deal.hands for card in hand} <= {FACE_DOWN}
     assert blind.game == scene.table.game

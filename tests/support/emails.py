@@ -30,31 +30,31 @@ READERS = {
 def award(place, **changes):
     prize = prize_for(place, ("sat", "sun"), date(2026, 4, 5))
     won = Award(season=3, player_id="p1", place=place, state="awarded", prize=prize, vip_weekdays=())
-    return won.but(**changes)
+    return won.replace(**changes)
 
 
 def every_email(language, reader=None):
     words, now, link = Words(language), at("mon", 10), masters_screen(WEB_URL)
     voting = start_clocks(invite(3, ["p1"], Calendar(date(2026, 1, 5)), Rules(), now), {"p1": now})
-    [claim], voted = voting.claims, voting.but(hour=18)
+    [claim], voted = voting.claims, voting.replace(hour=18)
     reserve = Claim(player_id="p21", place=21, state="offered", since=at("wed", 22))
     moved = {"saturday": NEXT_SATURDAY, "postponed": True, "vote_closes_at": at("wed", 22, weeks=1)}
 
     def changed(kind, roster, **claimed):
-        roster = roster.with_claims(claim.but(**claimed))
+        roster = roster.with_claims(claim.replace(**claimed))
         return change(kind, Situation("p1", now, 3, roster=roster), words)
 
-    seated = Situation("p1", at("sat", 12), 3, roster=voted.with_claims(claim.but(state="confirmed")))
+    seated = Situation("p1", at("sat", 12), 3, roster=voted.with_claims(claim.replace(state="confirmed")))
     letters = {
-        "extension": changed("extension", voting.but(vote_extended_at=now, moved_by="outage")),
+        "extension": changed("extension", voting.replace(vote_extended_at=now, moved_by="outage")),
         "removal": changed("removal", voted, state="removed", lost_to="flag"),
         "today": today(seated, words),
         "invitation": invitations.invitation(voting, claim, words, now),
         "reminder": invitations.reminder(voting, claim, words, now),
         "offer": invitations.offer(voted, reserve, words, at("wed", 22)),
         "start": start(voted, None, "p1", words, link, now),
-        "postponement": invitations.postponement(voting.but(**moved), claim, words, now),
-        "new start": start(voted.but(**moved), None, "p1", words, link, now),
+        "postponement": invitations.postponement(voting.replace(**moved), claim, words, now),
+        "new start": start(voted.replace(**moved), None, "p1", words, link, now),
         "cancellation": invitations.cancellation(voted, claim, words, now),
         "winner": result(award(1), words, abandoned=False),
         "released": result(award(12, released_on=date(2026, 4, 5)), words, abandoned=True),

@@ -27,7 +27,7 @@ def points(system, season=3):
 
 
 def nameless(rows):
-    return [row.but(name=None) for row in rows]
+    return [row.replace(name=None) for row in rows]
 
 
 def json_reply(body, status=200):

@@ -29,7 +29,7 @@ class Scene:
             at=START, id="t", season=3, round=1, seats=seats(kinds), rules=Rules(), pace=1, deals=deals
         )
         if secret:
-            opening = opening.but(commitment=commitment_to(secret), sizes=sizes)
+            opening = opening.replace(commitment=commitment_to(secret), sizes=sizes)
         self.log = [Table.open(opening, secret and SecretBytes(secret))]
         self.now = START
         for seat in here:

@@ -9,7 +9,7 @@ from chalicelib.api.routing import Call, Routes
 from chalicelib.core.errors import BAD_CURSOR
 from chalicelib.core.events import as_json
 from chalicelib.core.values import Value
-from chalicelib.tournament.dossier.service import NOT_LISTED, Dossier
+from chalicelib.tournament.player_data.service import NOT_LISTED, PlayerData
 from chalicelib.tournament.players.profiles import Profile
 
 routes = Routes(__name__, tag="players")
@@ -53,9 +53,9 @@ class PlayerExport(Value):
 @routes.add("GET /v1/players/{id}/export", who="host", refusals=(BAD_CURSOR,))
 def export_player(call: Call, id: str, query: ExportPage) -> PlayerExport:
     """All that is stored about a player, and nothing about any other. An unknown id has empty lists."""
-    dossier = Dossier(call.system, id)
-    history, (events, cursor) = dossier.history, dossier.ledger.page(query.limit, query.cursor)
-    judged = ((event, dossier.ledger.why_not_counted(event)) for event in events)
+    player_data = PlayerData(call.system, id)
+    history, (events, cursor) = player_data.history, player_data.ledger.page(query.limit, query.cursor)
+    judged = ((event, player_data.ledger.why_not_counted(event)) for event in events)
     return PlayerExport(
         player_id=id,
         profile=history.profile,
@@ -64,17 +64,19 @@ def export_player(call: Call, id: str, query: ExportPage) -> PlayerExport:
         ],
         erased_at=history.erased_at,
         events=[as_json(event) | {"counted": why is None, "why_not": why} for event, why in judged],
-        standings=[dossier.standing(n).model_dump(include=OWN_STANDING) for n in dossier.seasons_played],
-        seats=[{"season": roster.season, **claim.model_dump()} for roster, claim in dossier.claims],
-        tables=[
-            {"season": n, "round": each.number, "table_id": table.id} for n, each, table in dossier.tables
+        standings=[
+            player_data.standing(n).model_dump(include=OWN_STANDING) for n in player_data.seasons_played
         ],
-        mails=[{"id": mail.id, **mail.model_dump(exclude={"sender"})} for mail in dossier.mails],
-        awards=[award.model_dump() for award in dossier.awards],
-        rewards=[{"id": reward, "acknowledged_at": at} for reward, at in dossier.payments.items()],
+        seats=[{"season": roster.season, **claim.model_dump()} for roster, claim in player_data.claims],
+        tables=[
+            {"season": n, "round": each.number, "table_id": table.id} for n, each, table in player_data.tables
+        ],
+        mails=[{"id": mail.id, **mail.model_dump(exclude={"sender"})} for mail in player_data.mails],
+        awards=[award.model_dump() for award in player_data.awards],
+        rewards=[{"id": reward, "acknowledged_at": at} for reward, at in player_data.payments.items()],
         operator_changes=[
             {"at": each["at"], "effect": each["effect"], "reason": each["request"]["reason"]}
-            for each in dossier.changes
+            for each in player_data.changes
         ],
         not_listed=NOT_LISTED,
         next=cursor,

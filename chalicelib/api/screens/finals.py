@@ -149,7 +149,9 @@ def finals_of(system: System, season: int) -> Finals:
         state=weekend.state,
         on_hold=weekend.held,
         rounds=rounds,
-        order=tuple(row.but(pending_points=pending.get(row.player_id)) for row in _order(weekend, people)),
+        order=tuple(
+            row.replace(pending_points=pending.get(row.player_id)) for row in _order(weekend, people)
+        ),
         projected=_projected(weekend, people, bulletins, system.now()),
         cut=cut,
         cut_round=cut_round if cut else None,
@@ -230,7 +232,7 @@ def _with_news(table: FinalsTable, bulletin: Bulletin | None) -> FinalsTable:
     if table.state != "live":
         return table
     deals, watching = (bulletin.scores.deals, bulletin.watching) if bulletin else (0, 0)
-    return table.but(deals_played=deals, watching=watching)
+    return table.replace(deals_played=deals, watching=watching)
 
 
 def _first_id(table_id: str) -> str:

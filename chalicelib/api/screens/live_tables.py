@@ -13,7 +13,7 @@ from chalicelib.tournament.finals.rounds import GRAND_FINAL
 from chalicelib.tournament.finals.weekend import Weekend
 from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.players.profiles import Profile, recent_profiles_of
-from chalicelib.tournament.situation.headlines import round_name as round_name
+from chalicelib.tournament.situation.headlines import round_name
 from chalicelib.tournament.situation.store import tables_in_play
 
 

@@ -28,12 +28,12 @@ def crossings(
 ) -> dict[str, Crossing]:
     """Who is on the other side of the cut for the deals that have just ended."""
     fresh = {
-        key: each.but(scores=each.scores_before)
+        key: each.replace(scores=each.scores_before)
         for key, each in bulletins.items()
         if now - each.scored_at < NEWS_LASTS
     }
-    unscored = tuple(table.but(outcome=None) if table.id in fresh else table for table in current.tables)
-    earlier = weekend.with_round(current.but(tables=unscored))
+    unscored = tuple(table.replace(outcome=None) if table.id in fresh else table for table in current.tables)
+    earlier = weekend.with_round(current.replace(tables=unscored))
     was = _still_in(projection(earlier, current, {**bulletins, **fresh}, now))
     is_now = _still_in(projection(weekend, current, bulletins, now))
     return {player: "in" if player in is_now else "out" for player in was ^ is_now}

@@ -180,7 +180,7 @@ class Store:
     def keys(self, pk: str, prefix: str = "") -> list[Key]:
         return [Key(pk, item["sk"]) for item in self.query(pk, prefix)]
 
-    def sift(
+    def query_filtered(
         self, pk: str, where: str, values: Mapping[str, Any], *, changed_since: int | None = None
     ) -> Iterator[Item]:
         """A partition's items that pass the filter `where`, read consistently.

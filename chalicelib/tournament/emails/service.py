@@ -27,7 +27,7 @@ from chalicelib.tournament.roster.model import Claim
 from chalicelib.tournament.roster.store import change_roster
 from chalicelib.tournament.situation.headlines import changes
 from chalicelib.tournament.situation.model import Situation
-from chalicelib.tournament.situation.news import is_still_so
+from chalicelib.tournament.situation.news import is_still_relevant
 
 _SEAT_LETTERS = {
     "invitation": invitations.invitation,
@@ -50,7 +50,7 @@ def deliver(system: System) -> None:
 
 def compose(system: System, mail: Mail) -> Message | None:
     situation = _situation(system, mail)
-    if not is_still_so(mail, situation):
+    if not is_still_relevant(mail, situation):
         return None
     reader, settings = profiles_of(system, [mail.player_id])[mail.player_id], system.settings
     words = Words(choose_language(reader.locale))

@@ -16,7 +16,7 @@ def start(
 ) -> Letter | None:
     """`timetable`, for a caller that has no situation and knows that the player has a seat."""
     claim = roster.claim_of(player_id)
-    roster = roster.with_claims(claim.but(state="confirmed")) if claim else roster
+    roster = roster.with_claims(claim.replace(state="confirmed")) if claim else roster
     situation = Situation(player_id, now, roster.season, roster=roster, weekend=weekend)
     return timetable(situation, words, Publisher(link, link))
 

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, timedelta
 
-from chalicelib.core.calendar import Calendar, day_of, said
+from chalicelib.core.calendar import Calendar, day_of, format_time
 from chalicelib.core.errors import BadInput, NotFound, NotNow
 from chalicelib.tournament.finals.delays import NOTICE, after_notice
 from chalicelib.tournament.finals.rounds import STAGES, earliest_start
@@ -35,7 +35,7 @@ def replayed(weekend: Weekend, number: int, replay: int, now: datetime) -> Weeke
     )
     # A round that was only waiting to go on keeps the time, or the hold, that its players know of.
     delays = {n: delay for n, delay in weekend.delays.items() if n != number or not current.started_at}
-    return _giving_up(weekend, current).with_round(again).but(delays=delays)
+    return _giving_up(weekend, current).with_round(again).replace(delays=delays)
 
 
 def restarted(weekend: Weekend, table_id: str, now: datetime | None = None) -> Weekend:
@@ -50,8 +50,8 @@ def restarted(weekend: Weekend, table_id: str, now: datetime | None = None) -> W
         raise NotNow("not_started", "There is nothing to restart: that table has not opened.")
     if not current.unscored:
         raise NotNow("round_over", "That table's round is over. Replay the round instead.")
-    again = current.with_table(table_id, _dealt_again(table)).but(redealt_at=now)
-    return weekend.but(given_up=(*weekend.given_up, table_id)).with_round(again)
+    again = current.with_table(table_id, _dealt_again(table)).replace(redealt_at=now)
+    return weekend.replace(given_up=(*weekend.given_up, table_id)).with_round(again)
 
 
 def postponed(weekend: Weekend, saturday: date, calendar: Calendar, now: datetime) -> Weekend:
@@ -78,7 +78,9 @@ def rescheduled(weekend: Weekend, to: datetime, calendar: Calendar, now: datetim
     _next_round(weekend)
     limit = calendar.lock_at(weekend.season + 1)
     if not now + NOTICE <= to < limit:
-        raise BadInput("bad_time", f"to: should be from {said(now + NOTICE)} and before {said(limit)}")
+        raise BadInput(
+            "bad_time", f"to: should be from {format_time(now + NOTICE)} and before {format_time(limit)}"
+        )
     saturday, week = weekend.saturday, timedelta(weeks=1)
     while saturday + timedelta(days=1) < day_of(to) and saturday + week < day_of(limit):
         saturday += week
@@ -94,8 +96,8 @@ def disqualified(weekend: Weekend, player_id: str, now: datetime) -> Weekend:
         raise NotFound("no_such_finalist", f"That player is not in season {weekend.season}'s finals.")
     _refuse_if_over(weekend)
     begun = sum(each.begun or each.replays > 0 for each in weekend.rounds)
-    entrants = (e.but(disqualified_in=begun) if e.player_id == player_id else e for e in weekend.entrants)
-    after = weekend.but(entrants=tuple(entrants), rounds=weekend.rounds[: begun if begun > 1 else None])
+    entrants = (e.replace(disqualified_in=begun) if e.player_id == player_id else e for e in weekend.entrants)
+    after = weekend.replace(entrants=tuple(entrants), rounds=weekend.rounds[: begun if begun > 1 else None])
     if after.held or _still_in(after) == _still_in(weekend):
         return after
     # Whoever takes the place has been told that they are out, so they need notice.
@@ -122,11 +124,11 @@ def _ended(weekend: Weekend, ending: Ending, now: datetime) -> Weekend:
     _refuse_if_over(weekend)
     if weekend.unfinished:
         weekend = _giving_up(weekend, weekend.unfinished)
-    return weekend.but(rounds=tuple(weekend.played), ending=ending, ended_at=now)
+    return weekend.replace(rounds=tuple(weekend.played), ending=ending, ended_at=now)
 
 
 def _giving_up(weekend: Weekend, current: Round) -> Weekend:
-    return weekend.but(given_up=(*weekend.given_up, *(table.id for table in current.tables)))
+    return weekend.replace(given_up=(*weekend.given_up, *(table.id for table in current.tables)))
 
 
 def _dealt_again(table: Seating) -> Seating:

@@ -24,7 +24,7 @@ def delayed(weekend: Weekend, since: datetime, calendar: Calendar, now: datetime
     """The round that is due or under way starts after a notice, or else on a later weekend."""
     waiting_since, too_late = _waiting_since(weekend, since), is_too_late(weekend, since, now)
     if current := weekend.under_way:
-        weekend = weekend.with_round(current.but(started_at=None, saturday=None, stopped=True))
+        weekend = weekend.with_round(current.replace(started_at=None, saturday=None, stopped=True))
     soonest = after_notice(now)
     if not too_late:
         return weekend.with_delay(Delay(since=waiting_since, until=soonest))

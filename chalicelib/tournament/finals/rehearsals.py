@@ -49,7 +49,7 @@ class Rehearsals(Document):
 
     def with_changed(self, before: Rehearsal, after: Rehearsal) -> Self:
         """Unless another sweep has changed it first."""
-        return self.but(recent=tuple(after if each == before else each for each in self.recent))
+        return self.replace(recent=tuple(after if each == before else each for each in self.recent))
 
 
 def load_rehearsals(system: System) -> Rehearsals:

@@ -15,10 +15,10 @@ def reminded(weekend: Weekend, now: datetime) -> Weekend:
     if number is None or weekend.held or weekend.under_way or now >= (at := weekend.starts_at(number)):
         return weekend
     if now >= at - SOON:
-        return weekend.but(called_for=at)
+        return weekend.replace(called_for=at)
     just_told = weekend.delay and day_of(weekend.attempt_since) == day_of(at)
     opens_a_day = number == 1 or day_of(weekend.starts_at(number - 1)) != day_of(at)
-    return weekend.but(reminded_of=at) if opens_a_day and now >= _noon(at) and not just_told else weekend
+    return weekend.replace(reminded_of=at) if opens_a_day and now >= _noon(at) and not just_told else weekend
 
 
 def reminder_times(weekend: Weekend) -> list[datetime]:

@@ -27,7 +27,7 @@ def begun(roster: Roster | None, now: datetime) -> Weekend | None:
         entrants=roster.entrants,
         attempt_since=now,
     )
-    return weekend.but(ending="cancelled", ended_at=roster.locked_at) if roster.cancelled else weekend
+    return weekend.replace(ending="cancelled", ended_at=roster.locked_at) if roster.cancelled else weekend
 
 
 def seated(weekend: Weekend, number: int, rng: Random) -> Weekend:
@@ -49,7 +49,7 @@ def started(weekend: Weekend, number: int, now: datetime) -> Weekend:
         return weekend
     if current is None or weekend.held or now < weekend.starts_at(number):
         raise OutOfTurn(f"round {number} is not due")
-    return weekend.with_round(current.but(started_at=now, saturday=weekend.saturday))
+    return weekend.with_round(current.replace(started_at=now, saturday=weekend.saturday))
 
 
 def scored(
@@ -66,5 +66,7 @@ def scored(
         contracts_made=tuple(contracts_made),
         places=table_places(weekend.entrants, table.seats, scores, contracts_made),
     )
-    weekend = weekend.with_round(current.with_table(table_id, table.but(outcome=outcome)))
-    return weekend.but(ending="completed", ended_at=ended_at) if current.number == GRAND_FINAL else weekend
+    weekend = weekend.with_round(current.with_table(table_id, table.replace(outcome=outcome)))
+    return (
+        weekend.replace(ending="completed", ended_at=ended_at) if current.number == GRAND_FINAL else weekend
+    )

@@ -68,7 +68,7 @@ class Round(Document):
         return next((table for table in self.tables if player_id in table.seats), None)
 
     def with_table(self, table_id: str, changed: Seating) -> Self:
-        return self.but(tables=tuple(changed if table.id == table_id else table for table in self.tables))
+        return self.replace(tables=tuple(changed if table.id == table_id else table for table in self.tables))
 
 
 class Delay(Document):
@@ -199,20 +199,20 @@ class Weekend(Document):
 
     def with_round(self, changed: Round) -> Self:
         """The weekend with this as its latest round."""
-        return self.but(rounds=(*self.rounds[: changed.number - 1], changed))
+        return self.replace(rounds=(*self.rounds[: changed.number - 1], changed))
 
     def with_delay(self, delay: Delay) -> Self:
         assert self.next_number
-        return self.but(delays=self.delays | {self.next_number: delay})
+        return self.replace(delays=self.delays | {self.next_number: delay})
 
     def on_saturday(self, saturday: date) -> Self:
         """What is left goes by that weekend's timetable. A later round that is held stays so."""
         first = self.next_number or GRAND_FINAL
         kept = {n: delay for n, delay in self.delays.items() if n < first or (n > first and not delay.until)}
-        return self.but(saturday=saturday, delays=kept)
+        return self.replace(saturday=saturday, delays=kept)
 
     def with_next_attempt(self, now: datetime) -> Self:
-        return self.but(attempt=self.attempt + 1, attempt_since=now)
+        return self.replace(attempt=self.attempt + 1, attempt_since=now)
 
 
 def weekend_key(season: int) -> Key:

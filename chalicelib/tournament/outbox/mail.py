@@ -154,7 +154,7 @@ def resend(system: System, mail_id: str, *, obsolete: bool = False) -> Mail:
         before = Earlier(**{field: getattr(mail, field) for field in Earlier.model_fields})
         blank = dict.fromkeys(("problem", "retry_at", "unsendable_since", "delivered_at", "bounce"))
         earlier = (*mail.earlier, before)[-EARLIER_KEPT:]
-        return mail.but(state=state, owed_at=system.now(), tries=0, earlier=earlier, **blank)
+        return mail.replace(state=state, owed_at=system.now(), tries=0, earlier=earlier, **blank)
 
     mail = load_mail(system, mail_id)
     return mail if afresh(mail) == mail else update(system, mail, afresh)
@@ -172,11 +172,11 @@ def from_ses_event(system: System, event: Mapping[str, Any]) -> None:
         if not mail.tries:
             return mail
         if detail["eventType"] == "Delivery":
-            mail = mail.but(delivered_at=mail.delivered_at or system.now())
+            mail = mail.replace(delivered_at=mail.delivered_at or system.now())
         if outcome == "sent":
-            return mail.but(state="sent", problem=None) if mail.state == "owed" else mail
+            return mail.replace(state="sent", problem=None) if mail.state == "owed" else mail
         kinds = (detail.get("bounce", {}).get(part) for part in ("bounceType", "bounceSubType"))
-        return mail.but(
+        return mail.replace(
             state=outcome, problem=detail["eventType"], bounce=" ".join(filter(None, kinds)) or None
         )
 

@@ -19,9 +19,9 @@ from botocore.exceptions import BotoCoreError, ClientError
 from chalicelib.core.system import CLIENT_CONFIG, System, log
 from chalicelib.tournament.outbox.mail import LATE_AFTER, TAG, Mail, State, belongs_in_queue, queued, update
 
-IN_HAND_FOR = timedelta(minutes=5)
+LEASE_DURATION = timedelta(minutes=5)
 """The length of a sender's lease on a mail."""
-START_IN_HAND_FOR = timedelta(minutes=2)
+START_MAIL_LEASE_DURATION = timedelta(minutes=2)
 """On the mail that tells when to play, which may be only 15 minutes off."""
 SETBACKS_PER_RUN = 3
 THROTTLED_TRIES = 3
@@ -88,12 +88,12 @@ def _is_free(system: System, mail: Mail) -> bool:
 
 def _try(system: System, mail: Mail, compose: Compose, ses_works: Callable[[], bool]) -> Mail | None:
     sender, now = uuid4().hex, system.now()
-    lease = START_IN_HAND_FOR if mail.kind == "start" else IN_HAND_FOR
+    lease = START_MAIL_LEASE_DURATION if mail.kind == "start" else LEASE_DURATION
 
     def take(stored: Mail) -> Mail:
         if not _is_free(system, stored):
             return stored
-        return stored.but(sender=sender, tries=stored.tries + 1, tried_at=now, retry_at=now + lease)
+        return stored.replace(sender=sender, tries=stored.tries + 1, tried_at=now, retry_at=now + lease)
 
     mail = update(system, mail, take)
     if mail.sender != sender:
@@ -114,7 +114,7 @@ def _try(system: System, mail: Mail, compose: Compose, ses_works: Callable[[], b
         if stored.sender != sender or stored.state != "owed":
             return stored
         retry_at = stored.retry_at if outcome.in_doubt else None
-        return stored.but(
+        return stored.replace(
             state=outcome.state, problem=outcome.problem, retry_at=retry_at, unsendable_since=unsendable_since
         )
 

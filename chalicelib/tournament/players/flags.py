@@ -38,10 +38,10 @@ class Flags(Document):
 
     def including(self, event: Flagging) -> "Flags":
         change = FlagChange(event.at, event.id, event.type == "flag")
-        return self.but(changes=tuple(sorted((*self.changes, change))))
+        return self.replace(changes=tuple(sorted((*self.changes, change))))
 
     def without(self, event_id: str) -> "Flags":
-        return self.but(changes=tuple(change for change in self.changes if change.event_id != event_id))
+        return self.replace(changes=tuple(change for change in self.changes if change.event_id != event_id))
 
 
 class Registered(NamedTuple):
@@ -68,7 +68,9 @@ def registered_flags(
 ) -> Iterator[tuple[str, Registered]]:
     """With `standing_since`, those cleared before then are left out, unless they have only just changed."""
     now = system.now()
-    for item in system.store.sift(REGISTER, "attribute_exists(#body)", {}, changed_since=changed_since):
+    for item in system.store.query_filtered(
+        REGISTER, "attribute_exists(#body)", {}, changed_since=changed_since
+    ):
         flags, settled = flags_in(item), item[CHANGED] < (now - SETTLED_AFTER).timestamp()
         if not (standing_since and settled) or flags.during(standing_since, now):
             yield item["sk"], Registered(item["version"], flags)

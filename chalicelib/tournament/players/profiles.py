@@ -51,10 +51,10 @@ class ProfileHistory(Document):
         if erased_at:
             for field in PERSONAL_FIELDS:
                 given[field] = tuple(value for value in given.get(field, ()) if value.at > erased_at)
-        return self.but(given=given, erased_at=erased_at)
+        return self.replace(given=given, erased_at=erased_at)
 
     def without(self, event_id: str) -> "ProfileHistory":
-        return self.but(
+        return self.replace(
             given={
                 field: tuple(value for value in values if value.event_id != event_id)
                 for field, values in self.given.items()

@@ -52,7 +52,7 @@ def add_podium(system: System, weekend: Weekend) -> None:
     def added(stored: Podiums | None) -> Podiums:
         stored = stored or Podiums()
         by_season = {each.season: each for each in (podium, *stored.seasons)}
-        return stored.but(seasons=tuple(sorted(by_season.values(), key=lambda each: -each.season)))
+        return stored.replace(seasons=tuple(sorted(by_season.values(), key=lambda each: -each.season)))
 
     system.store.change(PODIUMS_KEY, Podiums, lambda stored: (added(stored), ()))
 
@@ -87,7 +87,7 @@ def with_anchors(system: System, reply: Reply) -> Reply:
         fields = {name: dressed(value) for name, value in vars(part).items()}
         if isinstance(part, Badged) and fields["player_id"] and not fields.get("bot"):
             fields["anchor"] = worn().get(fields["player_id"])
-        return part.but(**fields)
+        return part.replace(**fields)
 
     return cast(Reply, dressed(reply))
 

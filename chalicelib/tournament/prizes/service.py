@@ -56,8 +56,8 @@ def release_prize(system: System, season: int, player_id: str) -> None:
             return award, []
         today, own_days = day_of(system.now()), profiles_of(system, [player_id])[player_id].vip_weekdays
         anew = prize_for(award.place, own_days, weekend.final_day, today, rules_of(system, season))
-        prize = award.prize.but(vip_dates=anew.vip_dates)
-        released = award.but(state="awarded", prize=prize, vip_weekdays=own_days, released_on=today)
+        prize = award.prize.replace(vip_dates=anew.vip_dates)
+        released = award.replace(state="awarded", prize=prize, vip_weekdays=own_days, released_on=today)
         return released, _owed_for(system, award, released)
 
     _rule_on(system, season, player_id, release)
@@ -69,7 +69,7 @@ def void_prize(system: System, season: int, player_id: str) -> None:
     def void(award: Award, _: Weekend) -> Decision:
         if award.state == "awarded":
             raise NotNow("prize_awarded", "That prize is not held: it has gone to the game, to be paid.")
-        return award.but(state="voided"), _owed_for(system, award, award.but(state="voided"))
+        return award.replace(state="voided"), _owed_for(system, award, award.replace(state="voided"))
 
     _rule_on(system, season, player_id, void)
 
@@ -78,7 +78,7 @@ def take_back_prize(system: System, season: int, player_id: str) -> None:
     """Anchor, keepsake and prize go, whether or not it was paid. Nobody moves up."""
 
     def take_back(award: Award, _: Weekend) -> Decision:
-        taken = award.but(state="voided", disqualified=True)
+        taken = award.replace(state="voided", disqualified=True)
         revoking = revoke_prize(system, season, player_id) if award.state == "awarded" else []
         return taken, [*_owed_for(system, award, taken), *revoking]
 

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from chalicelib.core.agenda import Step
-from chalicelib.core.calendar import WEEKS, day_of, said
+from chalicelib.core.calendar import WEEKS, day_of, format_time
 from chalicelib.core.seasons import calendar_of, invitations_at, rules_of
 from chalicelib.core.system import System
 from chalicelib.core.uptime import note_effect, uptime_of
@@ -31,7 +31,7 @@ def advance(system: System, season: int) -> bool:
         head = stored or snapshots.first_head(system, season)
         if sealing and not head.final:
             seal(system, season)
-            return _read_whole(system, season, head.but(as_of=ends_at, final=True)), ()
+            return _read_whole(system, season, head.replace(as_of=ends_at, final=True)), ()
         return _refreshed(system, season, head, min(now, ends_at)), ()
 
     system.store.change(snapshots.head_key(season), Head, decide)
@@ -85,7 +85,7 @@ def _may_seal(system: System, season: int) -> bool:
     uptime, now, ends_at = uptime_of(system), system.now(), invitations_at(system, season)
     due_at = seal_due_at(ends_at, uptime, now)
     if due_at > now and not uptime.ongoing(now):
-        effect = f"Season {season}'s standings become final on {said(due_at)}."
+        effect = f"Season {season}'s standings become final on {format_time(due_at)}."
         system.store.write(note_effect(uptime.past_outages[-1], f"standings-{season}", effect))
         system.wake_at(due_at)
     return uptime.up_at >= due_at and uptime.is_up(now) and not has_results_waiting(system)
@@ -96,9 +96,9 @@ def _refreshed(system: System, season: int, head: Head, now: datetime) -> Head:
         return head
     since = int((head.as_of - INDEX_LAG).timestamp())
     is_new_day = day_of(head.as_of) < day_of(now)
-    head = head.but(as_of=now)
+    head = head.replace(as_of=now)
     if head.read_again_at and now >= head.read_again_at:
-        return _read_whole(system, season, head.but(read_again_at=None))
+        return _read_whole(system, season, head.replace(read_again_at=None))
     if is_new_day or head.snapshot is None:  # Midnight closes days and weeks, so the index is not trusted.
         return _read_whole(system, season, head)
     news = read_contenders(system, season, head.floors, since)
@@ -120,7 +120,7 @@ def _read_whole(system: System, season: int, head: Head) -> Head:
         floors = contenders.floors_for(ranking)
         if floors == contenders.floors:
             return snapshots.publish(system, season, head, ranking, contenders, afresh=True)
-        head = head.but(read_again_at=system.now() + INDEX_LAG)
+        head = head.replace(read_again_at=system.now() + INDEX_LAG)
 
 
 def _rank(system: System, season: int, head: Head, contenders: Contenders) -> Ranking:

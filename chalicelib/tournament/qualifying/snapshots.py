@@ -111,11 +111,11 @@ def publish(
         if not head.final:
             system.bucket.put(_spare_path(season), packed, BINARY)
     if head.final:
-        return head.but(snapshot=snapshot_id, contenders=None)
+        return head.replace(snapshot=snapshot_id, contenders=None)
     packed = zlib.compress(_codec(Contenders).dump_json(contenders), 1)
     if afresh or _name(packed) != head.contenders:
         system.bucket.put(_path(season, _name(packed)), packed, BINARY)
-    return head.but(snapshot=snapshot_id, contenders=_name(packed), floors=contenders.floors)
+    return head.replace(snapshot=snapshot_id, contenders=_name(packed), floors=contenders.floors)
 
 
 def stored_contenders(system: System, season: int, head: Head) -> Contenders | None:

@@ -93,7 +93,9 @@ def read_shard(
     """The tallies that are watched, or reach a week's floor of coins. DynamoDB drops the rest for us."""
     where = " OR ".join(["attribute_exists(#watched)", *(f"#coins{week} >= :floor{week}" for week in WEEKS)])
     values = {f"floor{week}": floors[week] for week in WEEKS}
-    for item in system.store.sift(_partition(season, shard), where, values, changed_since=changed_since):
+    for item in system.store.query_filtered(
+        _partition(season, shard), where, values, changed_since=changed_since
+    ):
         yield item["sk"], _stored(item)
 
 
@@ -150,7 +152,7 @@ def challenge_writes(
     before, after = score_day(played, rules), score_day(events, rules)
     stored = parse_if_found(Day, item) or Day()
     kept = [raw for raw in stored.events if raw["id"] != event.id] + ([] if voiding else [as_json(event)])
-    writes: list[Write] = [save(day_key(player_id, day), stored.but(events=tuple(kept)), item)]
+    writes: list[Write] = [save(day_key(player_id, day), stored.replace(events=tuple(kept)), item)]
     if after.won_at != before.won_at:
         key = tally_key(season, player_id)
         won = {f"{WON}{day:%Y%m%d}": after.won_at and _text(after.won_at), "watched": True}

@@ -78,7 +78,7 @@ def record_of(system: System, season: int) -> Record:
         settings=rules_of(system, season),
         entrants=weekend.entrants,
         rounds=tuple(
-            each.but(tables=tuple(_with_secret(table, secrets) for table in each.tables))
+            each.replace(tables=tuple(_with_secret(table, secrets) for table in each.tables))
             for each in archive.rounds
         ),
         given_up=tuple(_with_secret(table, secrets) for table in given_up),
@@ -151,7 +151,7 @@ def _shuffle(table: Table) -> RecordedShuffle | None:
 
 
 def _with_secret(table: AnyTable, secrets: Mapping[str, str]) -> AnyTable:
-    return table.but(shuffle=table.shuffle and table.shuffle.but(secret=secrets.get(table.id)))
+    return table.replace(shuffle=table.shuffle and table.shuffle.replace(secret=secrets.get(table.id)))
 
 
 def _archive_key(season: int) -> str:

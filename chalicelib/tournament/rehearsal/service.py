@@ -46,7 +46,7 @@ def rehearse(system: System, players: Sequence[str] = ()) -> None:
             if r in (*before.recent[-REMEMBERED:], before.last_judged) or not r.cleared
         )
         new = Rehearsal(season=season, players=tuple(dict.fromkeys(players)), started_at=system.now())
-        return _with_release(system, before).but(recent=(*kept, new))
+        return _with_release(system, before).replace(recent=(*kept, new))
 
     _change(system, start)
 
@@ -69,12 +69,12 @@ def advance(system: System) -> None:
             system.wake_at(ended.ended_at + SHOWN_FOR)
         else:
             clear(system, ended)
-            _replace(system, ended, ended.but(cleared=True))
+            _replace(system, ended, ended.replace(cleared=True))
 
 
 def _try_a_step(system: System, rehearsal: Rehearsal) -> Rehearsal:
     if finals := _finals_near(system):
-        return rehearsal.but(
+        return rehearsal.replace(
             verdict="gave way", problem=f"season {finals}'s finals are near", ended_at=system.now()
         )
     name, step = list(STEPS.items())[len(rehearsal.passed_at)]
@@ -86,16 +86,16 @@ def _try_a_step(system: System, rehearsal: Rehearsal) -> Rehearsal:
         step(system, rehearsal)
     except Exception as error:
         problem = str(error) if isinstance(error, NotYet | Failed) else f"{type(error).__name__}: {error}"
-        rehearsal = rehearsal.but(problem=problem[:600], waiting_since=waiting_since)
+        rehearsal = rehearsal.replace(problem=problem[:600], waiting_since=waiting_since)
         if not isinstance(error, Failed) and system.now() < deadline:
             return rehearsal
         log.exception("A rehearsal has failed", season=rehearsal.season, step=name)
-        return rehearsal.but(verdict="failed", ended_at=system.now())
-    rehearsal = rehearsal.but(
+        return rehearsal.replace(verdict="failed", ended_at=system.now())
+    rehearsal = rehearsal.replace(
         passed_at=(*rehearsal.passed_at, system.now()), problem=None, waiting_since=None
     )
     done = len(rehearsal.passed_at) == len(STEPS)
-    return rehearsal.but(verdict="passed", ended_at=system.now()) if done else rehearsal
+    return rehearsal.replace(verdict="passed", ended_at=system.now()) if done else rehearsal
 
 
 def _is_due(system: System, rehearsals: Rehearsals) -> bool:
@@ -130,7 +130,7 @@ def _with_release(system: System, rehearsals: Rehearsals) -> Rehearsals:
     return (
         rehearsals
         if release == rehearsals.release
-        else rehearsals.but(release=release, released_at=system.now())
+        else rehearsals.replace(release=release, released_at=system.now())
     )
 
 

@@ -20,7 +20,8 @@ from chalicelib.tournament.record.verify import verify
 from chalicelib.tournament.rehearsal.spectator import watch
 from chalicelib.tournament.roster.model import USUAL_HOUR, Claim, Roster
 from chalicelib.tournament.roster.store import roster_key
-from chalicelib.tournament.situation.news import Finals, owed_for
+from chalicelib.tournament.situation.model import Finals
+from chalicelib.tournament.situation.news import owed_for
 from chalicelib.tournament.workflow import executions
 from chalicelib.tournament.workflow.engine_scaling import scale_engine
 

@@ -27,8 +27,8 @@ def extend_deadline(roster: Roster, to: datetime, player_id: str | None, now: da
     if to < deadline:
         raise BadInput("not_later", f"The deadline is {_local(deadline)}, and can only move later.")
     if offer:
-        return roster.with_claims(offer.but(extended_to=to))
-    return roster.but(vote_closes_at=to, vote_extended_at=now, moved_by="operator")
+        return roster.with_claims(offer.replace(extended_to=to))
+    return roster.replace(vote_closes_at=to, vote_extended_at=now, moved_by="operator")
 
 
 def withdraw(roster: Roster, player_id: str, place: int | None, now: datetime) -> Roster:
@@ -38,12 +38,12 @@ def withdraw(roster: Roster, player_id: str, place: int | None, now: datetime) -
         return roster
     check_unlocked(roster)
     if first := roster.first_reserve(player_id):
-        roster = roster.but(first_reserves=tuple(each for each in roster.first_reserves if each != first))
+        roster = roster.replace(first_reserves=tuple(each for each in roster.first_reserves if each != first))
         claim = Claim(player_id=player_id, place=first.place, state="removed", since=now)
     if claim:
-        claim = claim.but(lost_to="operator")
+        claim = claim.replace(lost_to="operator")
         # If only this player's mail held the vote up, the next wake-up finds nothing to wait for.
-        return give_up(roster, claim, "removed").but(waiting=roster.waiting and now >= roster.locks_at)
+        return give_up(roster, claim, "removed").replace(waiting=roster.waiting and now >= roster.locks_at)
     if place is None or place <= roster.reached:
         raise NotFound("no_seat", "That player has no seat, invitation or offer, and is not a reserve.")
     return roster.with_claims(
@@ -60,12 +60,12 @@ def reinstate(roster: Roster, player_id: str, place: int, now: datetime) -> Rost
     others = tuple(each for each in roster.claims if each != claim)
     taken = {each.place for each in others} | {each.place for each in roster.first_reserves}
     place = claim.place if claim else next(number for number in count(place) if number not in taken)
-    roster = roster.but(claims=others)
+    roster = roster.replace(claims=others)
     if roster.voting and sum(map(roster.may_answer, others)) < SEATS:
         invited = Claim(player_id=player_id, place=place, state="invited", since=now, reinstated_as="invitee")
         return roster.with_claims(invited)
     first = FirstReserve(player_id=player_id, place=place, since=now)
-    return roster.but(first_reserves=(*roster.first_reserves, first))
+    return roster.replace(first_reserves=(*roster.first_reserves, first))
 
 
 def postpone(roster: Roster, saturday: date, calendar: Calendar, now: datetime) -> Roster:
@@ -78,12 +78,13 @@ def postpone(roster: Roster, saturday: date, calendar: Calendar, now: datetime) 
         raise NotNow("too_soon", f"It is too late to invite anyone for {saturday}.")
     if roster.voting:
         wednesday = bucharest(saturday - timedelta(days=3), VOTE_CLOSES_HOUR)
-        roster = roster.but(vote_closes_at=max(wednesday, now + roster.least_notice), waiting=False)
-        roster = roster.but(vote_extended_at=None, outages_counted_until=now)
+        roster = roster.replace(vote_closes_at=max(wednesday, now + roster.least_notice), waiting=False)
+        roster = roster.replace(vote_extended_at=None, outages_counted_until=now)
     claims = (
-        c.but(told_at=None) if c.unanswered else c.but(answered_before_move=True) for c in roster.claims
+        c.replace(told_at=None) if c.unanswered else c.replace(answered_before_move=True)
+        for c in roster.claims
     )
-    return roster.but(saturday=saturday, postponed=True, moved_by="operator", claims=tuple(claims))
+    return roster.replace(saturday=saturday, postponed=True, moved_by="operator", claims=tuple(claims))
 
 
 def check_saturday(saturday: date, before: date, season: int, calendar: Calendar) -> None:
@@ -96,7 +97,9 @@ def cancel(roster: Roster, now: datetime) -> Roster:
     if roster.cancelled:
         return roster
     check_unlocked(roster)
-    return roster.but(hour=roster.hour or roster.leading_hour, locked_at=now, cancelled=True, waiting=False)
+    return roster.replace(
+        hour=roster.hour or roster.leading_hour, locked_at=now, cancelled=True, waiting=False
+    )
 
 
 def _local(instant: datetime) -> str:

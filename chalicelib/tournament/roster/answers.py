@@ -53,7 +53,7 @@ def confirm(roster: Roster, player_id: str, hour: int | None) -> Roster:
         raise VOTE_CLOSED()
     if claim.invitee and vote not in HOURS:
         raise HOUR_NEEDED()
-    return roster.with_claims(claim.but(state="confirmed", vote=vote))
+    return roster.with_claims(claim.replace(state="confirmed", vote=vote))
 
 
 def decline(roster: Roster, player_id: str, *, unless_final: bool = False) -> Roster:
@@ -65,12 +65,12 @@ def decline(roster: Roster, player_id: str, *, unless_final: bool = False) -> Ro
         raise TOO_LATE(_ENDINGS[claim.state])
     if unless_final and not roster.voting:
         raise NOW_FINAL()
-    return give_up(roster, claim.but(lost_to=None if roster.voting else "declined"), "declined")
+    return give_up(roster, claim.replace(lost_to=None if roster.voting else "declined"), "declined")
 
 
 def give_up(roster: Roster, claim: Claim, state: ClaimState) -> Roster:
     """A vote goes with its seat, unless it has been counted already."""
-    return roster.with_claims(claim.but(state=state, vote=None if roster.voting else claim.vote))
+    return roster.with_claims(claim.replace(state=state, vote=None if roster.voting else claim.vote))
 
 
 def seat_of(
@@ -108,7 +108,7 @@ def seat_in(roster: Roster, player_id: str, now: datetime, *, place: int | None,
         "decline": claim.holds_seat,
     }
     deadline = roster.deadline_of(claim, now) if roster.voting or claim.unanswered else roster.locks_at
-    return seat.but(deadline=deadline, actions=tuple(action for action in allowed if allowed[action]))
+    return seat.replace(deadline=deadline, actions=tuple(action for action in allowed if allowed[action]))
 
 
 _ENDINGS = {

@@ -39,8 +39,8 @@ def start_clocks(roster: Roster, told: Mapping[str, datetime]) -> Roster:
         if (at := told.get(claim.player_id)) is None:
             continue
         if claim.invitee and at + roster.least_notice > roster.vote_closes_at:
-            roster = roster.but(vote_closes_at=at + roster.least_notice, vote_extended_at=at)
-        roster = roster.with_claims(claim.but(told_at=at))
+            roster = roster.replace(vote_closes_at=at + roster.least_notice, vote_extended_at=at)
+        roster = roster.with_claims(claim.replace(told_at=at))
     return roster
 
 
@@ -54,13 +54,13 @@ def give_time_back(roster: Roster, outage: Outage) -> Roster:
         lost_from = max(start, deadline - PROTECTED)
         return deadline + (outage.end - lost_from) if lost_from < min(deadline, outage.end) else deadline
 
-    roster = roster.but(outages_counted_until=outage.end)
+    roster = roster.replace(outages_counted_until=outage.end)
     if roster.voting:
-        return roster.but(vote_closes_at=moved(roster.vote_closes_at))
+        return roster.replace(vote_closes_at=moved(roster.vote_closes_at))
     for offer in (claim for claim in roster.claims if claim.state == "offered" and claim.told_at):
         ends_at = roster.deadline_of(offer, outage.end)
         if (later := min(moved(ends_at), roster.locks_at)) > ends_at:
-            roster = roster.with_claims(offer.but(extended_to=later))
+            roster = roster.with_claims(offer.replace(extended_to=later))
     return roster
 
 
@@ -75,7 +75,7 @@ def apply_flags(roster: Roster, flags: Mapping[str, Flags], now: datetime) -> Ro
     if roster.voting:
         counted_at = min(now, closes_at)
         roster = roster.with_claims(
-            *(claim.but(flagged=flags[claim.player_id].at(counted_at)) for claim in roster.claims)
+            *(claim.replace(flagged=flags[claim.player_id].at(counted_at)) for claim in roster.claims)
         )
     if roster.voting and (now < closes_at or _too_late(roster, now)):
         return roster
@@ -86,7 +86,9 @@ def apply_flags(roster: Roster, flags: Mapping[str, Flags], now: datetime) -> Ro
         flag = flags[claim.player_id]
         return flag.at(until) or flag.during(min(max(closes_at, claim.since), until), until)
 
-    return roster.with_claims(*(c.but(state="removed", lost_to="flag") for c in roster.holders if caught(c)))
+    return roster.with_claims(
+        *(c.replace(state="removed", lost_to="flag") for c in roster.holders if caught(c))
+    )
 
 
 def apply_erasures(roster: Roster, erased: Collection[str]) -> Roster:
@@ -94,9 +96,9 @@ def apply_erasures(roster: Roster, erased: Collection[str]) -> Roster:
     for claim in roster.claims:
         if claim.player_id in erased and roster.may_answer(claim):
             vote = None if roster.voting else claim.vote
-            roster = roster.with_claims(claim.but(state="declined", lost_to="erased", vote=vote))
+            roster = roster.with_claims(claim.replace(state="declined", lost_to="erased", vote=vote))
         elif claim.lost_to == "erased" and roster.voting and claim.player_id not in erased:
-            roster = roster.with_claims(claim.but(lost_to=None))
+            roster = roster.with_claims(claim.replace(lost_to=None))
     return roster
 
 
@@ -106,15 +108,15 @@ def as_of(roster: Roster, now: datetime) -> Roster:
         return roster
     if roster.voting:
         if _too_late(roster, now):
-            return roster.but(waiting=True)
+            return roster.replace(waiting=True)
         if now < roster.vote_deadline(now):
             return roster
-        roster = roster.but(hour=roster.leading_hour)
+        roster = roster.replace(hour=roster.leading_hour)
     overdue = [c for c in roster.claims if c.unanswered and roster.deadline_of(c, now) <= now]
-    roster = roster.with_claims(*(claim.but(state="expired") for claim in overdue))
+    roster = roster.with_claims(*(claim.replace(state="expired") for claim in overdue))
     if now < roster.locks_at:
         return roster
-    return roster.but(locked_at=roster.locks_at, cancelled=not roster.holders)
+    return roster.replace(locked_at=roster.locks_at, cancelled=not roster.holders)
 
 
 def offer_to_first_reserves(roster: Roster, may_sit: Callable[[str], bool], now: datetime) -> Roster:
@@ -124,7 +126,7 @@ def offer_to_first_reserves(roster: Roster, may_sit: Callable[[str], bool], now:
         offer = Claim(
             player_id=first.player_id, place=first.place, state="offered", since=now, reinstated_as="reserve"
         )
-        roster = roster.but(first_reserves=tuple(rest)).with_claims(*[offer] * may_sit(first.player_id))
+        roster = roster.replace(first_reserves=tuple(rest)).with_claims(*[offer] * may_sit(first.player_id))
     return roster
 
 
@@ -142,12 +144,14 @@ def offer_free_seats(roster: Roster, reserves: Iterable[tuple[int, str]], now: d
     ended = [c for c in roster.claims if not c.holds_seat and SEATS < c.place <= reached]
     forgotten = {claim.player_id for claim in ended[:-ENDED_OFFERS_KEPT]}
     kept = tuple(claim for claim in roster.claims if claim.player_id not in forgotten)
-    return roster.but(claims=kept, reached=reached, reserves_left=len(offers) == free).with_claims(*offers)
+    return roster.replace(claims=kept, reached=reached, reserves_left=len(offers) == free).with_claims(
+        *offers
+    )
 
 
 def remind(roster: Roster, now: datetime) -> Roster:
     due = [claim for claim in roster.claims if (at := _reminder_at(roster, claim)) and at <= now]
-    return roster.with_claims(*(claim.but(reminded_of=roster.vote_closes_at) for claim in due))
+    return roster.with_claims(*(claim.replace(reminded_of=roster.vote_closes_at) for claim in due))
 
 
 def next_wake_up(roster: Roster, now: datetime) -> datetime | None:

@@ -169,4 +169,4 @@ class Roster(Document):
     def with_claims(self, *changed: Claim) -> Self:
         """With these claims added, or in place of the same players' own."""
         by_player = {claim.player_id: claim for claim in (*self.claims, *changed)}
-        return self.but(claims=tuple(sorted(by_player.values(), key=lambda claim: claim.place)))
+        return self.replace(claims=tuple(sorted(by_player.values(), key=lambda claim: claim.place)))

@@ -25,12 +25,12 @@ class Plan(Document):
             raise CANCELLED()
         if saturday != self.saturday:
             amendments.check_saturday(saturday, self.saturday or calendar.saturday(season), season, calendar)
-        return self.but(saturday=saturday)
+        return self.replace(saturday=saturday)
 
     def applied_to(self, roster: Roster, calendar: Calendar, now: datetime) -> Roster:
         """Cancelled finals invite nobody."""
         if self.cancelled:
-            return amendments.cancel(roster.but(claims=(), reserves_left=False), now)
+            return amendments.cancel(roster.replace(claims=(), reserves_left=False), now)
         with suppress(NotNow):  # Too late even for that weekend: the roster waits for an operator.
             return amendments.postpone(roster, self.saturday, calendar, now) if self.saturday else roster
         return roster

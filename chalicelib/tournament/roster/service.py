@@ -113,7 +113,7 @@ def postpone(system: System, season: int, saturday: date) -> None:
 
 
 def cancel(system: System, season: int) -> None:
-    if not change_plan(system, season, roster_key(season), lambda plan: plan.but(cancelled=True)):
+    if not change_plan(system, season, roster_key(season), lambda plan: plan.replace(cancelled=True)):
         change_roster(system, season, amendments.cancel)
 
 
@@ -132,6 +132,6 @@ def writes_after_lock(
     before = parse(Roster, item)
     after = before if before.locked else current_roster(system, season) or before
     if saturday and saturday != after.saturday:
-        after = after.but(saturday=saturday, postponed=True, moved_by=moved_by)
-    after = after.but(cancelled=cancelled or after.cancelled)
+        after = after.replace(saturday=saturday, postponed=True, moved_by=moved_by)
+    after = after.replace(cancelled=cancelled or after.cancelled)
     return [*[save(roster_key(season), after, item)] * (after != before), *tell(before, after, system.now())]

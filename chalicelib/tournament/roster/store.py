@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from chalicelib.core.aws.store import Key, Write, parse_if_found, unchanged
-from chalicelib.core.calendar import said
+from chalicelib.core.calendar import format_time
 from chalicelib.core.seasons import calendar_of
 from chalicelib.core.system import System
 from chalicelib.core.uptime import note_effect, uptime_of
@@ -15,7 +15,8 @@ from chalicelib.tournament.roster import deadlines
 from chalicelib.tournament.roster.answers import NO_ROSTER
 from chalicelib.tournament.roster.model import SEATS, Roster
 from chalicelib.tournament.roster.plan import Plan, plan_key
-from chalicelib.tournament.situation.news import Finals, call_to_answer, owed_for
+from chalicelib.tournament.situation.model import Finals
+from chalicelib.tournament.situation.news import call_to_answer, owed_for
 
 Act = Callable[[Roster, datetime], Roster]
 
@@ -45,7 +46,7 @@ def change_roster(
         roster = act(before, now) if act else before
         if by_player and roster != before:
             # Or the last untold invitee's answer would take back a deadline on show.
-            roster = roster.but(vote_closes_at=max(roster.vote_closes_at, before.vote_deadline(now)))
+            roster = roster.replace(vote_closes_at=max(roster.vote_closes_at, before.vote_deadline(now)))
         roster = deadlines.offer_to_first_reserves(
             roster, lambda id_: accounts_of(system, [id_])[id_].may_sit(now), now
         )
@@ -93,7 +94,7 @@ def _caught_up(
         if moved := _moved(before, roster, now):
             effects.append(note_effect(outage, f"roster-{roster.season}", moved))
             if roster.voting and outage in uptime.past_outages:
-                roster = roster.but(vote_extended_at=now, moved_by="outage")
+                roster = roster.replace(vote_extended_at=now, moved_by="outage")
     settled = by_player or at_the_lock or (acting and uptime.ongoing(now))
     moment = now if settled else min(now, uptime.up_at)
     accounts = accounts_of(
@@ -107,11 +108,13 @@ def _caught_up(
 
 def _moved(before: Roster, after: Roster, now: datetime) -> str:
     offers = (claim for claim in after.claims if claim not in before.claims)
-    moved = [f"The offer to place {c.place} ends on {said(after.deadline_of(c, now))}." for c in offers]
+    moved = [
+        f"The offer to place {c.place} ends on {format_time(after.deadline_of(c, now))}." for c in offers
+    ]
     if after.vote_closes_at > after.locks_at >= before.vote_closes_at:
         moved.append(f"Season {after.season}'s vote would pass the lock, and waits for an operator.")
     elif after.vote_closes_at != before.vote_closes_at:
-        moved.append(f"Season {after.season}'s vote closes on {said(after.vote_closes_at)}.")
+        moved.append(f"Season {after.season}'s vote closes on {format_time(after.vote_closes_at)}.")
     return " ".join(moved)
 
 

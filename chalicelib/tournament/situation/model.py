@@ -141,7 +141,7 @@ class Situation:
     def _called_off(self) -> bool:
         """Before the lock's own hour."""
         assert self.roster
-        return self.roster.locks_at < self.roster.but(locked_at=None).locks_at
+        return self.roster.locks_at < self.roster.replace(locked_at=None).locks_at
 
     @property
     def may_be_reserve(self) -> bool:

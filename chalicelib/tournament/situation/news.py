@@ -15,8 +15,7 @@ from chalicelib.tournament.outbox import notices
 from chalicelib.tournament.outbox.mail import Mail, owe_mail
 from chalicelib.tournament.prizes.awards import Award
 from chalicelib.tournament.roster.model import PROMPT_MAIL, Claim, Roster
-from chalicelib.tournament.situation.model import Finals as Finals
-from chalicelib.tournament.situation.model import Situation
+from chalicelib.tournament.situation.model import Finals, Situation
 
 REPEAT = "@"
 """After it, a mail's occasion has the weekend's attempt, so that what becomes so again is told again."""
@@ -32,7 +31,7 @@ def news_for(situation: Situation) -> list[News]:
     return [News(kind, situation.player_id, str(occasion)) for kind, occasion in _news(situation)]
 
 
-def is_still_so(mail: Mail, situation: Situation) -> bool:
+def is_still_relevant(mail: Mail, situation: Situation) -> bool:
     return News(mail.kind, mail.player_id, mail.occasion.partition(REPEAT)[0]) in news_for(situation)
 
 

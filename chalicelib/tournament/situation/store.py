@@ -7,7 +7,7 @@ from typing import NamedTuple
 from chalicelib.core.aws.store import Item, Key, Store, parse_if_found
 from chalicelib.core.seasons import first_season, invitations_at, running_season
 from chalicelib.core.system import Cache, System
-from chalicelib.core.uptime import UPTIME, Uptime, as_it_stands
+from chalicelib.core.uptime import UPTIME, Uptime, effective_uptime
 from chalicelib.tables.entries import Seat
 from chalicelib.tables.store import OpenTable, listing_key
 from chalicelib.tournament.finals.rehearsals import REHEARSALS, Rehearsals
@@ -21,8 +21,7 @@ from chalicelib.tournament.roster.deadlines import as_shown
 from chalicelib.tournament.roster.model import SEATS, Roster
 from chalicelib.tournament.roster.plan import Plan, plan_key
 from chalicelib.tournament.roster.store import roster_key
-from chalicelib.tournament.situation.model import Finals as Finals
-from chalicelib.tournament.situation.model import Situation
+from chalicelib.tournament.situation.model import Finals, Situation
 
 _SETTLED = Cache[int, Finals]()
 
@@ -65,7 +64,7 @@ def load_outlook(system: System, player_id: str) -> Outlook:
     finals |= {n: _stored(system, n, items) for n in own}
     for n, (roster, weekend) in finals.items():
         if roster and not roster.locked:
-            uptime = as_it_stands(system, shared.load(UPTIME, Uptime))
+            uptime = effective_uptime(system, shared.load(UPTIME, Uptime))
             finals[n] = Finals(as_shown(roster, uptime, now), weekend)
 
     season = _in_view(finals, player_id) or first

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from chalicelib.core.calendar import said
+from chalicelib.core.calendar import format_time
 from chalicelib.core.seasons import calendar_of, is_rehearsal
 from chalicelib.core.system import System, log
 from chalicelib.core.uptime import SHORTEST_OUTAGE, Outage, Uptime, note_effect, uptime_of
@@ -84,5 +84,5 @@ def _not_started(uptime: Uptime, due_at: datetime, up_from: datetime, now: datet
 
 def _effect(weekend: Weekend) -> str:
     number = len(weekend.played) + 1
-    fate = "waits for an operator" if weekend.held else f"starts on {said(weekend.starts_at(number))}"
+    fate = "waits for an operator" if weekend.held else f"starts on {format_time(weekend.starts_at(number))}"
     return f"Season {weekend.season}: {STAGES[number].name} {fate}."

@@ -17,5 +17,5 @@ def settle(system: System, weekend: Weekend) -> None:
         award_prizes(system, weekend)
     publish_record(system, weekend)
     system.store.change(
-        weekend_key(weekend.season), Weekend, lambda stored: ((stored or weekend).but(settled=True), ())
+        weekend_key(weekend.season), Weekend, lambda stored: ((stored or weekend).replace(settled=True), ())
     )

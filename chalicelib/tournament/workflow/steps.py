@@ -17,8 +17,7 @@ from chalicelib.tournament.finals import transitions
 from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
 from chalicelib.tournament.workflow.outages import is_waiting
 from chalicelib.tournament.workflow.settlement import settle
-from chalicelib.tournament.workflow.store import Decision as Decision
-from chalicelib.tournament.workflow.store import change_weekend
+from chalicelib.tournament.workflow.store import Decision, change_weekend
 from chalicelib.tournament.workflow.table_notices import publish_calls
 
 Reply = dict[str, Any]
@@ -121,7 +120,7 @@ def _with_commitments(system: System, weekend: Weekend) -> Weekend:
     latest = weekend.rounds[-1]
     for table in latest.tables:
         if not (table.commitment or table.outcome or load_table(system, table.id)):
-            latest = latest.with_table(table.id, table.but(commitment=commit(system, table.id)))
+            latest = latest.with_table(table.id, table.replace(commitment=commit(system, table.id)))
     return weekend.with_round(latest)
 
 

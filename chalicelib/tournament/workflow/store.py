@@ -8,7 +8,8 @@ from chalicelib.core.system import System
 from chalicelib.tournament.finals.weekend import Weekend, weekend_key
 from chalicelib.tournament.roster.model import Roster
 from chalicelib.tournament.roster.service import writes_after_lock
-from chalicelib.tournament.situation.news import Finals, owed_for
+from chalicelib.tournament.situation.model import Finals
+from chalicelib.tournament.situation.news import owed_for
 from chalicelib.tournament.workflow.table_notices import calls_to
 
 Decision = tuple[Weekend, Sequence[Write]]

@@ -73,7 +73,7 @@ def test_a_corrected_ranking_pays_nobody_twice(system, weekend):
     for reward in unpaid(system).values():
         acknowledge(system, reward.id)
     [table] = weekend.round(5).tables
-    turned = table.but(outcome=table.outcome.but(places=table.outcome.places[::-1]))
+    turned = table.replace(outcome=table.outcome.replace(places=table.outcome.places[::-1]))
     award_prizes(system, weekend.with_round(weekend.round(5).with_table(table.id, turned)))
     assert unpaid(system) == {}
 
@@ -125,7 +125,7 @@ def test_anchors_last_until_the_next_masters_that_is_played_to_its_end(system, w
     def only(player, played, season):
         """The same weekend in a later season, with another name for its one human."""
         return type(played).model_validate_json(
-            played.but(season=season).model_dump_json().replace("p99", player)
+            played.replace(season=season).model_dump_json().replace("p99", player)
         )
 
     award_prizes(system, weekend)

@@ -175,7 +175,7 @@ def test_a_long_reserve_list_is_read_from_the_cursor_and_never_stored(offering, 
 
     roster, now = offering.roster, offering.clock.now()
     for _ in range(100):
-        declined = [claim.but(state="declined") for claim in roster.holders]
+        declined = [claim.replace(state="declined") for claim in roster.holders]
         reserves = ((place, order[place - 1]) for place in range(roster.reached + 1, 50_001))
         roster = rules.offer_free_seats(roster.with_claims(*declined), reserves, now)
     assert roster.reached == 21 + 100 * 18

@@ -41,7 +41,9 @@ def test_each_dealing_is_committed_to_before_it_opens_and_none_can_be_hidden(mas
 def test_a_round_that_an_earlier_release_seated_is_committed_to_as_it_starts(masters):
     def without_commitments(weekend):
         seated = weekend.round(1)
-        return weekend.with_round(seated.but(tables=tuple(t.but(commitment=None) for t in seated.tables))), ()
+        return weekend.with_round(
+            seated.replace(tables=tuple(t.replace(commitment=None) for t in seated.tables))
+        ), ()
 
     masters.lock(13).system.store.change(weekend_key(3), Weekend, without_commitments)
     masters.run_to(0, 18, 1)

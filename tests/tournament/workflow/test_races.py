@@ -156,7 +156,7 @@ def test_an_execution_that_someone_stopped_is_replaced(masters):
 def test_an_execution_that_waits_on_a_lost_token_is_replaced(masters):
     masters.lock(2).run_to(0, 18, 1)
     listed = open_tables(masters.system)[0]
-    masters.system.store.write(store.enlist(listed.but(task_token="one that AWS has forgotten")))
+    masters.system.store.write(store.enlist(listed.replace(task_token="one that AWS has forgotten")))
     assert masters.run_to(0, 18, 5).attempt == 1
     weekend = masters.run_to(0, 18, 30)
     assert (len(weekend.played), masters.executions()) == (1, ["ABORTED", "RUNNING"])

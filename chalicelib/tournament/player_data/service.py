@@ -1,4 +1,4 @@
-"""Gathers a player's dossier. Every read is of their own items or of a season's, never of other players'."""
+"""Gathers all that is stored about one player. It never reads another player's items."""
 
 import json
 from collections.abc import Iterator
@@ -10,10 +10,10 @@ from typing import Any
 from chalicelib.core.aws.store import Key, parse, parse_if_found
 from chalicelib.core.seasons import calendar_of, first_season, running_season
 from chalicelib.core.system import System
-from chalicelib.tournament.dossier.events import Ledger, ledger_of
 from chalicelib.tournament.finals.weekend import Round, Seating, Weekend, weekend_key
 from chalicelib.tournament.outbox import mail, rewards
 from chalicelib.tournament.outbox.ids import id_of
+from chalicelib.tournament.player_data.events import Ledger, ledger_of
 from chalicelib.tournament.players.profiles import ProfileHistory
 from chalicelib.tournament.prizes.awards import Award, award_key
 from chalicelib.tournament.qualifying.own_standing import Standing, standing_of
@@ -35,7 +35,7 @@ def change_key(player_id: str, audit_key: Key) -> Key:
 
 
 @dataclass
-class Dossier:
+class PlayerData:
     system: System
     player_id: str
 

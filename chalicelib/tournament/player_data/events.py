@@ -23,8 +23,8 @@ from chalicelib.core.events import (
 )
 from chalicelib.core.seasons import calendar_of, rules_of
 from chalicelib.core.system import System
-from chalicelib.tournament.dossier.losses import Losses, losses_of
 from chalicelib.tournament.intake import NOTED, Receipt, receipt_of, receipts_of
+from chalicelib.tournament.player_data.losses import Losses, losses_of
 from chalicelib.tournament.players.flags import flags_in
 from chalicelib.tournament.qualifying.challenge import GAMES, DayEvent, score_day
 from chalicelib.tournament.qualifying.tallies import day_in
