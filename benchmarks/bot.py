@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from random import Random
 from statistics import fmean, quantiles, stdev
 
+from benchmarks.shuffles import shuffle_game
 from chalicelib.whist.bots.good_bot import good_move
 from chalicelib.whist.bots.quick_bot import quick_move
-from chalicelib.whist.cards import TABLE_SIZES, Dealt, shuffle_game
+from chalicelib.whist.cards import TABLE_SIZES, Dealt
 from chalicelib.whist.deal import Move
 from chalicelib.whist.game import FinishedDeal, Game, View
 

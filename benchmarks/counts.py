@@ -14,7 +14,7 @@ from benchmarks.capacity import Usage, metered, stored_bytes
 from benchmarks.intake import event
 from benchmarks.screens import Reading
 from benchmarks.standings_file import Raw
-from chalicelib.engine.feed import Feed
+from chalicelib.engine.messages import MessageBuilder
 from chalicelib.engine.protocol import Time
 from chalicelib.local.account import Account
 from chalicelib.local.runtime import Runtime
@@ -93,6 +93,6 @@ def _quiet_sweep(runtime: Runtime) -> Usage:
 
 def _table_messages(runtime: Runtime) -> list[int]:
     runtime.run_until(screens.round_1_at(runtime) + ROUND_GAP - timedelta(minutes=1))
-    states, feed = list(follow(runtime.system.store, f"s{traffic.SEASON}-r1-t1", None)), Feed()
+    states, feed = list(follow(runtime.system.store, f"s{traffic.SEASON}-r1-t1", None)), MessageBuilder()
     assert states[-1].done
     return [len(feed.messages(step, step[0].number, None)[0].encode()) for step in pairwise(states)]

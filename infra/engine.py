@@ -56,7 +56,7 @@ class Engine(Construct):
             protocol=elb.ApplicationProtocol.HTTP,
             targets=[self.service],
             # Sockets never drain by themselves, and their clients resume on another task.
-            # They are cut when this ends, before SIGTERM, which `Dealer.hand_over` allows for.
+            # They are cut when this ends, before SIGTERM, which `TableRunner.hand_over` allows for.
             deregistration_delay=Duration.seconds(5),
             health_check=elb.HealthCheck(
                 path="/health",

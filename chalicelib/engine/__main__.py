@@ -8,8 +8,9 @@ import signal
 import socket
 
 from chalicelib.core.system import current, log
+from chalicelib.engine.bot_process import start_bot_process
+from chalicelib.engine.clock import TableClock
 from chalicelib.engine.core import Engine
-from chalicelib.engine.pool import thinking_process
 from chalicelib.engine.server import Server
 from chalicelib.whist.bots.good_bot import good_move
 
@@ -22,11 +23,11 @@ def main() -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65_535), most_files))
     system = current()
-    system.tokens  # noqa: B018  Slow to import, so not on a player's time.
+    system.tokens  # noqa: B018  This is slow to import, so do it before a player waits for it.
     system.store  # noqa: B018
-    gc.freeze()  # A full collection stops every thread, and would search all that is loaded by now.
-    with thinking_process() as pool:
-        server = Server(Engine(system, good_move, real_time=True, pool=pool))
+    gc.freeze()  # A full collection stops every thread, so keep it from searching all that is loaded.
+    with start_bot_process() as pool:
+        server = Server(Engine(system, good_move, pool, TableClock))
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, lambda *_: server.stopping.set())
         log.info("The engine is starting", port=options.port)

@@ -1,4 +1,4 @@
-"""A player's socket. Nothing here ever waits for the peer: one that floods or falls behind is dropped."""
+"""A player's socket. We never wait for a client: one that sends too much or reads too slowly is dropped."""
 
 import asyncio
 import socket
@@ -18,29 +18,29 @@ KERNEL_BUFFER_BYTES = 32 * 1024
 CLOSE_SECONDS = 1
 
 
-class Allowance:
-    """A token bucket, on the machine's own clock."""
+class TokenBucket:
+    """A rate limit, on the machine's own clock."""
 
-    def __init__(self, at_once: float, a_second: float) -> None:
-        self._most = self._left = at_once
-        self._rate = a_second
+    def __init__(self, capacity: float, per_second: float) -> None:
+        self._capacity = self._tokens = capacity
+        self._rate = per_second
         self._counted_at = time.monotonic()
 
-    def covers(self, cost: float = 1) -> bool:
+    def try_take(self, cost: float = 1) -> bool:
         now = time.monotonic()
-        self._left = min(self._most, self._left + (now - self._counted_at) * self._rate)
+        self._tokens = min(self._capacity, self._tokens + (now - self._counted_at) * self._rate)
         self._counted_at = now
-        if cost > self._left:
+        if cost > self._tokens:
             return False
-        self._left -= cost
+        self._tokens -= cost
         return True
 
 
-def incoming_bytes() -> Allowance:
-    return Allowance(64 * 1024, 1024)
+def incoming_byte_limit() -> TokenBucket:
+    return TokenBucket(64 * 1024, 1024)
 
 
-def framed(messages: Iterable[str]) -> bytes:
+def to_frames(messages: Iterable[str]) -> bytes:
     """A server's frames are unmasked, so the same bytes serve every socket."""
     return b"".join(Frame(Opcode.TEXT, message.encode()).serialize(mask=False) for message in messages)
 
@@ -49,8 +49,8 @@ class Client(Connection):
     _closing: asyncio.Task[None] | None = None
 
     @cached_property
-    def _incoming(self) -> Allowance:
-        return incoming_bytes()
+    def _incoming(self) -> TokenBucket:
+        return incoming_byte_limit()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
@@ -58,8 +58,8 @@ class Client(Connection):
         peer.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, KERNEL_BUFFER_BYTES)
 
     def data_received(self, data: bytes) -> None:
-        # Counted before parsing, so that pings and empty fragments count too.
-        if self._incoming.covers(len(data)):
+        # Bytes are counted before parsing, so that pings and empty fragments count too.
+        if self._incoming.try_take(len(data)):
             super().data_received(data)
         else:
             self.transport.abort()
@@ -72,11 +72,11 @@ class Client(Connection):
         else:
             self.transport.write(frames)
 
-    def tell(self, message: ServerMessage) -> None:
-        self.push(framed([message.model_dump_json()]))
+    def send_message(self, message: ServerMessage) -> None:
+        self.push(to_frames([message.model_dump_json()]))
 
     def end(self, close_code: int, why: Refused | None = None) -> None:
         if self._closing is None:
             if why:
-                self.tell(why)
+                self.send_message(why)
             self._closing = self.loop.create_task(self.close(close_code, why.code if why else ""))

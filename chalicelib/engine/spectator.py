@@ -1,6 +1,6 @@
-"""A spectator's socket, bare: no transport and no task.
+"""A spectator's socket. It has no asyncio transport and no task, so that a crowd makes few objects.
 
-A full garbage collection stops the players' thread too, for as long as it takes to search every object.
+That matters because a full garbage collection stops the players' thread while it searches every object.
 """
 
 import asyncio
@@ -12,7 +12,13 @@ from websockets.frames import DATA_OPCODES, Frame
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
-from chalicelib.engine.client import CLOSE_SECONDS, MAX_UNREAD_BYTES, Allowance, framed, incoming_bytes
+from chalicelib.engine.client import (
+    CLOSE_SECONDS,
+    MAX_UNREAD_BYTES,
+    TokenBucket,
+    incoming_byte_limit,
+    to_frames,
+)
 from chalicelib.engine.protocol import Refused
 
 LONGEST_PING = 125
@@ -37,7 +43,7 @@ class Spectator:
     def end(self, close_code: int, why: Refused | None = None) -> None:
         if self._open:
             self._protocol.send_close(close_code, why.code if why else "")
-            self.push(framed([why.model_dump_json()] if why else []) + self._replies())
+            self.push(to_frames([why.model_dump_json()] if why else []) + self._replies())
             self._open = False
             asyncio.get_running_loop().call_later(CLOSE_SECONDS, self.drop)
 
@@ -55,7 +61,7 @@ class Spectator:
             return
         except OSError:
             data = b""
-        if not (data and self._incoming.covers(len(data)) and self._answer(data)):
+        if not (data and self._incoming.try_take(len(data)) and self._answer(data)):
             self.drop()
 
     def _answer(self, data: bytes) -> bool:
@@ -70,11 +76,11 @@ class Spectator:
     def _replies(self) -> bytes:
         return b"".join(self._protocol.data_to_send())
 
-    # Made late, since most never send a byte.
+    # These are made on first use, since most spectators never send a byte.
     @cached_property
     def _protocol(self) -> ServerProtocol:
         return ServerProtocol(state=State.OPEN, max_size=LONGEST_PING)
 
     @cached_property
-    def _incoming(self) -> Allowance:
-        return incoming_bytes()
+    def _incoming(self) -> TokenBucket:
+        return incoming_byte_limit()

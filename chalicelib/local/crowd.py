@@ -116,7 +116,7 @@ class Crowd:
         if not (dice := self._notice(f"table/{table.id}")):
             return
         now = self._runtime.clock.now()
-        self._runtime.engine.dealer(table.id).simulate(self._next_move)
+        self._runtime.engine.simulate(table.id, self._next_move)
         players = [seat.player_id for seat in table.seats if not seat.bot]
         for player in players:
             self._plan(player, now, self._pace * dice.uniform(2, 15), partial(self._sit, table.id, player))
@@ -143,7 +143,7 @@ class Crowd:
         if until > self._runtime.clock.now():
             for table_id in self._runtime.engine.tables:
                 with role("engine"):
-                    self._runtime.engine.dealer(table_id).play_until(until)
+                    self._runtime.engine.play_table_until(table_id, until)
 
     def _drop(self, table_id: str, player: str) -> None:
         def come_back() -> None:

@@ -8,9 +8,9 @@ from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
-from chalicelib.engine.core import Engine
 from chalicelib.local import gateway, step_functions
 from chalicelib.local.account import NAME, ROLE_ARN, Account, function_arn
+from chalicelib.local.engine import VirtualEngine
 from chalicelib.local.scheduler import Scheduler
 from chalicelib.local.strands import Strands
 from chalicelib.tournament.workflow.state_machine import STALE, definition
@@ -22,11 +22,11 @@ Actor = Callable[[], datetime | None]
 
 
 class Runtime:
-    def __init__(self, account: Account, engine: Engine | None = None) -> None:
+    def __init__(self, account: Account, engine: VirtualEngine | None = None) -> None:
         self.account = account
         self.system = account.system
         self.clock = account.clock
-        self.engine = engine or Engine(account.system)
+        self.engine = engine or VirtualEngine(account.system)
         self.gateway = gateway.Gateway(account.issuer)
         self.request = self.gateway.request
         self.system.reach = self._reach

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from chalicelib.core.errors import BadInput, NotNow
 from chalicelib.core.system import log
-from chalicelib.engine.server import ServerThread
+from chalicelib.local.engine import ServerThread
 from chalicelib.local.folder import Folder
 from chalicelib.local.loopback import LOOPBACK, HttpReply, HttpRequest, Loopback
 from chalicelib.local.runtime import Runtime

@@ -1,4 +1,7 @@
-"""What falls due next at a table, and when. No time here depends on a card that is still in a hand."""
+"""What falls due next at a table, and when.
+
+No time here depends on a card that is still in a hand, so timing tells nothing of the hands.
+"""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
@@ -8,12 +11,12 @@ from chalicelib.core.uptime import Outage, Uptime
 from chalicelib.tables.entries import Called, Cause, Emptied
 from chalicelib.tables.table import Table
 
-OUTAGE = timedelta(seconds=3)
+STALL = timedelta(seconds=3)
 """An engine that has not done its work for this long has stalled."""
 GRACE = timedelta(minutes=1)
 """Longer than a turn, so that no outage stops a table whose humans are all there and playing."""
 
-# In paces: a finished trick and a finished deal stay on the screen for longer.
+# A finished trick or deal stays on the screen for longer. These are multiples of the table's pace.
 AFTER_TRICK = 2
 AFTER_DEAL = 5
 
@@ -34,13 +37,8 @@ def server_move(table: Table) -> ServerMove:
     return ServerMove(max(at, table.last.at), cause)
 
 
-def next_due(table: Table, engine: str) -> Due | None:
-    """The next entry for this engine to append, if nothing else happens first."""
-    return earliest(table, dues(table, engine))
-
-
 def dues(table: Table, engine: str) -> Iterator[Due]:
-    """How each running clock ends."""
+    """What happens when each running countdown ends, as the engine with this id sees it."""
     if table.done or table.paused:
         return
     if table.waiting_until:
@@ -53,25 +51,25 @@ def dues(table: Table, engine: str) -> Iterator[Due]:
     if move.cause == "timeout" and connection and connection.engine != engine:
         # Only the engine that holds a player's connection knows that they could have moved.
         # If it lets the deadline pass, it may be down.
-        yield Called(kind="interrupted", at=move.at + patience(table))
+        yield Called(kind="interrupted", at=move.at + roll_call_delay(table))
     else:
         yield move
 
 
 def earliest(table: Table, candidates: Iterable[Due]) -> Due | None:
     due = min(candidates, key=lambda due: max(due.at, table.last.at), default=None)
-    return due and put_off(due, table.last.at)
+    return due and delay_until(due, table.last.at)
 
 
-def put_off(due: Due, until: datetime) -> Due:
+def delay_until(due: Due, until: datetime) -> Due:
     if until <= due.at:
         return due
     return due._replace(at=until) if isinstance(due, ServerMove) else due.replace(at=until)
 
 
-def patience(table: Table) -> timedelta:
-    """How overdue the log must be for a roll call. It grows within a turn, so a slow engine gets its say."""
-    return OUTAGE * (1, 10, 100)[min(table.roll_calls, 2)]
+def roll_call_delay(table: Table) -> timedelta:
+    """How overdue the log must be for a roll call. It grows within a turn, so that a slow engine can act."""
+    return STALL * (1, 10, 100)[min(table.roll_calls, 2)]
 
 
 def stopped_by(table: Table, uptime: Uptime, now: datetime) -> Outage | None:
@@ -87,8 +85,10 @@ def _turn_ends(table: Table) -> ServerMove:
         )
     if len(deal.hands[deal.turn]) == 1:
         return ServerMove(table.clock_from + timedelta(seconds=rules.last_card_seconds), "last_card")
-    excused = table.excused + (table.excusable[deal.turn] if table.on_turn.maybe_cut else timedelta())
-    return ServerMove(table.clock_from + timedelta(seconds=rules.move_seconds) + excused, "timeout")
+    extra_time = table.extra_time + (
+        table.allowances[deal.turn] if table.on_turn.maybe_cut_off else timedelta()
+    )
+    return ServerMove(table.clock_from + timedelta(seconds=rules.move_seconds) + extra_time, "timeout")
 
 
 def _paces(table: Table) -> int:

@@ -1,4 +1,4 @@
-"""All that can happen at a table. These are stored, so they only ever gain fields."""
+"""The entries of a table's log. They are stored, so a field may be added but never changed or removed."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,7 +19,7 @@ class Seat:
 
 
 class Opened(Document):
-    """Entry 0. An earlier release's holds every card of the game, so it never leaves the server."""
+    """Entry 0. It may hold every card of the game, so it never leaves the server."""
 
     kind: Literal["opened"] = "opened"
     at: datetime
@@ -31,11 +31,11 @@ class Opened(Document):
     pace: float
     """Seconds before a move that the server makes for a bot or an empty seat."""
     deals: tuple[Dealt, ...] = Field((), repr=False)
-    """With a commitment, empty until the table is done, and read only by an earlier release."""
+    """The cards of a stored table that has no commitment. They are ignored if it has one."""
     commitment: str | None = None
-    """To the secret from which each deal is derived."""
+    """The hash of the secret from which each deal is derived."""
     sizes: tuple[int, ...] = ()
-    """With a commitment, the cards each in each deal."""
+    """How many cards a player gets in each deal, if there is a commitment."""
 
 
 class Connection(Document):
@@ -70,7 +70,7 @@ class Emptied(Document):
     at: datetime
     seat: int
     for_good: bool = False
-    """Or its player is disqualified, and it is a bot's from here on."""
+    """The player was disqualified, so the seat is a bot's from here on."""
 
 
 Cause = Literal["player", "timeout", "last_card", "no_player"]
@@ -82,8 +82,8 @@ class Moved(Document):
     seat: int
     move: Move
     cause: Cause
-    turn_up: Card | None = Field(None, exclude_if=lambda card: card is None)
-    """With a deal's first move, for readers who cannot derive the deal."""
+    turn_up: Card | None = None
+    """A deal's first move has this, for readers who do not know the secret."""
 
     @property
     def by_server(self) -> bool:
@@ -93,7 +93,8 @@ class Moved(Document):
 class Called(Document):
     """What happens to the table as a whole.
 
-    `started`: the wait for players ran out. `interrupted`: an outage of ours. The rest are an operator's.
+    `started` means that the wait for players ran out. `interrupted` is a roll call: an engine has stopped or
+    stalled, so each engine names its connections again. The rest come from an operator or an outage.
     """
 
     kind: Literal["started", "interrupted", "paused", "resumed", "closed"]

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from pydantic import Field, SecretBytes
 
-from chalicelib.core.aws.store import Key, Write, parse
+from chalicelib.core.aws.store import Key, parse
 from chalicelib.core.errors import NotFound
 from chalicelib.core.system import System, log
 from chalicelib.core.values import Document
@@ -55,9 +55,9 @@ def publish(system: System, table: Table) -> None:
     assert table.secret
     clear = table.secret.get_secret_value().hex()
 
-    def decide(stored: TableSecret | None) -> tuple[TableSecret, list[Write]]:
+    def decide(stored: TableSecret | None) -> tuple[TableSecret, tuple[()]]:
         assert stored
-        return stored.replace(clear=clear), [store.with_cards(system.store, table)]
+        return stored.replace(clear=clear), ()
 
     system.store.change(_key(table.id), TableSecret, decide)
 

@@ -1,10 +1,9 @@
 """The stored log, and the list of tables whose end is still to be reported.
 
-The log is the lock: an item is keyed by the number of its first entry and written only where there is
-none. A writer has read whole items, so two that would fork the log always want the same key.
+An item's key is the number of its first entry, and an item is written only if that key is free. Writers
+read whole items, so two writers that would fork the log always ask for the same key, and only one gets it.
 """
 
-import json
 from collections.abc import Generator, Iterator, Sequence
 
 from pydantic import Field
@@ -15,12 +14,12 @@ from chalicelib.tables.entries import Entry, Opened, Seat
 from chalicelib.tables.table import Table
 
 OPEN_TABLES = "TABLES"
-PEEKS = 4
-LONGEST_RUN = 500
-"""Entries in one item: about 50 KB of the 400 allowed."""
+SINGLE_READS = 4
+MAX_ENTRIES_PER_ITEM = 500
+"""That is about 50 KB, of the 400 KB that DynamoDB allows."""
 
 
-class Run(Document):
+class LogItem(Document):
     entries: tuple[Entry, ...]
 
 
@@ -37,13 +36,13 @@ def entry_key(table_id: str, number: int) -> Key:
 
 
 def append(table_id: str, first: int, entries: Sequence[Entry]) -> Put:
-    return Put(entry_key(table_id, first), document(Run(entries=tuple(entries))), condition=ABSENT)
+    return Put(entry_key(table_id, first), document(LogItem(entries=tuple(entries))), condition=ABSENT)
 
 
 def follow(store: Store, table_id: str, known: Table | None) -> Iterator[Table]:
     """The table after each stored entry that `known` has not seen."""
-    # A reader is nearly always up to date, or an item behind, and then a look at the next key is cheapest.
-    for _ in range(PEEKS):
+    # A reader is nearly always up to date or one item behind, and then reading the next key is cheapest.
+    for _ in range(SINGLE_READS):
         item = store.get(entry_key(table_id, known.number + 1 if known else 0))
         if item is None:
             return
@@ -52,16 +51,6 @@ def follow(store: Store, table_id: str, known: Table | None) -> Iterator[Table]:
     pk, after = entry_key(table_id, known.number)
     for item in store.query(pk, after=after):
         known = yield from _replay(item, known)
-
-
-def with_cards(store: Store, table: Table) -> Put:
-    """Entry 0 of a table that is done, with the deals added. The first release reads no table without."""
-    key = entry_key(table.id, 0)
-    item = store.get(key)
-    assert item
-    run = json.loads(item["body"])  # Not through the models, which would drop a later release's seat fields.
-    run["entries"][0]["deals"] = table.game.setup.deals
-    return Put(key, item | {"body": json.dumps(run, separators=(",", ":"))})
 
 
 def listing_key(table_id: str) -> Key:
@@ -78,7 +67,7 @@ def delist(listed: OpenTable) -> Delete:
 
 
 def _replay(item: Item, table: Table | None) -> Generator[Table, None, Table | None]:
-    for entry in parse(Run, item).entries:
+    for entry in parse(LogItem, item).entries:
         if table:
             table = table.after(entry)
         else:

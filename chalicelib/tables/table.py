@@ -1,4 +1,4 @@
-"""A table's state: a pure function of its log, and for the hands of the deal in play of its secret."""
+"""A table's state. It is a pure function of the log, and the hands also depend on the table's secret."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -34,8 +34,8 @@ class Presence(NamedTuple):
     left_at: datetime | None = None
     empty: bool = False
     timeouts: int = 0
-    maybe_cut: bool = False
-    """Away, and perhaps by our doing."""
+    maybe_cut_off: bool = False
+    """The player is away, and we may be the cause."""
 
 
 class Table(NamedTuple):
@@ -48,43 +48,43 @@ class Table(NamedTuple):
     moved_at: datetime
     """When it last had a move, opened or resumed. No roll call changes it."""
     number: int = 0
-    """The last entry's."""
+    """The number of the last entry."""
     moves: tuple[Moved, ...] = ()
     waiting_until: datetime | None = None
     paused: bool = False
     closed: bool = False
     ever_joined: bool = False
-    """Whether any human has."""
+    """Whether any human has joined."""
     waits_for_drops: int = 0
     clock_given_back: bool = False
     stopped: bool = False
-    """Paused with its round, and not by itself."""
+    """Whether it is paused because its whole round was stopped."""
     attended_at: datetime | None = None
     """When it last resumed, or last had a move with every human connected."""
     roll_calls: int = 0
-    """Since `moved_at`."""
-    excused: timedelta = timedelta()
-    """The time that this turn's clock has stood still for a cut connection."""
-    excusable: tuple[timedelta, ...] = ()
-    """By seat, how much more it may in this game. Players can cut their own."""
+    """How many there have been since `moved_at`."""
+    extra_time: timedelta = timedelta()
+    """The time that was added to this turn because its player's connection was lost."""
+    allowances: tuple[timedelta, ...] = ()
+    """By seat, the extra time that is left for this game. It is limited, as players can drop on purpose."""
     secret: SecretBytes | None = None
     """Without it, a table that has a commitment keeps each deal face down until its last card."""
     cuts: tuple[str, ...] = ()
-    """Of the deck, by seat."""
+    """Each seat's cut of the deck."""
     cards_dealt: bool = True
     """False until the first deal, which is when play starts."""
 
     @classmethod
     def open(cls, opening: Opened, secret: SecretBytes | None = None) -> "Table":
         bots = [index for index, seat in enumerate(opening.seats) if seat.bot]
-        if opening.commitment:
+        if opening.commitment:  # A stored log may hold the cards too, but they must come from the secret.
             opening = opening.replace(deals=())
         deals = opening.deals or [face_down(len(opening.seats), size) for size in opening.sizes]
         game = Game.start(deals, streak_bonuses=opening.rules.streak_bonuses, bots=bots)
         presence = tuple(Presence(empty=seat.bot) for seat in opening.seats)
         table = cls(opening, game, presence, opening, clock_from=opening.at, moved_at=opening.at)
         return table._replace(
-            excusable=(table.absence,) * len(presence),
+            allowances=(table.absence,) * len(presence),
             secret=secret,
             cuts=("",) * len(presence),
             cards_dealt=not opening.commitment,
@@ -142,7 +142,7 @@ class Table(NamedTuple):
         return not (self.cards_dealt or self.cuts[seat])
 
     def entry_for(self, move: Move, at: datetime, cause: Cause) -> Moved:
-        """Of the seat whose turn it is."""
+        """The entry that makes this move for the seat whose turn it is."""
         turn_up = None if self.game.moves else self.game.dealt.turn_up
         return Moved(at=at, seat=self.game.turn, move=move, cause=cause, turn_up=turn_up)
 
@@ -158,12 +158,12 @@ class Table(NamedTuple):
             case Emptied(for_good=True):
                 seats = replaced(self.seats, entry.seat, Seat(self.seats[entry.seat].player_id, bot=True))
                 table = table._replace(opening=self.opening.replace(seats=seats))
-                return table._seated(entry.seat, Presence(empty=True))._start_if_all_here()
+                return table._with_presence(entry.seat, Presence(empty=True))._start_if_all_here()
             case Emptied():
-                return table._seated(entry.seat, Presence(empty=True))
+                return table._with_presence(entry.seat, Presence(empty=True))
         match entry.kind:
             case "started":
-                # One who left just now is still owed the time that any lost connection gets.
+                # A player who has just left still gets the usual time to come back.
                 kept = [p if p.connection or p.left_at else Presence(empty=True) for p in self.presence]
                 return table._replace(presence=tuple(kept))._start()
             case "interrupted":
@@ -184,7 +184,7 @@ class Table(NamedTuple):
         if moved.cause == "player":
             presence = Presence(presence.connection)
         elif moved.cause == "timeout":
-            # A forced card counts like any other, or the seat's state would tell of its hand.
+            # A forced card counts like any other, or the seat's state would reveal its hand.
             timeouts = presence.timeouts + 1
             presence = presence._replace(
                 timeouts=timeouts, empty=timeouts >= self.opening.rules.timeouts_until_empty
@@ -209,13 +209,13 @@ class Table(NamedTuple):
             return self._replace(clock_from=joined.clock_from, clock_given_back=True)
         before = self.presence[joined.seat]
         presence = Presence(joined.connection, timeouts=0 if before.empty else before.timeouts)
-        table = self._seated(joined.seat, presence)._replace(ever_joined=True)
+        table = self._with_presence(joined.seat, presence)._replace(ever_joined=True)
         if joined.cut and self.may_cut(joined.seat):
             table = table._replace(cuts=replaced(self.cuts, joined.seat, joined.cut))
         if not self.playing or joined.seat != self.game.turn:
             return table._start_if_all_here()
-        if before.left_at and before.maybe_cut:
-            return table._excuse(joined.at - max(before.left_at, self.clock_from))
+        if before.left_at and before.maybe_cut_off:
+            return table._give_time_back(joined.at - max(before.left_at, self.clock_from))
         # An engine that never saw its player leave may have died, and then the time since is ours.
         # If it lives, it corrects this.
         orphaned = before.connection and before.connection.engine != joined.connection.engine
@@ -223,11 +223,11 @@ class Table(NamedTuple):
             return table._replace(clock_from=joined.at, clock_given_back=True)
         return table
 
-    def _excuse(self, away: timedelta) -> "Table":
-        left = self.excusable[self.game.turn]
+    def _give_time_back(self, away: timedelta) -> "Table":
+        left = self.allowances[self.game.turn]
         away = min(away, left)
-        excusable = replaced(self.excusable, self.game.turn, left - away)
-        return self._replace(excused=self.excused + away, excusable=excusable)
+        allowances = replaced(self.allowances, self.game.turn, left - away)
+        return self._replace(extra_time=self.extra_time + away, allowances=allowances)
 
     def _roll_called(self, call: Called) -> "Table":
         """Any engine may be dead, so each live one names its connections again."""
@@ -238,8 +238,10 @@ class Table(NamedTuple):
         return self._replace(presence=unknown, roll_calls=self.roll_calls + 1)._wait()
 
     def _left(self, left: Left) -> "Table":
-        away = self.presence[left.seat]._replace(connection=None, left_at=left.at, maybe_cut=left.maybe_ours)
-        table = self._seated(left.seat, away)
+        away = self.presence[left.seat]._replace(
+            connection=None, left_at=left.at, maybe_cut_off=left.maybe_ours
+        )
+        table = self._with_presence(left.seat, away)
         present = [p for p in table.presence if not p.empty]
         dropped = sum(p.left_at is not None and left.at - p.left_at <= DROPPED_TOGETHER for p in present)
         connected = sum(p.connection is not None for p in present)
@@ -247,7 +249,7 @@ class Table(NamedTuple):
             return table._replace(waits_for_drops=self.waits_for_drops + 1)._wait()
         return table
 
-    def _seated(self, seat: int, presence: Presence) -> "Table":
+    def _with_presence(self, seat: int, presence: Presence) -> "Table":
         return self._replace(presence=replaced(self.presence, seat, presence))
 
     def _wait(self) -> "Table":
@@ -259,7 +261,7 @@ class Table(NamedTuple):
         return self._start() if self.waiting_until and all_here else self
 
     def _start(self) -> "Table":
-        table = self._replace(waiting_until=None, clock_from=self.last.at, excused=timedelta())
+        table = self._replace(waiting_until=None, clock_from=self.last.at, extra_time=timedelta())
         return table if self.cards_dealt else table._replace(cards_dealt=True)._deal()
 
     def _deal(self) -> "Table":

@@ -1,7 +1,6 @@
 """Cards, decks and dealing. A card is its rank then its suit: `AS`, `TD`, `9H`."""
 
 from collections.abc import Iterable, Sequence
-from random import Random
 from typing import Annotated, NamedTuple
 
 from pydantic import WithJsonSchema
@@ -39,12 +38,6 @@ def deck(players: int) -> tuple[Card, ...]:
     return tuple(rank + suit for suit in SUITS for rank in RANKS[: 2 * players])
 
 
-def shuffle_deal(players: int, size: int, rng: Random) -> Dealt:
-    cards = list(deck(players))
-    rng.shuffle(cards)
-    return deal_out(cards, players, size)
-
-
 def deal_out(cards: Sequence[Card], players: int, size: int) -> Dealt:
     """Seat 0 takes the first cards, seat 1 the next, and so on. The card after those is turned up."""
     hands = (cards[seat * size : (seat + 1) * size] for seat in range(players))
@@ -58,10 +51,6 @@ def face_down(players: int, size: int, turn_up: Card | None = None) -> Dealt:
 
 def in_order(cards: Iterable[Card]) -> Hand:
     return tuple(sorted(cards, key=_HAND_ORDER.__getitem__))
-
-
-def shuffle_game(players: int, rng: Random) -> tuple[Dealt, ...]:
-    return tuple(shuffle_deal(players, size, rng) for size in DEAL_SIZES)
 
 
 def playable(hand: Hand, led: str, trump: str | None) -> Hand:

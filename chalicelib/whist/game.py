@@ -29,7 +29,7 @@ class View(NamedTuple):
     legal: tuple[Move, ...]
     """Empty unless it is the viewer's turn."""
     server_played: bool
-    """The viewer's own mark in this deal. Another seat's would tell of its hand."""
+    """Whether the server played for the viewer in this deal. Another seat's mark would reveal its hand."""
     deal: int
     """From 1."""
     size: int
@@ -85,7 +85,7 @@ class Game(NamedTuple):
         return _next_deal(Setup(tuple(deals), streak_bonuses, frozenset(bots)), Scoreboard((), zeros, zeros))
 
     def __repr__(self) -> str:
-        """No cards, so that no log or traceback can show a hand."""
+        """It shows no cards, so that no log or traceback can show a hand."""
         return f"<Game after {len(self.finished)} deals, totals {self.totals}>"
 
     @property
@@ -144,9 +144,9 @@ class Game(NamedTuple):
         return game
 
     def play_face_down(self, move: Move, by_server: bool, turn_up: Card | None) -> "Game":
-        """`play` for one who sees no hand. A deal's first move brings its `turn_up`.
+        """Like `play`, for a reader who sees no hand. A deal's first move brings its `turn_up`.
 
-        The last card shows what the hands were, so a finished deal is the same as for one who saw them.
+        The last card shows what the hands were, so a finished deal is the same for every reader.
         """
         game, deal, players = self, self.deal, len(self.totals)
         if turn_up:

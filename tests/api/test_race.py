@@ -83,7 +83,7 @@ def test_whoever_a_deal_has_just_moved_over_the_line_is_marked_for_a_while():
 def test_the_engines_tell_of_scores_and_crowds_and_a_crowd_costs_no_more_reads():
     with short_games((8, 8, 8)), deployment() as masters:
         engine = masters.runtime.engine
-        engine.reporter.watching = {"s3-r1-t1": 40}
+        engine.bulletins.watching = {"s3-r1-t1": 40}
         masters.lock(18).run_to(0, 18, 5)
         table = engine.tables["s3-r1-t1"]
         post(masters.system, 3, 1, "other", Bulletin.of(table, 2, masters.clock.now()))

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from unittest.mock import Mock
 
 from chalicelib.engine import room
-from chalicelib.engine.core import Engine
+from chalicelib.local.engine import VirtualEngine
 from chalicelib.tournament.outbox.rewards import page_of_unpaid
 from chalicelib.tournament.qualifying.draws import issue_draws
 from chalicelib.tournament.qualifying.tallies import SHARDS, tally_key
@@ -25,7 +25,7 @@ from tests.support.stored_standings import calls_of, everything_in_table, send
 def test_a_whole_game_stored_at_once_fits_in_dynamodbs_items(account, system):
     rig = Rig(account)
     rig.open("bbbbbb")
-    Engine(system).play_until(system.now() + timedelta(hours=1))
+    VirtualEngine(system).play_until(system.now() + timedelta(hours=1))
     assert rig.table.game.over
     assert max(len(json.dumps(item)) for item in everything_in_table(system)) < 400_000
 
@@ -73,7 +73,11 @@ def test_a_quiet_table_speaks_before_a_load_balancer_would_hang_up(account, syst
     async def stay_quiet():
         nonlocal seconds
         opened = datetime(2026, 4, 4, tzinfo=UTC)
-        table = room.Room(Engine(system).dealer("t"), lambda: opened + timedelta(seconds=seconds))
+        table = room.Room(
+            VirtualEngine(system).runner("t"),
+            lambda: opened + timedelta(seconds=seconds),
+            asyncio.get_running_loop(),
+        )
         table.spectators.add(spectator)
         seconds = 59
         table.tick()

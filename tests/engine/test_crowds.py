@@ -1,4 +1,4 @@
-"""The door, and the spectators behind it."""
+"""The acceptor, and the spectators behind it."""
 
 import socket
 import threading
@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from chalicelib.engine import door
+from chalicelib.engine import acceptor
 from chalicelib.engine.server import Server
 from chalicelib.engine.spectator import Spectator
 from tests.support.venue import eventually
@@ -74,7 +74,7 @@ def test_a_player_passes_the_spectators_who_came_first(venues, jam, monkeypatch)
 
 
 def test_spectators_beyond_the_queue_are_dropped_and_a_player_is_not(venues, jam, monkeypatch):
-    monkeypatch.setattr(door, "MAX_QUEUEING", 2)
+    monkeypatch.setattr(acceptor, "MAX_QUEUED", 2)
     venue = venues()
     _, cleared = jam(venue)
     everyone = [knock(venue, upgrade(path)) for path in ["watch"] * 3 + ["play"]]
@@ -83,16 +83,16 @@ def test_spectators_beyond_the_queue_are_dropped_and_a_player_is_not(venues, jam
 
 
 def test_a_crowd_that_is_early_for_its_table_shares_one_look_for_it(venue, rig, monkeypatch):
-    looks, dealer, all_in = [], venue.engine.dealer, threading.Event()
+    looks, runner, all_in = [], venue.engine.runner, threading.Event()
 
-    def slow_dealer(table_id):
+    def slow_runner(table_id):
         if table_id == "later":
             looks.append(all_in.wait(20))
-        return dealer(table_id)
+        return runner(table_id)
 
-    monkeypatch.setattr(venue.engine, "dealer", slow_dealer)
+    monkeypatch.setattr(venue.engine, "runner", slow_runner)
     early = [venue.connect("watch", "later") for _ in range(5)]
-    assert venue.status("/nowhere") == 404  # The door has finished with the last of them.
+    assert venue.status("/nowhere") == 404  # The acceptor has finished with the last of them.
     all_in.set()
     assert ({peer.close_code() for peer in early}, looks) == ({4404}, [True])
     rig.open("hhhh", "later")
@@ -104,7 +104,7 @@ def test_a_request_may_come_in_pieces_and_a_bad_one_ends_only_its_own_connection
     time.sleep(0.05)
     slow.sendall(upgrade("watch")[10:])
     assert status(slow) == "101"
-    monkeypatch.setattr(door, "REQUEST_SECONDS", 0.5)
+    monkeypatch.setattr(acceptor, "REQUEST_SECONDS", 0.5)
     for request, expected in [
         (b"", ""),
         (b"nonsense\r\n\r\n", ""),
@@ -118,11 +118,11 @@ def test_a_request_may_come_in_pieces_and_a_bad_one_ends_only_its_own_connection
 def test_a_spectator_may_ping_and_is_counted_until_they_go(venue):
     polite, abrupt = venue.connect("watch"), knock(venue, upgrade("watch"))
     assert polite.socket.ping().wait(20)
-    eventually(lambda: venue.engine.reporter.watching == {"t": 2})
+    eventually(lambda: venue.engine.bulletins.watching == {"t": 2})
     polite.socket.close()
     abrupt.close()
     assert polite.socket.close_code == 1000
-    eventually(lambda: venue.engine.reporter.watching == {"t": 0})
+    eventually(lambda: venue.engine.bulletins.watching == {"t": 0})
 
 
 def test_a_clean_stop_sends_spectators_elsewhere(venue):

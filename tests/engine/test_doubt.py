@@ -6,7 +6,7 @@ import pytest
 
 from chalicelib.core.aws.store import Put, document
 from chalicelib.core.uptime import UPTIME, Outage, effective_uptime
-from chalicelib.engine.core import Engine
+from chalicelib.local.engine import SteppedEngine, VirtualEngine
 from chalicelib.tables.service import stop_table
 from chalicelib.tables.views import table_view
 
@@ -14,9 +14,9 @@ from chalicelib.tables.views import table_view
 @pytest.fixture(params=[True, False], ids=["deployed", "virtual"])
 def engine(request, rig, monkeypatch):
     # Longer steps, for fewer of them.
-    monkeypatch.setattr("chalicelib.engine.stopwatch.OUTAGE", timedelta(minutes=1))
+    monkeypatch.setattr("chalicelib.engine.clock.STALL", timedelta(minutes=1))
     rig.open()
-    engine = Engine(rig.system, real_time=request.param)
+    engine = (SteppedEngine if request.param else VirtualEngine)(rig.system)
     engine.step()
     return engine
 
@@ -75,7 +75,7 @@ def test_after_an_outage_nobody_is_played_until_the_table_is_opened_again(rig, e
     engine.step()
     record(rig, past_outages=(Outage(start=rig.table.opened_at, end=rig.system.now()),))
     run(rig, 300, engine)
-    assert engine.play_until(rig.system.now() + timedelta(hours=1)) is None
+    assert engine.step() is None
     assert rig.table.number == 0
     stop_table(rig.system, "t")
     rig.open()
@@ -86,7 +86,7 @@ def test_after_an_outage_nobody_is_played_until_the_table_is_opened_again(rig, e
 def test_a_table_whose_humans_are_all_there_plays_on_through_an_outage(rig, engine):
     record(rig, failure="the API")
     rig.account.clock.move_to(rig.system.now() + timedelta(minutes=10), outage=True)
-    other = Engine(rig.system, real_time=True)
+    other = SteppedEngine(rig.system)
     engine.join("t", "p0")
     other.join("t", "p1")
     engine.step(look=True)

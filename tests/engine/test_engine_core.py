@@ -5,7 +5,7 @@ import pytest
 from botocore.exceptions import ClientError
 
 from chalicelib.core.errors import Refusal
-from chalicelib.engine.core import Engine
+from chalicelib.local.engine import SteppedEngine, VirtualEngine
 from chalicelib.tables.service import close_table, open_tables, pause_table, resume_table
 from chalicelib.tables.views import table_view
 from tests.support.engine_rig import live
@@ -19,7 +19,7 @@ def refusal_of(action, *arguments):
 
 def test_an_end_is_reported_once_the_clock_reaches_it_and_only_once(rig):
     rig.open()
-    engine = Engine(rig.system)
+    engine = VirtualEngine(rig.system)
     ends_at = engine.play_until(rig.system.now() + timedelta(hours=1))
     assert (ends_at, rig.reports) == (rig.table.ended_at, [])
     rig.account.clock.move_to(ends_at)
@@ -30,7 +30,7 @@ def test_an_end_is_reported_once_the_clock_reaches_it_and_only_once(rig):
 def test_a_table_that_has_ended_is_reported_again_to_a_new_execution(rig):
     rig.open()
     rig.jump(3600)
-    engine = Engine(rig.system)
+    engine = VirtualEngine(rig.system)
     for stale in ("TaskTimedOut", "InvalidToken", "TaskDoesNotExist"):
         rig.fail("SendTaskSuccess", stale)
         engine.step()
@@ -44,7 +44,7 @@ def test_a_report_that_fails_is_tried_again_and_holds_up_no_other_table(rig):
     rig.open(table_id="a", token="a")
     rig.open(table_id="b", token="b")
     rig.jump(3600)
-    engine = Engine(rig.system)
+    engine = VirtualEngine(rig.system)
     rig.fail("SendTaskSuccess")
     with pytest.raises(ClientError):
         engine.step()
@@ -55,7 +55,7 @@ def test_a_report_that_fails_is_tried_again_and_holds_up_no_other_table(rig):
 
 def test_a_table_given_up_is_never_played_or_reported_even_if_opened_again(rig):
     rig.open()
-    engine = Engine(rig.system)
+    engine = VirtualEngine(rig.system)
     engine.step()
     close_table(rig.system, "t")
     rig.open()
@@ -66,11 +66,11 @@ def test_a_table_given_up_is_never_played_or_reported_even_if_opened_again(rig):
 
 def test_a_jump_of_the_clock_gives_the_same_game_as_stepping_through_it(rig):
     rig.open()
-    start, engine = rig.system.now(), Engine(rig.system)
+    start, engine = rig.system.now(), VirtualEngine(rig.system)
     with pytest.MonkeyPatch.context() as unwritten:
         unwritten.setattr(rig.system.store, "write", lambda *writes: None)
         engine.play_until(start + timedelta(hours=1))
-    jumped, engine = engine.tables["t"], Engine(rig.system)
+    jumped, engine = engine.tables["t"], VirtualEngine(rig.system)
     while due := engine.step():
         rig.account.clock.move_to(due)
     assert jumped.game.over
@@ -79,7 +79,7 @@ def test_a_jump_of_the_clock_gives_the_same_game_as_stepping_through_it(rig):
 
 def test_a_lone_engine_makes_one_call_a_move(rig):
     rig.open("hbbb")
-    engine = Engine(rig.system)
+    engine = VirtualEngine(rig.system)
     engine.step()
     engine.join("t", "p0")
     rig.calls.clear()
@@ -92,22 +92,22 @@ def test_a_lone_engine_makes_one_call_a_move(rig):
 
 def test_a_move_counts_once_however_often_it_is_sent_and_never_on_a_later_turn(rig):
     rig.open("hbbb")
-    dealer = Engine(rig.system).dealer("t")
-    connection = dealer.join(0)
+    runner = VirtualEngine(rig.system).runner("t")
+    connection = runner.join(0)
     rig.fail("PutItem", applied=True)
     with pytest.raises(ClientError):
-        dealer.move(0, connection, 1, 2)
-    dealer.move(0, connection, 1, 2)
+        runner.move(0, connection, 1, 2)
+    runner.move(0, connection, 1, 2)
     rig.jump(5)
-    dealer.move(0, connection, 1, 2)
+    runner.move(0, connection, 1, 2)
     assert rig.table.game.turn == 0
-    assert refusal_of(dealer.move, 0, connection, 1, rig.table.game.legal[0]) == "turn_over"
+    assert refusal_of(runner.move, 0, connection, 1, rig.table.game.legal[0]) == "turn_over"
     assert [move.move for move in rig.table.moves if move.seat == 0] == [2]
 
 
 def test_each_refusal_says_why_and_stores_nothing(rig):
     rig.open()
-    engine = Engine(rig.system)
+    engine = VirtualEngine(rig.system)
     engine.join("t", "p0")
     assert refusal_of(engine.move, "t", "p0", 0) == "not_playing"
     engine.join("t", "p1")
@@ -119,9 +119,9 @@ def test_each_refusal_says_why_and_stores_nothing(rig):
     assert refusal_of(engine.move, "t", "p0", 0) == "not_playing"
     resume_table(rig.system, "t")
     rig.jump(20)
-    dealer = engine.dealer("t")
-    dealer.catch_up()
-    assert refusal_of(dealer.move, 0, dealer.connection_of(0), 1, 0) == "turn_over"
+    runner = engine.runner("t")
+    runner.catch_up()
+    assert refusal_of(runner.move, 0, runner.connection_of(0), 1, 0) == "turn_over"
     close_table(rig.system, "t")
     assert refusal_of(engine.move, "t", "p1", 0) == "table_over"
     assert [move.cause for move in rig.table.moves] == ["timeout"]
@@ -141,14 +141,14 @@ def test_the_newest_connection_has_the_seat_on_whichever_engine(rig):
 
 def test_engines_that_race_over_every_move_leave_one_log(rig):
     rig.open("bbbb")
-    engines = [Engine(rig.system, lambda view, rng, pick=pick: view.legal[pick]) for pick in (0, -1)]
-    dealers = [engine.dealer("t") for engine in engines]
+    engines = [VirtualEngine(rig.system, lambda view, rng, pick=pick: view.legal[pick]) for pick in (0, -1)]
+    runners = [engine.runner("t") for engine in engines]
     with ThreadPoolExecutor(2) as threads:
-        while not dealers[0].table.done:
+        while not runners[0].table.done:
             rig.jump(1)
-            list(threads.map(lambda dealer: dealer.play_until(rig.system.now()), dealers))
-            assert dealers[0].table == dealers[1].table
-    assert rig.table == dealers[0].table
+            list(threads.map(lambda runner: runner.play(), runners))
+            assert runners[0].table == runners[1].table
+    assert rig.table == runners[0].table
 
 
 @pytest.mark.parametrize("down_for", [1, 19, 3600])
@@ -168,7 +168,7 @@ def test_after_a_restart_the_table_waits_and_the_clock_is_whole(rig, down_for):
 def test_an_engine_that_comes_late_to_a_table_still_gives_its_players_the_whole_wait(rig):
     rig.open()
     rig.jump(900)
-    engine = Engine(rig.system, real_time=True)
+    engine = SteppedEngine(rig.system)
     rig.fail("GetItem")
     with pytest.raises(ClientError):
         engine.step()
@@ -223,7 +223,7 @@ def test_a_leaving_that_could_not_be_stored_is_stored_later(rig):
 def test_a_bot_that_breaks_the_rules_or_fails_never_stops_a_table(rig, bot):
     rig.open("bbbb")
     rig.jump(3600)
-    Engine(rig.system, bot).step()
+    VirtualEngine(rig.system, bot).step()
     assert rig.table.game.over
 
 
@@ -235,7 +235,7 @@ def test_a_server_move_comes_at_its_time_however_long_the_bot_thinks(rig):
 
     thoughts = []
     rig.open("bbbb")
-    engine = Engine(rig.system, pool=Thinking())
+    engine = VirtualEngine(rig.system, pool=Thinking())
     rig.jump(4)
     engine.step()
     thoughts[0][1].set_result(4)

@@ -6,9 +6,9 @@ from random import Random
 import jsonschema
 import pytest
 
-from chalicelib.engine.feed import Feed
+from benchmarks.shuffles import shuffle_deal
+from chalicelib.engine.messages import MessageBuilder
 from chalicelib.engine.protocol import schemas
-from chalicelib.whist.cards import shuffle_deal
 from tests.support.table_scene import Scene
 
 ROOT = Path(__file__).parents[2]
@@ -34,7 +34,7 @@ def test_the_published_schemas_are_those_of_the_code(name):
 
 @pytest.mark.parametrize("seat", [None, 0])
 def test_merging_valid_events_gives_the_snapshot_at_every_number(log, seat):
-    feed, validator = Feed(), jsonschema.Draft202012Validator(schemas()["table-v1-server.json"])
+    feed, validator = MessageBuilder(), jsonschema.Draft202012Validator(schemas()["table-v1-server.json"])
     snapshots = [json.loads(feed.messages([table], None, seat)[0]) for table in log]
     table = snapshots[0]["table"]
     for event, snapshot in zip(map(json.loads, feed.messages(log, 0, seat)), snapshots[1:], strict=True):
@@ -51,7 +51,7 @@ def test_merging_valid_events_gives_the_snapshot_at_every_number(log, seat):
 
 def test_a_number_out_of_reach_gets_a_snapshot(log):
     def types(after):
-        return [json.loads(message)["type"] for message in Feed().messages(log[5:8], after, None)]
+        return [json.loads(message)["type"] for message in MessageBuilder().messages(log[5:8], after, None)]
 
     assert [types(after) for after in range(4, 9)] == [
         ["snapshot"],

@@ -6,13 +6,13 @@ from random import Random
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chalicelib.engine.feed import Feed
-from chalicelib.tables.clocks import next_due
+from benchmarks.shuffles import shuffle_deal
+from chalicelib.engine.messages import MessageBuilder
 from chalicelib.tables.table import Table
 from chalicelib.tables.views import table_view
-from chalicelib.whist.cards import FACE_DOWN, Dealt, deck, shuffle_deal
+from chalicelib.whist.cards import FACE_DOWN, Dealt, deck
 from chalicelib.whist.deal import IllegalMove
-from tests.support.table_scene import Scene
+from tests.support.table_scene import Scene, next_due
 
 
 def play_at_random(kinds, moves, rng, **cards):
@@ -61,7 +61,7 @@ def with_other_cards(scene, kinds, viewer, rng):
 
 
 def all_that_is_seen(scene, viewer):
-    feed = Feed()
+    feed = MessageBuilder()
     snapshots = [feed.messages([table], None, viewer) for table in scene.log]
     return snapshots, feed.messages(scene.log, 0, viewer), [next_due(table, "a") for table in scene.log]
 

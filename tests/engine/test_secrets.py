@@ -8,13 +8,12 @@ from datetime import timedelta
 import pytest
 from botocore.exceptions import ClientError
 
-from chalicelib.engine.core import Engine
+from chalicelib.core.aws.store import Put
 from chalicelib.local.account import NAME
+from chalicelib.local.engine import SteppedEngine, VirtualEngine
 from chalicelib.tables import store
-from chalicelib.tables.entries import Opened
 from chalicelib.tables.secrets import published
 from chalicelib.tables.service import close_table, load_table, open_tables, stop_table
-from chalicelib.tables.table import Table
 from chalicelib.whist.shuffle import commitment_to
 from tests.support.engine_rig import live
 
@@ -26,7 +25,7 @@ def in_the_console(rig):
 
 def test_the_store_holds_no_secret_and_no_unplayed_card_until_the_table_is_over(rig):
     rig.open()
-    engine = Engine(rig.system)
+    engine = VirtualEngine(rig.system)
     while not (rig.table.game.finished and rig.table.game.deal.trick):
         rig.account.clock.move_to(engine.step())
     table, stored = rig.table, in_the_console(rig)
@@ -45,20 +44,22 @@ def test_the_store_holds_no_secret_and_no_unplayed_card_until_the_table_is_over(
     assert commitment_to(secret) == table.opening.commitment
 
 
-def test_a_done_table_can_be_read_as_the_first_release_reads_one(rig):
+def test_a_log_whose_first_entry_holds_the_cards_opens_as_any_other(rig):
     rig.open()
     rig.jump(3600)
-    Engine(rig.system).step()
-    [entry] = json.loads(rig.system.store.get(store.entry_key("t", 0))["body"])["entries"]
-    first = Table.open(Opened(**entry | {"commitment": None, "sizes": ()}))
-    *_, table = store.follow(rig.system.store, "t", first)
-    assert table.game.over
-    assert table.game == rig.table.game
+    VirtualEngine(rig.system).step()
+    before, key = rig.table, store.entry_key("t", 0)
+    body = json.loads(rig.system.store.get(key)["body"])
+    assert body["entries"][0]["deals"] == []
+    body["entries"][0]["deals"] = before.game.setup.deals
+    rig.system.store.write(Put(key, {"body": json.dumps(body)}))
+    assert rig.table == before
+    assert load_table(rig.system, "t").game.board == before.game.board
 
 
 def test_no_end_is_reported_before_its_secret_is_public(rig):
     rig.open()
-    engine = Engine(rig.system)
+    engine = VirtualEngine(rig.system)
     engine.step()
     rig.jump(3600)
     rig.refuse("SECRETS")
@@ -91,7 +92,7 @@ def test_a_stopped_table_keeps_its_secret_and_cuts_and_a_given_up_one_shows_them
 def test_while_kms_is_away_a_table_waits_and_then_its_players_have_their_whole_wait(rig):
     rig.open()
     rig.refuse("Decrypt")
-    engine = Engine(rig.system, real_time=True)
+    engine = SteppedEngine(rig.system)
     for _ in range(5):
         rig.jump(120)
         with pytest.raises(ClientError):
@@ -115,5 +116,5 @@ def test_settings_that_name_no_key_still_give_a_game(rig):
     rig.refuse("crypt")
     rig.open()
     rig.jump(3600)
-    Engine(rig.system).step()
+    VirtualEngine(rig.system).step()
     assert rig.reports == ["token"]

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from botocore.exceptions import ClientError
 
-from chalicelib.engine.core import Engine
+from chalicelib.local.engine import SteppedEngine
 from chalicelib.tables.service import load_table
 from chalicelib.tables.views import table_view
 from tests.support.engine_rig import live
@@ -27,7 +27,7 @@ def seconds_left(rig):
 
 @pytest.mark.parametrize(("latency", "seconds"), [(0.25, 30), (1, 120)])
 def test_three_tables_go_on_after_a_stall_however_slow_the_store(rig, latency, seconds):
-    engines = [Engine(rig.system, real_time=True) for _ in range(2)]
+    engines = [SteppedEngine(rig.system) for _ in range(2)]
     for table_id in "abc":
         rig.open("hhbb", table_id)
         for seat, engine in enumerate(engines):
@@ -46,7 +46,7 @@ def test_three_tables_go_on_after_a_stall_however_slow_the_store(rig, latency, s
         assert len(moves) >= 3
         assert {move.cause for move in moves if move.seat < 2} == {"player"}
         assert rig.roll_calls(table_id) == 0
-    assert all(engine.vitals.healthy for engine in engines)
+    assert all(engine.health.healthy for engine in engines)
 
 
 @pytest.mark.parametrize(("latency", "healthy"), [(0.8, True), (4, False)])
@@ -55,12 +55,12 @@ def test_a_slow_engine_with_no_player_stops_no_clock_of_a_healthy_one(rig, laten
     for other in "ab":
         rig.open("hhhh", other)
     fast, slow = live(rig, "p0", "p1"), live(rig)
-    with rig.slowed(latency, meanwhile=lambda: fast.play_table("t", look=False)):
+    with rig.slowed(latency, meanwhile=lambda: fast.step_table("t", look=False)):
         step_for(rig, 62, slow)
     first, second = rig.table.moves[:2]
     assert (first.cause, second.cause, rig.roll_calls()) == ("timeout", "timeout", 0)
     assert second.at - first.at <= timedelta(seconds=20 + latency)
-    assert slow.vitals.healthy == healthy
+    assert slow.health.healthy == healthy
 
 
 def test_an_idle_player_on_a_slow_engine_is_timed_out_however_impatient_the_other(rig):
@@ -88,7 +88,7 @@ def test_tables_advance_while_their_list_cannot_be_read(rig):
         engine.join(table_id, "p0")
     step_for(rig, 62, engine, pause=2)
     assert all(len(load_table(rig.system, table_id).moves) > 4 for table_id in ("t", "unlisted"))
-    assert engine.vitals.healthy
+    assert engine.health.healthy
 
 
 @pytest.mark.parametrize("failing", ["GetItem", "PutItem"])
@@ -97,10 +97,10 @@ def test_an_engine_that_cannot_read_a_log_or_write_to_one_is_unhealthy_until_it_
     engine = live(rig)
     rig.refuse(failing)
     step_for(rig, 70, engine, pause=10)
-    assert not engine.vitals.healthy
+    assert not engine.health.healthy
     rig.recover()
     engine.step(look=True)
-    assert engine.vitals.healthy
+    assert engine.health.healthy
 
 
 def test_a_players_time_runs_from_when_their_engine_could_show_them_the_turn(rig):
@@ -119,7 +119,7 @@ def test_a_move_that_came_in_time_counts_however_long_it_waits_for_its_table(rig
         """The table's lock, held by a slow step that ends past the deadline."""
 
         def __enter__(self):
-            dealer.lock = lock
+            runner.lock = lock
             rig.run(4, engine)
 
         def __exit__(self, *_):
@@ -128,8 +128,8 @@ def test_a_move_that_came_in_time_counts_however_long_it_waits_for_its_table(rig
     rig.open()
     engine = live(rig, "p0", "p1")
     rig.run(18, engine)
-    dealer = engine.dealer("t")
-    lock, dealer.lock = dealer.lock, Busy()
+    runner = engine.runner("t")
+    lock, runner.lock = runner.lock, Busy()
     engine.move("t", "p0", 0)
     assert rig.causes == ["player"]
 

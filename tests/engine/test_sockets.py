@@ -9,7 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from chalicelib.engine import server as shell
 from chalicelib.engine.client import MAX_UNREAD_BYTES
-from chalicelib.engine.feed import Feed
+from chalicelib.engine.messages import MessageBuilder
 from chalicelib.tables.service import close_table, pause_table, resume_table, stop_table
 from chalicelib.tables.views import table_view
 from examples.play_seat import Player
@@ -156,8 +156,8 @@ def test_a_client_that_floods_is_dropped_and_the_table_goes_on(venue):
 
 def test_a_spectator_who_stops_reading_is_dropped_and_the_others_are_served(venue, rig, monkeypatch):
     padding = json.dumps({"type": "padding", "text": "x" * (MAX_UNREAD_BYTES // 8)})
-    messages = Feed.messages
-    monkeypatch.setattr(Feed, "messages", lambda *arguments: [*messages(*arguments), padding])
+    messages = MessageBuilder.messages
+    monkeypatch.setattr(MessageBuilder, "messages", lambda *arguments: [*messages(*arguments), padding])
     with socket.create_connection(("127.0.0.1", venue.port), timeout=20) as stalled:
         stalled.sendall(
             b"GET /v1/tables/t/watch HTTP/1.1\r\nHost: x\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
@@ -174,7 +174,7 @@ def test_a_spectator_who_stops_reading_is_dropped_and_the_others_are_served(venu
 
 def test_neither_a_full_house_nor_silent_strangers_keep_a_player_out(venue, monkeypatch):
     monkeypatch.setattr(shell, "MAX_SPECTATORS", 1)
-    monkeypatch.setattr(shell, "MAX_UNNAMED", 2)
+    monkeypatch.setattr(shell, "MAX_AWAITING_HELLO", 2)
     venue.connect("watch").next("snapshot")
     with pytest.raises(InvalidStatus, match="503"):
         venue.connect("watch")

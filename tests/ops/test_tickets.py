@@ -86,7 +86,7 @@ def test_the_server_played_for_a_player(masters, ops):
     assert story(idle)[:2] == [("18:00:06", "Joined"), ("18:03:20", "timed out while connected")]
     assert story(idle)[3][1] == "seat empty after timeouts, though connected"
     assert story(dropped)[1:3] == [
-        ("18:03:18", "Connection closed"),
+        ("18:03:18", "Connection lost, perhaps by our doing"),
         ("18:03:38", "Gone too long, so the server plays the seat"),
     ]
     assert {cause for _, cause in story(absent)} == {"seat empty, not connected"}

@@ -35,13 +35,13 @@ class Visit:
     def __init__(self, finalists, listed, seat, habit):
         self.all, self.listed, self.seat, self.habit = finalists, listed, seat, habit
         self.dice, self.now, self.weather = finalists.dice, finalists.now, finalists.weather
-        self.wait, self.task, self.dealer = finalists.threads.wait, None, None
+        self.wait, self.task, self.runner = finalists.threads.wait, None, None
         self.spoilt_turn = 0
         """The latest of which the player did not see the start, or in which a move of theirs was lost."""
 
     def over(self):
         return self.all.called.get(self.listed.id) is not self.listed or (
-            self.dealer and self.dealer.table.done
+            self.runner and self.runner.table.done
         )
 
     def cut_off(self):
@@ -51,7 +51,7 @@ class Visit:
         self.wait(self.over, self.now() + self.dice.uniform(0, 15) * SECOND)
         while not self.over():
             # Only the API can say where the table is.
-            spell = self.weather.down("load balancer", "DynamoDB", *(() if self.dealer else API_DOWN))
+            spell = self.weather.down("load balancer", "DynamoDB", *(() if self.runner else API_DOWN))
             away = self.dice.uniform(1, 3)
             if not spell and (tasks := self.all.runtime.fleet.behind_the_balancer()):
                 self.task = self.dice.choice(tasks)
@@ -61,9 +61,9 @@ class Visit:
 
     def _stay(self):
         """For as long as one connection lasts. Says for how many seconds the player drops it, if they do."""
-        dealer = self.dealer = self.task.call(self.task.engine.dealer, self.listed.id)
-        connection = self.task.call(dealer.join, dealer.seat_of(self.listed.seats[self.seat].player_id))
-        self.spoilt_turn, played, away = dealer.table.turn_number, 0, None
+        runner = self.runner = self.task.call(self.task.engine.runner, self.listed.id)
+        connection = self.task.call(runner.join, runner.seat_of(self.listed.seats[self.seat].player_id))
+        self.spoilt_turn, played, away = runner.table.turn_number, 0, None
         while not away:
             self.all.connected_at[self.listed.id, self.seat].append(self.now())
             self.wait(lambda played=played: self.cut_off() or self._has_a_choice(played))
@@ -73,15 +73,15 @@ class Visit:
                 self.all.runtime.faults.counts["dropped player"] += 1
                 away = self.dice.choice((2, 10, 30))
             elif self.habit == "idle":
-                played = dealer.table.turn_number
+                played = runner.table.turn_number
             else:
-                self._move(connection, dealer.table)
+                self._move(connection, runner.table)
         self.all.connected_at[self.listed.id, self.seat].append(self.now())
-        self.task.call(dealer.leave, self.seat, connection)
+        self.task.call(runner.leave, self.seat, connection)
         return away
 
     def _has_a_choice(self, played):
-        table = self.dealer.table
+        table = self.runner.table
         on_turn = table.playing and table.game.turn == self.seat and table.turn_number > played
         return on_turn and len(table.game.deal.hands[self.seat]) > 1
 
@@ -92,12 +92,12 @@ class Visit:
         if self.cut_off():
             return
         try:
-            self.task.call(self.dealer.move, self.seat, connection, turn, move)
+            self.task.call(self.runner.move, self.seat, connection, turn, move)
             self.all.moves.append((table.id, turn, self.seat, move))
         except Refusal as refusal:
             if refusal.code == "replaced":
                 raise
-            made = self.dealer.table.moves[turn - 1 : turn]
+            made = self.runner.table.moves[turn - 1 : turn]
             if made and made[0].cause == "timeout" and turn > self.spoilt_turn:
                 self.all.runtime.violations.append(
                     f"move {turn} at {table.id} timed out in {thought} seconds"

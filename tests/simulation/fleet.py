@@ -5,9 +5,10 @@ from collections import Counter
 from contextlib import suppress
 from functools import partial
 
+from chalicelib.engine.clock import TableClock
 from chalicelib.engine.core import Engine
-from chalicelib.engine.thinker import quick_bot
 from chalicelib.local import gateway
+from chalicelib.local.engine import quick_bot
 from tests.simulation.faults import WRITES, Unanswered
 from tests.simulation.weather import OUTAGES, SECOND
 
@@ -54,7 +55,7 @@ class Fleet:
     def behind_the_balancer(self):
         """With no healthy task, a load balancer tries any."""
         started = [task for task in self.tasks.values() if task.engine]
-        healthy = [task for task in started if task.engine.vitals.healthy]
+        healthy = [task for task in started if task.engine.health.healthy]
         return [] if self.runtime.weather.down("load balancer") else healthy or started
 
 
@@ -95,7 +96,7 @@ class Task:
 
     def _run(self):
         self._threads.pause(START_UP.seconds)
-        engine = self.engine = Engine(self._runtime.system, BOTS[self.slot], real_time=True)
+        engine = self.engine = Engine(self._runtime.system, BOTS[self.slot], None, TableClock)
         self._threads.start(self._repeat, "", engine.read_list)
         started = set()
 
@@ -105,16 +106,12 @@ class Task:
 
         while not self.dead:
             # `followed` is too slow to ask at every turn of every thread.
-            known = engine.looked_at, len(engine._dealers), engine._open
+            known = len(engine._runners), engine._open
             for table_id in engine.followed:
                 if table_id not in started:
                     started.add(table_id)
                     self._threads.start(follow, table_id)
-            self._threads.wait(
-                lambda known=known: (
-                    self.dead or known != (engine.looked_at, len(engine._dealers), engine._open)
-                )
-            )
+            self._threads.wait(lambda known=known: self.dead or known != (len(engine._runners), engine._open))
 
     def _repeat(self, table_id, chore):
         fleet, seen, changed_at = self._fleet, None, self._now()
@@ -127,8 +124,8 @@ class Task:
             seen = news()
             try:
                 due = self.call(chore)
-                dealer = self.engine._dealers.get(table_id)
-                idle = not dealer or dealer.table.paused or (dealer.table.done and not due)
+                runner = self.engine._runners.get(table_id)
+                idle = not runner or runner.table.paused or (runner.table.done and not due)
             except Exception:
                 due, idle = None, False
             now = self._now()

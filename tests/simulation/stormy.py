@@ -39,7 +39,7 @@ class StormyRuntime(Runtime):
         self.calm_request, self.request = self.request, self._request
         account.emulators.interceptors += [self.fleet, self.faults, self.weather]
         locks = SimpleNamespace(RLock=partial(Lock, self.threads))
-        for module in ("core", "dealer"):
+        for module in ("core", "table_runner"):
             self._patches.enter_context(patch(f"chalicelib.engine.{module}.threading", locks))
         keys = account.issuer.server.answer
         account.issuer.server.answer = lambda request: (
@@ -108,7 +108,7 @@ class StormyRuntime(Runtime):
             raise ConnectionError
         if to_the_api:
             super()._reach(url)
-        elif not any(task.engine.vitals.healthy for task in self.fleet.behind_the_balancer()):
+        elif not any(task.engine.health.healthy for task in self.fleet.behind_the_balancer()):
             raise ConnectionError
 
     def _wake(self, handler):

@@ -4,7 +4,7 @@ import json
 from contextlib import contextmanager
 from datetime import timedelta
 
-from chalicelib.engine.core import Engine
+from chalicelib.local.engine import SteppedEngine
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tables import secrets, service, store
 from tests.support.table_scene import seats
@@ -20,7 +20,7 @@ def shorten_games(monkeypatch, *sizes):
 
 def live(rig, *players):
     """An engine as it is deployed, with these players connected."""
-    engine = Engine(rig.system, real_time=True)
+    engine = SteppedEngine(rig.system)
     engine.step()
     for player in players:
         engine.join("t", player)

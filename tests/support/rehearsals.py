@@ -2,7 +2,7 @@
 
 from contextlib import closing, contextmanager
 
-from chalicelib.engine.server import ServerThread
+from chalicelib.local.engine import ServerThread
 
 
 def configure(system, **settings):

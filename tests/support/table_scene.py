@@ -5,15 +5,19 @@ from random import Random
 
 from pydantic import SecretBytes
 
+from benchmarks.shuffles import shuffle_game
 from chalicelib.core.settings import Rules
-from chalicelib.tables.clocks import ServerMove, next_due
+from chalicelib.tables.clocks import ServerMove, dues, earliest
 from chalicelib.tables.entries import Called, Connection, Joined, Left, Opened, Seat
 from chalicelib.tables.table import Table
 from chalicelib.tables.views import table_view
-from chalicelib.whist.cards import shuffle_game
 from chalicelib.whist.shuffle import commitment_to
 
 START = datetime(2026, 4, 4, 15, tzinfo=UTC)
+
+
+def next_due(table, engine):
+    return earliest(table, dues(table, engine))
 
 
 def seats(kinds):
@@ -23,7 +27,7 @@ def seats(kinds):
 
 class Scene:
     def __init__(self, kinds="hhhh", *, here=(), deals=None, secret=None, sizes=()):
-        """With no `secret`, a table as the first release opened it."""
+        """With no `secret`, the first entry holds the cards."""
         deals = deals or shuffle_game(len(kinds), Random(1))
         opening = Opened(
             at=START, id="t", season=3, round=1, seats=seats(kinds), rules=Rules(), pace=1, deals=deals

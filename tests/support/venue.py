@@ -9,8 +9,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from chalicelib.engine import server as shell
-from chalicelib.engine.core import Engine
+from chalicelib.local.engine import ServerThread, VirtualEngine
 
 
 class Peer:
@@ -37,8 +36,8 @@ class Venue:
 
     def __init__(self, rig, stack):
         self.rig, self.stack = rig, stack
-        self.engine = Engine(rig.system)
-        self.server = stack.enter_context(closing(shell.ServerThread(self.engine)))
+        self.engine = VirtualEngine(rig.system)
+        self.server = stack.enter_context(closing(ServerThread(self.engine)))
         self.port = int(self.server.url.rpartition(":")[2])
 
     def connect(self, path, table_id="t", **options):

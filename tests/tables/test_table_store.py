@@ -6,7 +6,7 @@ import pytest
 from chalicelib.core.aws.store import Check, ConditionFailed, Key
 from chalicelib.core.errors import NotFound, NotNow
 from chalicelib.core.system import System
-from chalicelib.engine.core import Engine
+from chalicelib.local.engine import VirtualEngine
 from chalicelib.tables import store
 from chalicelib.tables.entries import Called
 from chalicelib.tables.secrets import opened_face_up
@@ -68,7 +68,7 @@ def test_the_log_takes_one_entry_for_each_number(system):
 
 def test_a_replay_of_the_log_equals_the_live_table(system):
     open_with(system, "token")
-    engine = Engine(system)
+    engine = VirtualEngine(system)
     for minutes in (5, 6, 60):
         engine.play_until(system.now() + timedelta(minutes=minutes))
         first, _ = opened_face_up(system, "t")

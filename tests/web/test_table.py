@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from chalicelib.engine.feed import Feed
+from chalicelib.engine.messages import MessageBuilder
 from chalicelib.engine.protocol import Time
 from chalicelib.tables.entries import Moved
 from tests.support.games import dealt
@@ -101,7 +101,7 @@ def test_the_trick_the_prompt_and_the_hand_fit_a_small_screen_together(site, vis
 def test_a_double_tap_on_the_card_that_wins_a_trick_leads_no_other(site, visit):
     """The engine's messages come from a table in memory, at which seat 5 plays last and holds the ace."""
     hands = [f"{rank}S {rank}H {rank}D" for rank in "9TJQKA"]
-    scene, feed, moves = Scene("bbbbbh", here=[5], deals=(dealt(*hands),)), Feed(), []
+    scene, feed, moves = Scene("bbbbbh", here=[5], deals=(dealt(*hands),)), MessageBuilder(), []
     scene.move(11)
 
     def engine(socket):

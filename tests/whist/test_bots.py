@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.shuffles import shuffle_deal, shuffle_game
 from chalicelib.whist.bots import good_bot
 from chalicelib.whist.bots.bidding import bids_worth_making, possible_tricks
 from chalicelib.whist.bots.good_bot import good_move
@@ -12,7 +13,7 @@ from chalicelib.whist.bots.guessing import card_worths, guessed_hands
 from chalicelib.whist.bots.masks import masks_for
 from chalicelib.whist.bots.playout import Playout
 from chalicelib.whist.bots.quick_bot import quick_move
-from chalicelib.whist.cards import Dealt, deck, shuffle_deal, shuffle_game
+from chalicelib.whist.cards import Dealt, deck
 from chalicelib.whist.game import Game
 from tests.support.games import after, dealt, positions, seats, seeds
 

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chalicelib.whist.cards import DEAL_SIZES, deck, shuffle_deal, shuffle_game
+from benchmarks.shuffles import shuffle_deal, shuffle_game
+from chalicelib.whist.cards import DEAL_SIZES, deck
 from chalicelib.whist.deal import IllegalMove
 from chalicelib.whist.game import Game
 from tests.support.games import after, dealt, positions, seats, seeds

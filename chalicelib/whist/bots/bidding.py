@@ -13,7 +13,7 @@ def bids_worth_making(view: View) -> tuple[int, ...]:
 
 
 def possible_tricks(view: View) -> range:
-    """The hand takes no number of tricks outside this."""
+    """However the deal goes, the number of tricks that the hand takes is in this range."""
     hand, trump, leads = view.hand, view.trump, view.seat == view.first_bidder
     unseen = [card for card in deck(view.players) if card not in hand and card != view.turn_up]
     winners = {suit: _unbeaten(suit, hand, unseen) for suit in SUITS}

@@ -18,7 +18,7 @@ from chalicelib.whist.game import View
 from chalicelib.whist.scoring import deal_score
 
 PLAYOUTS = 200
-"""For one move with 32 cards to go. More cards get fewer playouts, so that no move takes long."""
+"""That is for one move with 32 cards to go. More cards get fewer playouts, so that no move takes long."""
 
 _MOST_GUESSES_A_ROUND = 50
 
@@ -117,7 +117,7 @@ class _Search:
         return sum(self.worths[card] for card in each(hand))
 
     def _usual_bid(self, worth: float, bids: list[int | None]) -> int:
-        """A little under the hand's worth, and leaning against what the earlier bids claim."""
+        """Bid a little under the hand's worth, and lower still if the earlier bids are high."""
         size, players, to_bid = self.view.size, self.view.players, bids.count(None)
         unclaimed = size - sum(filter(None, bids))
         aim = worth - 0.17 + 0.7 * (unclaimed - size * to_bid / players) / (to_bid + 1)

@@ -11,15 +11,15 @@ from chalicelib.tables.views import seat_view, table_view
 CACHED = 256
 
 
-class Feed:
-    """For one table. What is public is worked out once, however many are watching."""
+class MessageBuilder:
+    """Serves one table. The public part of a message is built once, however many are watching."""
 
     def __init__(self) -> None:
         self._snapshots: dict[int, Snapshot] = {}
         self._events: dict[int, Event] = {}
 
     def messages(self, recent: Sequence[Table], after: int | None, seat: int | None) -> list[str]:
-        """What brings a viewer from event `after` to the last of `recent`: events, or else a snapshot."""
+        """The events since number `after`, or a snapshot if `recent` does not go back that far."""
         if len(self._snapshots) > CACHED:
             self._snapshots.clear()
             self._events.clear()

@@ -1,4 +1,4 @@
-"""Where every connection comes in. It has a thread of its own, so that no crowd is in the players' way."""
+"""Accepts every connection. It has a thread of its own, so that a crowd does not slow the players."""
 
 import asyncio
 import socket
@@ -14,9 +14,9 @@ from websockets.server import ServerProtocol
 from chalicelib.core.system import log
 
 BACKLOG = 4096
-ACCEPTED_A_TURN = 200
-LET_IN_A_TURN = 32
-MAX_QUEUEING = 10_000
+ACCEPT_BATCH = 200
+HANDSHAKE_BATCH = 32
+MAX_QUEUED = 10_000
 MAX_REQUEST_BYTES = 64 * 1024
 REQUEST_SECONDS = 5
 PAUSE_SECONDS = 0.1
@@ -24,33 +24,35 @@ PAUSE_SECONDS = 0.1
 Reply = tuple[HTTPStatus, str]
 
 
-class Door:
+class Acceptor:
     loop: asyncio.AbstractEventLoop
-    """Once it runs."""
+    """This is set once the acceptor runs."""
 
     def __init__(
-        self, reply_to: Callable[[str], Reply | None], visit: Callable[[socket.socket, str], Awaitable[None]]
+        self,
+        reply_to: Callable[[str], Reply | None],
+        on_websocket: Callable[[socket.socket, str], Awaitable[None]],
     ) -> None:
-        """A path that gets no plain reply gets a WebSocket, which `visit` then owns."""
+        """If `reply_to` gives no HTTP reply for a path, a WebSocket is opened and `on_websocket` owns it."""
         self.closing = threading.Event()
         self._reply_to = reply_to
-        self._visit = visit
+        self._on_websocket = on_websocket
         self._tasks: set[asyncio.Task[None]] = set()
-        self._queue: asyncio.Queue[tuple[socket.socket, bytes]] = asyncio.Queue(MAX_QUEUEING)
+        self._queue: asyncio.Queue[tuple[socket.socket, bytes]] = asyncio.Queue(MAX_QUEUED)
         """Spectators wait here, so that players, health checks and events can pass them."""
 
-    def run(self, listener: socket.socket, at_closing: Callable[[], None]) -> None:
+    def run(self, listener: socket.socket, on_closing: Callable[[], None]) -> None:
         """Blocks until `closing` is set."""
 
         async def serve() -> None:
             self.loop = asyncio.get_running_loop()
             async with asyncio.TaskGroup() as group:
-                keepers = [group.create_task(self._accept(listener)), group.create_task(self._usher())]
+                loops = [group.create_task(self._accept(listener)), group.create_task(self._drain_queue())]
                 while not self.closing.is_set():
                     await asyncio.sleep(PAUSE_SECONDS)
-                for task in (*keepers, *self._tasks):
+                for task in (*loops, *self._tasks):
                     task.cancel()
-            at_closing()
+            on_closing()
 
         with listener, asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
             listener.setblocking(False)
@@ -65,7 +67,7 @@ class Door:
             except OSError:
                 log.exception("A connection could not be accepted")
                 await asyncio.sleep(PAUSE_SECONDS)
-            if number % ACCEPTED_A_TURN == 0:
+            if number % ACCEPT_BATCH == 0:
                 await asyncio.sleep(0)
 
     async def _receive(self, sock: socket.socket) -> None:
@@ -74,7 +76,7 @@ class Door:
             if b"/watch" in head.partition(b"\r\n")[0]:
                 self._queue.put_nowait((sock, head))
             else:
-                await self._let_in(sock, head)
+                await self._hand_on(sock, head)
         except (OSError, asyncio.QueueFull):
             sock.close()
 
@@ -87,24 +89,24 @@ class Door:
                 head += data
         return head
 
-    async def _usher(self) -> None:
+    async def _drain_queue(self) -> None:
         for number in count(1):
-            self._start(self._let_in(*await self._queue.get()))
-            if number % LET_IN_A_TURN == 0:
+            self._start(self._hand_on(*await self._queue.get()))
+            if number % HANDSHAKE_BATCH == 0:
                 await asyncio.sleep(0)
 
-    async def _let_in(self, sock: socket.socket, head: bytes) -> None:
+    async def _hand_on(self, sock: socket.socket, head: bytes) -> None:
         try:
-            path = self._answer(sock, head)
+            path = self._handshake(sock, head)
         except OSError:
             path = None
         if path:
-            await self._visit(sock, path)
+            await self._on_websocket(sock, path)
         else:
             sock.close()
 
-    def _answer(self, sock: socket.socket, head: bytes) -> str | None:
-        """The path, if a WebSocket is now open."""
+    def _handshake(self, sock: socket.socket, head: bytes) -> str | None:
+        """Answer the request. Returns its path if a WebSocket is now open."""
         protocol = ServerProtocol()
         protocol.receive_data(head)
         if request := next((each for each in protocol.events_received() if isinstance(each, Request)), None):

@@ -5,15 +5,15 @@ from datetime import datetime, timedelta
 
 UNHEALTHY_AFTER = timedelta(minutes=1)
 SLOWEST_CALL = timedelta(seconds=2)
-"""A store that is slow for every task must not get them all replaced while play can still go on."""
+"""This is generous, so that a slow store does not get every task replaced while play can still go on."""
 
 
-class Vitals:
+class Health:
     def __init__(self, now: Callable[[], datetime]) -> None:
         self._now = now
         self._read_at: datetime | None = None
         self._bad_writes: tuple[datetime, datetime] | None = None
-        """The first and the latest since a good one. A task may well have nothing to write for minutes."""
+        """The first and the latest slow or failed write since the last good one."""
 
     @property
     def healthy(self) -> bool:
@@ -22,17 +22,17 @@ class Vitals:
         cannot_write = now - latest < UNHEALTHY_AFTER <= latest - first
         return self._read_at is not None and now - self._read_at < UNHEALTHY_AFTER and not cannot_write
 
-    def read(self, began: datetime, calls: int = 1) -> None:
+    def record_read(self, began: datetime, calls: int = 1) -> None:
         if self._now() - began <= calls * SLOWEST_CALL:
             self._read_at = self._now()
 
-    def wrote(self, began: datetime) -> None:
+    def record_write(self, began: datetime) -> None:
         if self._now() - began <= SLOWEST_CALL:
             self._bad_writes = None
         else:
-            self.failed_to_write()
+            self.record_failed_write()
 
-    def failed_to_write(self) -> None:
+    def record_failed_write(self) -> None:
         now = self._now()
         first, latest = self._bad_writes or (now, now)
         self._bad_writes = (first if now - latest < UNHEALTHY_AFTER else now, now)

@@ -12,15 +12,14 @@ PROOF_LASTS = timedelta(seconds=150)
 """A sweep can be a minute late. When none runs, the API is probably down with it."""
 
 
-class Doubt:
-    def __init__(self, system: System, trusted_for: timedelta) -> None:
+class ReachabilityCheck:
+    def __init__(self, system: System) -> None:
         self.stands = False
         self.may_clear_at: datetime | None = None
         """None after an outage, since then the table has to be stopped and opened again."""
         self.wait_until: datetime | None = None
         """The end of the usual wait, counted from when the doubt cleared."""
         self._system = system
-        self._trusted_for = trusted_for
         self._stored: Uptime | None = None
         self._readable = False
         self._read_at: datetime | None = None
@@ -46,8 +45,7 @@ class Doubt:
             self.wait_until = now + timedelta(seconds=table.opening.rules.table_wait_seconds)
 
     def _read_if_stale(self) -> None:
-        fresh_for = READ_EVERY if self.stands else self._trusted_for
-        if self._read_at and self._system.now() - self._read_at < fresh_for:
+        if self._read_at and self._system.now() - self._read_at < READ_EVERY:
             return
         try:
             self._stored, self._readable = self._system.store.load(UPTIME, Uptime), True

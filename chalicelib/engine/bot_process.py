@@ -1,4 +1,4 @@
-"""The process in which the bot thinks. It imports little, since that process imports this."""
+"""The process in which the bot thinks. That process imports this file, so this file imports little."""
 
 import multiprocessing
 import os
@@ -7,14 +7,14 @@ import threading
 from concurrent.futures import ProcessPoolExecutor
 
 
-def thinking_process() -> ProcessPoolExecutor:
+def start_bot_process() -> ProcessPoolExecutor:
     """A search in one of the engine's own threads would slow every socket while it ran."""
-    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_follow_parent)
-    pool.submit(int)  # Starts it now, and not at the first move.
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_tie_to_parent)
+    pool.submit(int)  # This starts the process now, and not at the first move.
     return pool
 
 
-def _follow_parent() -> None:
+def _tie_to_parent() -> None:
     def exit_with_parent() -> None:
         parent = multiprocessing.parent_process()
         assert parent

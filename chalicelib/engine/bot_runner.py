@@ -14,30 +14,28 @@ from chalicelib.whist.game import View
 Bot = Callable[[View, Random], Move]
 
 
-def quick_bot(view: View, rng: Random) -> Move:
-    return quick_move(view)
+class BotRunner:
+    """With a pool, the bot thinks ahead of time in another process.
 
-
-class Thinker:
-    """With a pool it thinks ahead and elsewhere, so that no table waits for another's search, and a move
-    comes out at its fixed time however hard it was to choose."""
+    So no table waits for another table's search, and a move comes at its fixed time however hard it was.
+    """
 
     def __init__(self, system: System, bot: Bot, pool: Executor | None) -> None:
         self._system = system
         self._bot = bot
         self._pool = pool
-        self._thought: tuple[int, Future[Move]] | None = None
+        self._search: tuple[int, Future[Move]] | None = None
 
     def prepare(self, table: Table) -> None:
-        if self._pool and not self._thought_for(table):
+        if self._pool and not self._search_for(table):
             with suppress(RuntimeError):  # The pool is broken, so `choose` will think on the spot.
-                self._thought = table.turn_number, self._pool.submit(self._bot, *self._question(table))
+                self._search = table.turn_number, self._pool.submit(self._bot, *self._arguments(table))
 
     def choose(self, table: Table) -> Move:
-        """Always a legal move: a bot that fails or is late is replaced by the quick one."""
+        """The move is always legal. If the bot fails or is late, the quick bot chooses."""
         try:
-            thought = self._thought_for(table)
-            move = thought.result(timeout=0) if thought else self._bot(*self._question(table))
+            search = self._search_for(table)
+            move = search.result(timeout=0) if search else self._bot(*self._arguments(table))
             if move in table.game.legal:
                 return move
             fault = "IllegalMove"
@@ -46,10 +44,10 @@ class Thinker:
         log.warning("The bot gave no move", table=table.id, fault=fault)
         return quick_move(table.game.view(table.game.turn))
 
-    def _thought_for(self, table: Table) -> Future[Move] | None:
-        return self._thought[1] if self._thought and self._thought[0] == table.turn_number else None
+    def _search_for(self, table: Table) -> Future[Move] | None:
+        return self._search[1] if self._search and self._search[0] == table.turn_number else None
 
-    def _question(self, table: Table) -> tuple[View, Random]:
+    def _arguments(self, table: Table) -> tuple[View, Random]:
         rng = self._system.random(f"bot/{table.id}/{table.turn_number}")
         # The system's generator cannot be sent to another process.
         return table.game.view(table.game.turn), Random(rng.getrandbits(128)) if self._pool else rng

@@ -1,4 +1,4 @@
-"""Posts a table's bulletin when a deal has ended or its crowd has changed."""
+"""Posts a table's bulletin when a deal has ended or its number of spectators has changed."""
 
 import threading
 from collections.abc import Iterable, Mapping
@@ -8,20 +8,20 @@ from chalicelib.tables.bulletins import CROWD_TOLD_EVERY, Bulletin, post
 from chalicelib.tables.table import Table
 
 
-class Reporter:
+class BulletinPoster:
     def __init__(self, system: System, engine: str) -> None:
         self.watching: Mapping[str, int] = {}
-        """By table. Whoever holds the sockets keeps it up to date."""
+        """How many spectators each table has on this engine. The server keeps this up to date."""
         self._system = system
         self._engine = engine
         self._posted: dict[str, Bulletin] = {}
         self._lock = threading.Lock()
 
-    def report(self, tables: Iterable[Table]) -> None:
+    def post_news(self, tables: Iterable[Table]) -> None:
         with self._lock:
-            self._report(tables)
+            self._post_news(tables)
 
-    def _report(self, tables: Iterable[Table]) -> None:
+    def _post_news(self, tables: Iterable[Table]) -> None:
         for table in tables:
             watching = self.watching.get(table.id, 0)
             if self._has_news(table, watching):

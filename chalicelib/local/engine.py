@@ -1,0 +1,208 @@
+"""The engine on virtual time, with players who need no socket. The driver steps it, in place of its loops."""
+
+import asyncio
+import socket
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager
+from datetime import datetime, timedelta
+from functools import partial
+from random import Random
+
+from chalicelib.core.errors import NotNow
+from chalicelib.core.system import System
+from chalicelib.engine.bot_runner import Bot
+from chalicelib.engine.clock import TableClock
+from chalicelib.engine.core import Engine
+from chalicelib.engine.server import Job, Server
+from chalicelib.engine.table_runner import TableRunner
+from chalicelib.tables.clocks import Due, ServerMove
+from chalicelib.tables.table import Table
+from chalicelib.whist.bots.quick_bot import quick_move
+from chalicelib.whist.deal import Move
+from chalicelib.whist.game import View
+
+READ_EVERY = timedelta(seconds=30)
+
+
+def quick_bot(view: View, rng: Random) -> Move:
+    return quick_move(view)
+
+
+class VirtualClock(TableClock):
+    """A gap between two ticks is a jump of the clock, and all that fell due in it happens at its own time."""
+
+    def __init__(self, system: System) -> None:
+        super().__init__(system)
+        self.ahead_to: datetime | None = None
+        """While this is set, the table is played up to that moment, although the clock has not reached it."""
+        self.simulated_move: Callable[[Table], ServerMove | None] = lambda table: None
+        """Says when a simulated player moves. The bot chooses the move."""
+
+    def tick(self) -> datetime:
+        return self.ahead_to or self.now()
+
+    def lost(self, since: datetime) -> timedelta:
+        return timedelta()
+
+    def first(self, table: Table, candidates: Iterable[Due]) -> Due | None:
+        return super().first(table, filter(None, [*candidates, self.simulated_move(table)]))
+
+    def if_reached(self, due: Due, moment: datetime) -> Due | None:
+        return due if due.at <= moment else None
+
+
+class SteppedEngine(Engine):
+    """An engine that does its work only when it is told to."""
+
+    def __init__(
+        self,
+        system: System,
+        bot: Bot = quick_bot,
+        pool: Executor | None = None,
+        new_clock: Callable[[System], TableClock] = TableClock,
+    ) -> None:
+        super().__init__(system, bot, pool, new_clock)
+        self._read_at: datetime | None = None
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        """The open tables by id, as of the last step or move."""
+        return {key: runner.table for key, runner in self._runners.copy().items() if key in self._open}
+
+    def step(self, *, look: bool = False) -> datetime | None:
+        """Do all that is due, and return when more will be. `look` first reads what others have written."""
+        with self._lock:
+            look = look or self._should_look()
+
+            def jobs() -> Iterator[Job]:
+                if look:
+                    yield self.read_list
+                for table_id in self.followed:
+                    yield partial(self.step_table, table_id, look=look)
+                yield self.post_bulletins
+
+            return _run_all(jobs())
+
+    def step_table(self, table_id: str, *, look: bool) -> datetime | None:
+        runner = self.runner(table_id)
+        if look:
+            runner.catch_up()
+        due = self._play(runner)
+        if (ended_at := runner.table.ended_at) and ended_at > self.system.now():
+            return ended_at
+        if runner.table.done:
+            self.finish(runner)
+        return due
+
+    def read_list(self) -> None:
+        began = self.system.now()
+        super().read_list()
+        self._read_at = began
+
+    def join(self, table_id: str, player_id: str, cut: str = "") -> None:
+        """Connect a player who needs no socket, or take their seat back."""
+        runner = self.runner(table_id)
+        runner.join(runner.seat_of(player_id), cut)
+
+    def leave(self, table_id: str, player_id: str) -> None:
+        runner = self.runner(table_id)
+        seat = runner.seat_of(player_id)
+        if connection := runner.connection_of(seat):
+            runner.leave(seat, connection)
+
+    def move(self, table_id: str, player_id: str, move: Move) -> None:
+        """Make a joined player's move at the turn that `tables` shows."""
+        runner = self.runner(table_id)
+        seat = runner.seat_of(player_id)
+        if not (connection := runner.connection_of(seat)):
+            raise NotNow("not_joined", "Join the table before moving.")
+        runner.move(seat, connection, runner.table.turn_number, move)
+
+    def _play(self, runner: TableRunner) -> datetime | None:
+        return runner.play()
+
+    def _should_look(self) -> bool:
+        """Seldom while tables play, since an append finds out by itself that another writer was first."""
+        if not self._open or any(table.paused or table.done for table in self.tables.values()):
+            return True
+        return not self._read_at or self.system.now() - self._read_at >= READ_EVERY
+
+
+class VirtualEngine(SteppedEngine):
+    """An engine that can play ahead of the clock, and so store hundreds of moves in one write."""
+
+    def __init__(self, system: System, bot: Bot = quick_bot, pool: Executor | None = None) -> None:
+        super().__init__(system, bot, pool, VirtualClock)
+        self._until: datetime | None = None
+
+    def play_until(self, moment: datetime, *, look: bool = False) -> datetime | None:
+        """A step that stores all that is due by `moment`."""
+        with self._lock:
+            self._until = moment
+            try:
+                return self.step(look=look)
+            finally:
+                self._until = None
+
+    def play_table_until(self, table_id: str, moment: datetime | None) -> datetime | None:
+        runner = self.runner(table_id)
+        with runner.lock:
+            _clock_of(runner).ahead_to = moment
+            try:
+                return runner.play()
+            finally:
+                _clock_of(runner).ahead_to = None
+
+    def simulate(self, table_id: str, move: Callable[[Table], ServerMove | None]) -> None:
+        _clock_of(self.runner(table_id)).simulated_move = move
+
+    def finish(self, runner: TableRunner) -> None:
+        """An end that was stored ahead of the clock is reported only when the clock reaches it."""
+        if not runner.table.ended_at or runner.table.ended_at <= self.system.now():
+            super().finish(runner)
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Nothing happens at any table meanwhile. This is how a local run stages an outage."""
+        with self._lock, ExitStack() as locks:
+            for runner in self._runners.copy().values():
+                locks.enter_context(runner.lock)
+            yield
+
+    def _play(self, runner: TableRunner) -> datetime | None:
+        return self.play_table_until(runner.table.id, self._until)
+
+
+class ServerThread:
+    """The engine's WebSocket server, beside other work in the same process."""
+
+    def __init__(self, engine: Engine, sock: socket.socket | None = None) -> None:
+        sock = sock or socket.create_server(("127.0.0.1", 0))
+        self.url = f"ws://127.0.0.1:{sock.getsockname()[1]}"
+        self._server = Server(engine)
+        self._thread = threading.Thread(target=asyncio.run, args=(self._server.run(sock),), daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._server.stopping.set()
+        self._thread.join()
+
+
+def _clock_of(runner: TableRunner) -> VirtualClock:
+    assert isinstance(runner.clock, VirtualClock)
+    return runner.clock
+
+
+def _run_all(jobs: Iterable[Job]) -> datetime | None:
+    """A job that fails stops no other. Raises the first failure, or returns when the next job is due."""
+    dues, failures = [], []
+    for job in jobs:
+        try:
+            dues.append(job())
+        except Exception as failure:
+            failures.append(failure)
+    if failures:
+        raise failures[0]
+    return min(filter(None, dues), default=None)
