@@ -1,4 +1,4 @@
-"""Synthesise a stage, with no AWS account and no Docker; or check, compare or deploy it."""
+"""Check, compare or deploy a stage. With no option, only synthesise it, which needs no AWS account."""
 
 import argparse
 import shutil
@@ -10,8 +10,9 @@ from pathlib import Path
 from chalicelib.core.errors import BadInput, NotNow, Refusal
 from infra import package
 from infra.account import Account
-from infra.check import Finding, doubts_about, findings_in
+from infra.check import Finding, findings_in_account, findings_in_file
 from infra.foundation import lay_foundation
+from infra.redrive import redrive
 from infra.stage import Stage, load_stage
 
 CDK_CLI = "aws-cdk@2.1149.0"
@@ -21,10 +22,12 @@ def main(arguments: list[str] | None = None) -> None:
     options = _options(arguments)
     try:
         stage = load_stage(options.stage)
-        if stage.name == "example" and (options.check or options.diff or options.deploy):
+        if stage.name == "example" and (options.check or options.diff or options.deploy or options.redrive):
             raise BadInput("example_stage", "The example's domain is not yours: name your own --stage.")
         if options.check:
             check(Account(stage))
+        elif options.redrive:
+            redrive(Account(stage))
         elif options.diff:
             _require("node", "npx")
             Account(stage)
@@ -33,7 +36,7 @@ def main(arguments: list[str] | None = None) -> None:
         elif options.deploy:
             _require("node", "npx", "docker")
             account = Account(stage)
-            notes = list(doubts_about(stage)) if options.no_check else check(account)
+            notes = list(findings_in_file(stage)) if options.no_check else check(account)
             write_assembly(stage, options.out)
             lay_foundation(account, options.out)
             deploy(options.out, unattended=options.yes)
@@ -42,8 +45,8 @@ def main(arguments: list[str] | None = None) -> None:
         else:
             _require("node")
             write_assembly(stage, options.out)
-            for doubt in doubts_about(stage):
-                print(doubt)
+            for finding in findings_in_file(stage):
+                print(finding)
     except Refusal as refusal:
         sys.exit(refusal.message)
 
@@ -56,8 +59,9 @@ def _options(arguments: list[str] | None) -> argparse.Namespace:
     task("--check", action="store_true", help="name what the account lacks, and change nothing")
     task("--diff", action="store_true", help="show what a deploy would change, and change nothing")
     task("--deploy", action="store_true", help="check, then deploy with the current AWS credentials")
+    task("--redrive", action="store_true", help="retry the game's events that ended as dead letters")
     parser.add_argument("--yes", action="store_true", help="with --deploy: ask nothing, as in CI")
-    parser.add_argument("--no-check", action="store_true", help="with --deploy: if the check is mistaken")
+    parser.add_argument("--no-check", action="store_true", help="with --deploy: skip a mistaken check")
     options = parser.parse_args(arguments)
     if (options.yes or options.no_check) and not options.deploy:
         parser.error("--yes and --no-check go with --deploy")
@@ -65,11 +69,11 @@ def _options(arguments: list[str] | None) -> argparse.Namespace:
 
 
 def check(account: Account) -> list[Finding]:
-    """Refuses if a deploy would fail, and otherwise gives what is left to do."""
-    stage, found = account.stage, findings_in(account)
+    """Refuses if a deploy would fail. Otherwise returns the notes about what is left to do."""
+    stage, found = account.stage, findings_in_account(account)
     print(f"Checked {stage.prefix} in account {account.id}, {stage.region}.", *found, sep="\n", flush=True)
     if any(finding.stops for finding in found):
-        raise NotNow("account_lacks", "A deploy would fail until each STOP is mended. Nothing was changed.")
+        raise NotNow("account_lacks", "A deploy would fail until each STOP is fixed. Nothing was changed.")
     return found
 
 
@@ -78,7 +82,7 @@ def write_assembly(stage: Stage, out: Path) -> None:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise BadInput("bad_out", f"Cannot make the folder {out}: {error.strerror}") from None
-    from infra.stack import synthesise  # The CDK takes seconds to load, which a bad stage need not wait for.
+    from infra.stack import synthesise  # The CDK takes seconds to load, so the stage is checked first.
 
     with tempfile.TemporaryDirectory() as folder:
         package.build(Path(folder))
@@ -87,7 +91,7 @@ def write_assembly(stage: Stage, out: Path) -> None:
 
 
 def deploy(out: Path, *, unattended: bool = False) -> None:
-    """Bootstrapping does nothing where it is done already."""
+    """Bootstrapping an account a second time changes nothing."""
     approval = ["--require-approval", "never"] if unattended else []
     _cdk(out, "bootstrap")
     _cdk(out, "deploy", "--all", "--outputs-file", str(out / "outputs.json"), *approval)

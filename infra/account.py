@@ -1,4 +1,4 @@
-"""The AWS account that the current credentials reach, as one stage sees it."""
+"""The AWS account of the current credentials, and a stage's stack in it."""
 
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from chalicelib.core.errors import NotNow
 from infra.stage import Stage
 
-PATIENCE = Config(connect_timeout=5, read_timeout=15, retries={"mode": "standard"})
+CLIENT_CONFIG = Config(connect_timeout=5, read_timeout=15, retries={"mode": "standard"})
 
 
 class Account:
@@ -27,13 +27,13 @@ class Account:
             raise NotNow("wrong_account", f"{whose}, and these credentials are for {self.id}.")
 
     def client(self, service: str, region: str | None = None) -> Any:
-        return boto3.client(service, region_name=region or self.stage.region, config=PATIENCE)
+        return boto3.client(service, region_name=region or self.stage.region, config=CLIENT_CONFIG)
 
     @cached_property
     def stack(self) -> dict[str, Any]:
-        """The stage's stack as it was when first asked for, and empty if there is none."""
+        """The stage's stack, read once. It is empty if there is no stack."""
         describe = self.client("cloudformation").describe_stacks
-        found = unless("ValidationError", describe, StackName=self.stage.prefix)
+        found = none_if("ValidationError", describe, StackName=self.stage.prefix)
         return dict(found["Stacks"][0]) if found else {}
 
     @property
@@ -42,11 +42,11 @@ class Account:
         return {each["OutputKey"]: each["OutputValue"] for each in self.stack.get("Outputs", [])}
 
 
-def unless(missing: str, call: Any, **arguments: Any) -> Any:
-    """The call's reply, or None if it fails with the code that says there is no such thing."""
+def none_if(error_code: str, call: Any, **arguments: Any) -> Any:
+    """Returns the call's reply, or None if the call fails with this error code."""
     try:
         return call(**arguments)
     except ClientError as error:
-        if error.response["Error"]["Code"] == missing:
+        if error.response["Error"]["Code"] == error_code:
             return None
         raise

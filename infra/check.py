@@ -1,28 +1,30 @@
-"""What an account lacks for a stage, found in seconds and not half an hour into a deploy. It only reads."""
+"""Finds what an account lacks for a stage, before a deploy fails on it. These checks only read."""
 
 import subprocess
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import dns.exception
 import dns.resolver
-import jwt
 from botocore.exceptions import BotoCoreError, ClientError
 
+from chalicelib.core.aws.signing_keys import FetchedKeys
 from chalicelib.tournament.workflow.engine_scaling import MOST_TASKS, TASKS
-from infra.account import Account, unless
+from infra.account import Account, none_if
 from infra.stage import Stage
 
 KEPT_UNRESERVED = 100
-"""Of an account's concurrency, Lambda lets no function reserve this much."""
-FARGATE_VCPUS, VPCS = ("fargate", "L-3032A538"), ("vpc", "L-F678F1CE")
+"""Lambda requires this much of an account's concurrency to stay unreserved."""
+FARGATE_VCPUS = ("fargate", "L-3032A538")
+VPCS = ("vpc", "L-F678F1CE")
+AMAZON_AUTHORITIES = {"amazon.com", "amazontrust.com", "awstrust.com", "amazonaws.com"}
 
 
 class Finding(NamedTuple):
     text: str
     stops: bool = False
-    """The deploy would fail. Otherwise it would work, and something after it would not."""
+    """True if the deploy would fail. False if it would succeed, but something would go wrong later."""
 
     def __str__(self) -> str:
         return f"{'STOP' if self.stops else 'note'}  {self.text}"
@@ -31,8 +33,8 @@ class Finding(NamedTuple):
 Findings = Iterator[Finding]
 
 
-def findings_in(account: Account) -> list[Finding]:
-    found = list(doubts_about(account.stage))
+def findings_in_account(account: Account) -> list[Finding]:
+    found = list(findings_in_file(account.stage))
     for what, check in CHECKS.items():
         try:
             found.extend(check(account))
@@ -41,14 +43,14 @@ def findings_in(account: Account) -> list[Finding]:
     return sorted(found, key=lambda finding: not finding.stops)
 
 
-def doubts_about(stage: Stage) -> Findings:
-    """What the file alone shows. None refuses the file, since one that was deployed must stay good."""
+def findings_in_file(stage: Stage) -> Findings:
+    """Likely mistakes that the stage's file shows without any call to AWS."""
+    if stage.restored_table and stage.warm_throughput:
+        yield Finding(
+            f"warm_throughput: the stack does not manage the restored table {stage.restored_table}, "
+            "so set its warm throughput yourself. See Restore in docs/deploying.md."
+        )
     if issuer := stage.issuer:
-        if issuer.web_client_id is None:
-            yield Finding(
-                "issuer.web_client_id: without one the web client has no sign-in, so players can confirm "
-                'and play only in the game. If that is meant, set web_client_id = "".'
-            )
         if stage.player_claim == "username" and not issuer.url.startswith("https://cognito-idp."):
             yield Finding(
                 'player_claim: "username" is the example\'s, for Cognito. Unless your issuer puts the '
@@ -72,29 +74,61 @@ def _docker(account: Account) -> Findings:
 
 def _zone(account: Account) -> Findings:
     stage = account.stage
-    zone = unless("NoSuchHostedZone", account.client("route53").get_hosted_zone, Id=stage.zone_id)
+    zone = none_if("NoSuchHostedZone", account.client("route53").get_hosted_zone, Id=stage.zone_id)
     if not zone:
         yield Finding(f"zone_id: account {account.id} has no Route 53 zone {stage.zone_id}.", stops=True)
     elif (name := zone["HostedZone"]["Name"].rstrip(".")) != stage.zone_name:
         yield Finding(f"zone_id: {stage.zone_id} is the zone {name}, not {stage.zone_name}.", stops=True)
     elif zone["HostedZone"]["Config"]["PrivateZone"]:
         yield Finding(f"zone_id: {stage.zone_id} is private, and must be public.", stops=True)
-    elif _domain_is_new(account):
+    else:
+        yield from _dns(account, zone["DelegationSet"]["NameServers"])
+
+
+def _dns(account: Account, servers: list[str]) -> Findings:
+    stage, is_new = account.stage, _domain_is_new(account)
+    if is_new:
         yield from _taken_names(account)
-        servers = zone["DelegationSet"]["NameServers"]
-        if not _name_servers(name) & set(servers):
-            yield Finding(
-                f"DNS does not lead to the zone {name}, so its certificates would wait for hours. "
-                f"At its registrar or parent zone, set the name servers {', '.join(servers)}.",
-                stops=True,
-            )
+    # A deployed stage has its certificates already, but these faults would stop their renewal.
+    if not _name_servers(stage.zone_name) & set(servers):
+        yield Finding(
+            f"DNS does not lead to the zone {stage.zone_name}, so its certificates cannot be issued. "
+            f"At its registrar or parent zone, set the name servers {', '.join(servers)}.",
+            stops=is_new,
+        )
+        return
+    for name in sorted({_caa_against_amazon(stage.domain), _caa_against_amazon(stage.engine_domain)} - {""}):
+        yield Finding(
+            f"The CAA records of {name} do not let Amazon issue its certificates. "
+            'Add the record 0 issue "amazon.com" there.',
+            stops=is_new,
+        )
 
 
 def _name_servers(zone: str) -> set[str]:
     try:
-        return {str(server).rstrip(".").lower() for server in dns.resolver.resolve(zone, "NS")}
-    except (dns.resolver.NXDOMAIN, dns.resolver.NoAnswer):
+        return {str(server).rstrip(".").lower() for server in _records(zone, "NS")}
+    except dns.resolver.NoNameservers:  # The delegation names servers that no longer hold the zone.
         return set()
+
+
+def _caa_against_amazon(domain: str) -> str:
+    """The name whose CAA records exclude Amazon, if any. Only the nearest records count (RFC 8659)."""
+    labels = domain.split(".")
+    for start in range(len(labels)):
+        name = ".".join(labels[start:])
+        if records := _records(name, "CAA"):
+            issue_values = [each.value.decode().lower() for each in records if each.tag.lower() == b"issue"]
+            allowed = {value.partition(";")[0].strip() for value in issue_values}
+            return name if allowed and not allowed & AMAZON_AUTHORITIES else ""
+    return ""
+
+
+def _records(name: str, kind: str) -> list[Any]:
+    try:
+        return list(dns.resolver.resolve(name, kind))
+    except (dns.resolver.NXDOMAIN, dns.resolver.NoAnswer):
+        return []
 
 
 def _taken_names(account: Account) -> Findings:
@@ -110,7 +144,7 @@ def _taken_names(account: Account) -> Findings:
 def _concurrency(account: Account) -> Findings:
     stage, client = account.stage, account.client("lambda")
     limits = client.get_account_settings()["AccountLimit"]
-    ours = unless(
+    ours = none_if(
         "ResourceNotFoundException", client.get_function_concurrency, FunctionName=f"{stage.prefix}-api"
     )
     reserved = (ours or {}).get("ReservedConcurrentExecutions", 0)
@@ -123,7 +157,7 @@ def _concurrency(account: Account) -> Findings:
             stops=True,
         )
     elif limits["ConcurrentExecutions"] < KEPT_UNRESERVED:
-        yield Finding(f"With {quota}, a small crowd can starve the weekend. Have it raised to 1000.")
+        yield Finding(f"With {quota}, a small crowd can hold up the finals. Have it raised to 1000.")
 
 
 def _fargate(account: Account) -> Findings:
@@ -166,16 +200,16 @@ def _mail(account: Account) -> Findings:
 
 
 def _identity(account: Account, name: str) -> dict[str, object]:
-    return unless("NotFoundException", account.client("sesv2").get_email_identity, EmailIdentity=name) or {}
+    return none_if("NotFoundException", account.client("sesv2").get_email_identity, EmailIdentity=name) or {}
 
 
 def _issuer(account: Account) -> Findings:
-    if not (issuer := account.stage.issuer):
-        return
-    try:
-        jwt.PyJWKClient(issuer.jwks_url, headers={"User-Agent": "whist-masters"}, timeout=5).get_jwk_set()
-    except (jwt.PyJWTError, ValueError) as error:
-        yield Finding(f"issuer.jwks_url: gives no keys, so no token would be accepted: {error}")
+    for issuer in account.stage.trusted_issuers():
+        if issuer.jwks_url:
+            try:
+                FetchedKeys(issuer.jwks_url, store=None).find(None)
+            except ConnectionError:
+                yield Finding(f"jwks_url: {issuer.jwks_url} gives no public keys, so its tokens would fail.")
 
 
 def _game_bus(account: Account) -> Findings:
@@ -184,7 +218,7 @@ def _game_bus(account: Account) -> Findings:
     region, owner = bus.split(":")[3:5]
     if owner == account.id:  # Another account's bus cannot be seen from here.
         describe = account.client("events", region).describe_event_bus
-        if not unless("ResourceNotFoundException", describe, Name=bus.partition("/")[2]):
+        if not none_if("ResourceNotFoundException", describe, Name=bus.partition("/")[2]):
             yield Finding(f"forward_notices_to: there is no bus {bus}.", stops=True)
 
 

@@ -11,12 +11,10 @@ from constructs import Construct
 
 from chalicelib.ops.actions import EXAMPLES
 from chalicelib.ops.page.widgets import WIDGETS
-from infra.common import arn, log_group
+from infra.common import accept_wildcard, arn, log_group
 from infra.stage import Stage
 
 REGISTRY = "lambda-testevent-schemas"
-POLICIES = {"look": ("look",), "operate": ("look", "ops")}
-"""For the studio to attach to its people, each with the functions that it lets them call."""
 
 
 def operators_widgets(functions: dict[str, lambda_.Function]) -> list[cloudwatch.CustomWidget]:
@@ -36,15 +34,46 @@ def operators_widgets(functions: dict[str, lambda_.Function]) -> list[cloudwatch
 
 
 def operators_policies(scope: Construct, stage: Stage, functions: dict[str, lambda_.Function]) -> None:
-    """The console calls a widget's function with its viewer's own credentials."""
-    for name, callable_ in POLICIES.items():
-        arns = [functions[function].function_arn for function in callable_]
-        iam.ManagedPolicy(
-            scope,
-            f"May{name.title()}",
-            managed_policy_name=f"{stage.prefix}-{name}",
-            statements=[iam.PolicyStatement(actions=["lambda:InvokeFunction"], resources=arns)],
-        )
+    """The studio attaches these to its people. The console calls a function with the viewer's credentials."""
+    look, ops = functions["look"].function_arn, functions["ops"].function_arn
+    iam.ManagedPolicy(
+        scope,
+        "MayLook",
+        managed_policy_name=f"{stage.prefix}-look",
+        statements=[iam.PolicyStatement(actions=["lambda:InvokeFunction"], resources=[look])],
+    )
+    operate = iam.ManagedPolicy(
+        scope,
+        "MayOperate",
+        managed_policy_name=f"{stage.prefix}-operate",
+        statements=[
+            iam.PolicyStatement(actions=["lambda:InvokeFunction"], resources=[look, ops]),
+            iam.PolicyStatement(
+                actions=["lambda:GetFunction", "lambda:GetFunctionConfiguration"], resources=[ops]
+            ),
+            *_may_use_test_events(scope, stage),
+        ],
+    )
+    accept_wildcard(operate, "*", "schemas:GetDiscoveredSchema has no resource type, and reads no data.")
+
+
+def _may_use_test_events(scope: Construct, stage: Stage) -> list[iam.PolicyStatement]:
+    """Lambda's manual asks for all of these actions, even for a person who only reads the events."""
+    actions_by_resource = {
+        arn(scope, "schemas", f"registry/{REGISTRY}"): "CreateRegistry DescribeRegistry",
+        arn(scope, "schemas", f"schema/{REGISTRY}/{_schema_name(stage)}"): (
+            "CreateSchema DeleteSchema DeleteSchemaVersion DescribeSchema ListSchemaVersions UpdateSchema"
+        ),
+        "*": "GetDiscoveredSchema",
+    }
+    return [
+        iam.PolicyStatement(actions=[f"schemas:{action}" for action in actions.split()], resources=[resource])
+        for resource, actions in actions_by_resource.items()
+    ]
+
+
+def _schema_name(stage: Stage) -> str:
+    return f"_{stage.prefix}-ops-schema"
 
 
 class ConsoleEvents(Construct):
@@ -63,7 +92,7 @@ class ConsoleEvents(Construct):
             self,
             "Events",
             registry_name=REGISTRY,
-            schema_name=f"_{stage.prefix}-ops-schema",
+            schema_name=_schema_name(stage),
             type="OpenApi3",
             content=json.dumps(content),
         )

@@ -1,7 +1,7 @@
-"""A first deploy's first step: a stack of only those resources that outlive the stack.
+"""The first step of a first deploy: a stack that holds only the resources which outlive the stack.
 
-A creation that fails is rolled back whole, and would leave them behind, protected and owned by nothing.
-After this step the deploy is an update, whose rollback keeps them in the stack for the next try.
+If a stack's creation fails, CloudFormation rolls it back and leaves those resources behind with no owner.
+After this step the real deploy is an update, and an update's rollback keeps them in the stack.
 """
 
 import json
@@ -16,12 +16,12 @@ from infra.account import Account
 Template = dict[str, Any]
 
 HOLDS_NOTHING = ("ROLLBACK_COMPLETE", "ROLLBACK_FAILED", "REVIEW_IN_PROGRESS")
-"""A stack that was never made, which can only be deleted."""
-PROTECTIONS = ("DeletionProtectionEnabled", "DeletionProtection")
+"""The states of a stack whose creation never finished. Such a stack can only be deleted."""
+PROTECTIONS_OFF = {"DeletionProtectionEnabled": False, "DeletionProtection": "INACTIVE"}
 
 
 def lay_foundation(account: Account, assembly: Path) -> None:
-    """Does nothing to a stage that has a stack."""
+    """Does nothing if the stage has a stack already."""
     name, client = account.stage.prefix, account.client("cloudformation")
     try:
         if account.stack:
@@ -44,15 +44,16 @@ def lay_foundation(account: Account, assembly: Path) -> None:
 
 
 def foundation_of(template: Template) -> Template:
-    """Unprotected, since it is empty until the whole stack is there: giving up must leave nothing either."""
+    """The resources hold no data yet, so they are unprotected, and deleting the stack removes them."""
     resources = template["Resources"]
     names = [name for name, each in resources.items() if each.get("DeletionPolicy", "").startswith("Retain")]
-    for name in names:  # The list grows by whatever its members refer to.
+    for name in names:  # The loop adds each resource that a listed one refers to.
         text = json.dumps(resources[name])
         names += [other for other in resources if other not in names and f'"{other}"' in text]
     return {"Resources": {name: _unprotected(resources[name]) for name in names}}
 
 
 def _unprotected(resource: Template) -> Template:
-    properties = {name: value for name, value in resource["Properties"].items() if name not in PROTECTIONS}
+    # Protection is turned off explicitly: a rollback may leave unchanged a property that is only left out.
+    properties = {name: PROTECTIONS_OFF.get(name, value) for name, value in resource["Properties"].items()}
     return resource | {"Properties": properties, "DeletionPolicy": "Delete", "UpdateReplacePolicy": "Delete"}

@@ -20,11 +20,11 @@ from chalicelib.api.routes.index import ALL_ROUTES
 from chalicelib.api.routing import Operation
 from chalicelib.api.screens.reader import Reading
 from chalicelib.core.i18n.languages import LANGUAGES
+from chalicelib.core.stage_issuers import Issuer
 from chalicelib.core.values import Value
 from infra.app_links import app_link_files
 from infra.common import accept, accept_wildcard, log_group, zone_of
 from infra.package import ROOT
-from infra.sign_in import SignIn
 from infra.stage import Stage
 from infra.storage import private_bucket
 
@@ -39,7 +39,7 @@ def _page_behavior(
     )
 
 
-def _has_words(operation: Operation) -> bool:
+def _is_translated(operation: Operation) -> bool:
     return issubclass(operation.models.get("query", Value), Reading)
 
 
@@ -50,7 +50,7 @@ class Front(Construct):
         stage: Stage,
         certificate: acm.ICertificate,
         api: apigateway.RestApiBase,
-        sign_in: SignIn,
+        issuer: Issuer,
     ) -> None:
         super().__init__(scope, "Front")
         self._stage = stage
@@ -83,10 +83,10 @@ class Front(Construct):
         target = route53.RecordTarget.from_alias(aliases.CloudFrontTarget(self.distribution))
         route53.ARecord(self, "Ipv4", zone=zone, record_name=f"{stage.domain}.", target=target)
         route53.AaaaRecord(self, "Ipv6", zone=zone, record_name=f"{stage.domain}.", target=target)
-        self._upload(files, sign_in)
+        self._upload(files, issuer)
 
     def _api_behaviors(self, origin: cloudfront.IOrigin) -> dict[str, cloudfront.BehaviorOptions]:
-        """First the reads that are the same for everyone: with no token in their key, all share one copy."""
+        """A public read has no token in its cache key, so all players share one copy of it."""
         behavior = partial(
             cloudfront.BehaviorOptions,
             origin=origin,
@@ -101,19 +101,24 @@ class Front(Construct):
             origin_request_policy=cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
         )
         by_language = [self._by_language()]
-        worded = shared(
+        translated = shared(
             cache_policy=self._cache("shared", "Accept-Language"), function_associations=by_language
         )
-        wordless = shared(cache_policy=self._cache("wordless"))
+        untranslated = shared(cache_policy=self._cache("wordless"))
+        # Even with max-age=0, CloudFront would serve its old copy while the API is failing.
+        uncached = shared(cache_policy=cloudfront.CachePolicy.CACHING_DISABLED)
         operations = {
             re.sub(r"\{\w+\}", "*", each.path): each for routes in ALL_ROUTES for each in routes.operations
         }
-        public = {
-            pattern: worded if _has_words(each) else wordless
-            for pattern, each in sorted(operations.items())
-            if each.who == "anyone"
-        }
-        # The first match wins, and `*` matches slashes too.
+        public = {}
+        for pattern, operation in sorted(operations.items()):
+            if operation.who != "anyone":
+                continue
+            if not operation.max_age:
+                public[pattern] = uncached
+            else:
+                public[pattern] = translated if _is_translated(operation) else untranslated
+        # The first match wins and `*` matches slashes, so a personal route beneath a public one goes first.
         beneath = [
             own for own in operations if own not in public and any(fnmatchcase(own, p) for p in public)
         ]
@@ -156,7 +161,7 @@ class Front(Construct):
             id,
             response_headers_policy_name=name,
             security_headers_behavior=cloudfront.ResponseSecurityHeadersBehavior(
-                # The page carries the rest of its policy itself; this part works only as a header.
+                # frame-ancestors works only as a header. The rest of the policy is in the page.
                 content_security_policy=cloudfront.ResponseHeadersContentSecurityPolicy(
                     content_security_policy=f"frame-ancestors {' '.join(framed_by)}", override=True
                 ),
@@ -170,13 +175,8 @@ class Front(Construct):
             ),
         )
 
-    def _upload(self, files: s3.Bucket, sign_in: SignIn) -> None:
-        oidc = {"issuer": sign_in.issuer, "client_id": sign_in.web_client_id, "scope": sign_in.web_scope}
-        config = {
-            "api_url": self._stage.web_url,
-            "sandbox": False,
-            "oidc": oidc if oidc["client_id"] else None,
-        }
+    def _upload(self, files: s3.Bucket, issuer: Issuer) -> None:
+        config = {"api_url": self._stage.web_url, "sandbox": False, **issuer.web_config()}
         deploy = partial(
             upload.BucketDeployment,
             self,
@@ -194,7 +194,7 @@ class Front(Construct):
                 upload.Source.asset(str(ROOT / "chalicelib/web"), exclude=["*.py", "__pycache__"]),
                 upload.Source.data("config.json", json.dumps(config)),
             ],
-            # This upload deletes every other file, so also those that a stage has stopped asking for.
+            # This upload deletes every other file, including the links of an app that was removed.
             exclude=[key for texts in typed.values() for key in texts] or None,
         )
         for content_type, texts in typed.items():

@@ -1,4 +1,4 @@
-"""What each role may do. A test holds this table to the calls that the code makes, in both directions."""
+"""What each role may do. A test checks that these are exactly the calls that the code makes."""
 
 from aws_cdk import aws_iam as iam
 from constructs import Construct
@@ -12,11 +12,10 @@ _ADVANCE = (
     "get get_many query query_index put update delete check read_files write_files"
     " wake mail notify drive_weekend scale_engine watch_queue"
 )
-# `update` of api and intake is for the first release's code, which still runs early in an upgrade.
 NEEDS = {
-    "api": "get get_many query put update delete check read_files",
+    "api": "get get_many query put delete check read_files",
     "advance": _ADVANCE,
-    "intake": "get get_many query put update delete check dead_letter",
+    "intake": "get get_many query put delete check dead_letter",
     "step": "get get_many query put update delete check write_files notify seal",
     "ops": _ADVANCE,
     "look": "get get_many query read_files see_engine",

@@ -1,35 +1,20 @@
-"""Who signs the tokens: the game's own issuer, or a Cognito pool made here."""
-
-from dataclasses import dataclass
+"""The players' issuer: the game's own, or a Cognito pool that the stack makes."""
 
 from aws_cdk import Aws, CfnOutput, RemovalPolicy, Stack
 from aws_cdk import aws_cognito as cognito
 from constructs import Construct
 
 from chalicelib.core.aws.tokens import HOST_SCOPE
+from chalicelib.core.stage_issuers import Issuer
 from infra.common import accept
 from infra.stage import Stage
 
 
-@dataclass(frozen=True)
-class SignIn:
-    issuer: str
-    jwks_url: str
-    audiences: tuple[str, ...]
-    host_clients: tuple[str, ...]
-    web_client_id: str | None
-    web_scope: str = "openid"
+def players_issuer(scope: Construct, stage: Stage) -> Issuer:
+    return stage.issuer or _cognito(scope, stage)
 
 
-def sign_in(scope: Construct, stage: Stage) -> SignIn:
-    if own := stage.issuer:
-        return SignIn(
-            own.url, own.jwks_url, own.audiences, own.host_clients, own.web_client_id, own.web_scope
-        )
-    return _cognito(scope, stage)
-
-
-def _cognito(scope: Construct, stage: Stage) -> SignIn:
+def _cognito(scope: Construct, stage: Stage) -> Issuer:
     pool = cognito.UserPool(
         scope,
         "Players",
@@ -72,6 +57,11 @@ def _cognito(scope: Construct, stage: Stage) -> SignIn:
     CfnOutput(stack, "UserPoolId", value=pool.user_pool_id)
     CfnOutput(stack, "HostClientId", value=host.user_pool_client_id)
     CfnOutput(stack, "TokenUrl", value=f"{domain.base_url()}/oauth2/token")
-    issuer = pool.user_pool_provider_url
-    web_id, host_id = web.user_pool_client_id, host.user_pool_client_id
-    return SignIn(issuer, f"{issuer}/.well-known/jwks.json", (web_id, host_id), (host_id,), web_id)
+    # The values are placeholders until the deploy, so they cannot be validated.
+    return Issuer.model_construct(
+        url=pool.user_pool_provider_url,
+        jwks_url=f"{pool.user_pool_provider_url}/.well-known/jwks.json",
+        audiences=(web.user_pool_client_id, host.user_pool_client_id),
+        host_clients=(host.user_pool_client_id,),
+        web_client_id=web.user_pool_client_id,
+    )

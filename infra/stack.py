@@ -1,16 +1,19 @@
-"""A stage's two stacks: everything, and the certificate that CloudFront wants in us-east-1."""
+"""A stage's two stacks: the main one, and one in us-east-1 for CloudFront's certificate."""
 
-import json
 from pathlib import Path
+from typing import Any
 
 from aws_cdk import App, CfnOutput, Environment, FileSystem, IgnoreMode, Stack, Tags, Validations
 from aws_cdk import aws_certificatemanager as acm
 from aws_cdk import aws_iam as iam
 from cdk_nag import AwsSolutionsChecks
 
+from chalicelib.core.stage import SETTINGS_KEYS
+from chalicelib.core.stage_issuers import Issuer
 from infra.common import arn, zone_of
 from infra.console import ConsoleEvents, operators_policies
 from infra.engine import Engine
+from infra.environment import as_environment
 from infra.front import Front
 from infra.functions import Functions
 from infra.gateway import rest_api
@@ -19,7 +22,7 @@ from infra.monitoring import Monitoring
 from infra.notices import notices_bus
 from infra.package import ROOT
 from infra.permissions import Permissions
-from infra.sign_in import SignIn, sign_in
+from infra.sign_in import players_issuer
 from infra.stage import WITHOUT_TEST_EVENTS, Stage
 from infra.storage import Storage
 from infra.triggers import Queues, Schedules, schedule_role, weekend_machine
@@ -33,7 +36,7 @@ CONTEXT = {
 
 
 def synthesise(stage: Stage, package: Path, out: Path) -> None:
-    """Write the cloud assembly. It names no account, and any finding of cdk-nag's fails it."""
+    """Write the cloud assembly, which names no account. Raises if cdk-nag finds anything."""
     app = App(outdir=str(out), context=CONTEXT, analytics_reporting=False)
     Validations.of(app).add_plugins(AwsSolutionsChecks(app, write_suppressions_to_cloud_formation=True))
     for key, value in stage.all_tags.items():
@@ -55,28 +58,31 @@ class Masters(Stack):
             cross_region_references=True,
         )
         storage = Storage(self, stage)
-        tokens = sign_in(self, stage)
-        waker = schedule_role(self, stage)
-        environment = self._environment(stage, storage, tokens, waker)
-        permissions = Permissions(self, stage, storage, waker)
+        issuer = players_issuer(self, stage)
+        scheduler_role = schedule_role(self, stage)
+        settings = self._settings(stage, storage, issuer, scheduler_role)
+        permissions = Permissions(self, stage, storage, scheduler_role)
 
-        # Not for the engine, whose tasks a change to the environment would replace in mid-round.
-        release = {"MASTERS_RELEASE": _release(stage)}
-        functions = Functions(self, stage, package, environment | release, permissions).named
-        engine = Engine(self, stage, environment, permissions)
+        environment = as_environment(settings | {"release": _release(stage)})
+        functions = Functions(self, stage, package, environment, permissions).named
+        # The engine does not get `release`, because any change to its environment replaces its tasks.
+        engine = Engine(self, stage, as_environment(settings), permissions)
         storage.unseal_only_for(engine.service.task_definition.task_role)
         queues = Queues(self, stage, functions)
         notices = notices_bus(self, stage, queues.failed_calls)
         machine = weekend_machine(self, stage, functions["step"])
         mail = Mail(self, stage, functions["mail_events"])
-        Front(self, stage, certificate, rest_api(self, stage, functions["api"]), tokens)
+        api = rest_api(self, stage, functions["api"])
+        front = Front(self, stage, certificate, api, issuer)
         if stage.region not in WITHOUT_TEST_EVENTS:
             ConsoleEvents(self, stage)
         operators_policies(self, stage, functions)
 
-        # The first sweep finds all that it calls. Until it, the new service runs one task, proving the image.
-        schedules = Schedules(self, stage, functions["advance"], waker)
-        schedules.node.add_dependency(engine.service, machine, mail, notices)
+        # The schedules are made last. The first sweep must find all that it calls, and the public address
+        # that it probes, or it would record an outage. Until that sweep, a new service runs one task, which
+        # shows that the image works.
+        schedules = Schedules(self, stage, functions["advance"], scheduler_role)
+        schedules.node.add_dependency(engine.service, machine, mail, notices, front, api, functions["api"])
         monitoring = Monitoring(self, stage, storage.table_name, functions, queues, engine)
         monitoring.node.add_dependency(schedules)
 
@@ -94,39 +100,39 @@ class Masters(Stack):
         }.items():
             CfnOutput(self, name, value=value)
 
-    def _environment(self, stage: Stage, storage: Storage, tokens: SignIn, waker: iam.Role) -> dict[str, str]:
-        """Every field of `Settings` but `release`."""
+    def _settings(
+        self, stage: Stage, storage: Storage, issuer: Issuer, scheduler_role: iam.Role
+    ) -> dict[str, Any]:
+        """Every field of `Settings` except `release`."""
         named = ("schedule_group", "event_bus", "engine_cluster", "engine_service", "mail_configuration_set")
         queues = f"https://sqs.{self.region}.amazonaws.com/{self.account}/{stage.prefix}"
-        settings = dict.fromkeys(named, stage.prefix) | {
+        return {
+            **dict.fromkeys(named, stage.prefix),
+            **{name: getattr(stage, name) for name in SETTINGS_KEYS},
             "table": storage.table_name,
             "bucket": storage.bucket.bucket_name,
             "shuffle_key": storage.shuffle_key.key_arn,
             "state_machine_arn": arn(self, "states", f"stateMachine:{stage.prefix}"),
-            "schedule_role_arn": waker.role_arn,
+            "schedule_role_arn": scheduler_role.role_arn,
             "advance_function_arn": arn(self, "lambda", f"function:{stage.prefix}-advance"),
             "engine_url": f"wss://{stage.engine_domain}",
             "web_url": stage.web_url,
             "app_link": stage.app_link or "",
             "mail_from": stage.mail_from,
-            "mail_from_name": stage.mail_from_name,
-            "mail_reply_to": stage.mail_reply_to or "",
-            "issuer": tokens.issuer,
-            "audiences": json.dumps(tokens.audiences),
-            "host_clients": json.dumps(tokens.host_clients),
-            "jwks_url": tokens.jwks_url,
+            "issuer": issuer.url,
+            "audiences": issuer.audiences,
+            "jwks_url": issuer.jwks_url,
+            "public_keys": issuer.public_keys,
+            "host_clients": issuer.host_clients,
+            "player_claim": stage.player_claim,
+            "other_issuers": [stage.host_issuer.trusted()] if stage.host_issuer else [],
             "events_queue_url": f"{queues}-events",
             "dead_events_url": f"{queues}-events-dead",
-            "quiet_feed_hours": str(stage.quiet_feed_hours),
-            "player_claim": stage.player_claim,
-            "first_monday": stage.first_monday.isoformat(),
-            "rules": stage.rules.model_dump_json(),
         }
-        return {f"MASTERS_{name.upper()}": value for name, value in settings.items()}
 
 
 def _release(stage: Stage) -> str:
-    """Changes with the code, the stack or the stage's file, and each change is rehearsed."""
+    """A hash of the code, the stack and the stage's file. Each change to it starts a rehearsal."""
     deployed = ["!app.py", "!chalicelib", "!infra", "!Dockerfile", "!requirements.lock"]
     return FileSystem.fingerprint(
         str(ROOT),

@@ -1,5 +1,6 @@
 """The table, the bucket and the key that seals each table's secret. All outlive the stack."""
 
+from copy import deepcopy
 from typing import Any
 
 from aws_cdk import Duration, RemovalPolicy
@@ -17,7 +18,7 @@ from infra.stage import Stage
 class Storage(Construct):
     def __init__(self, scope: Construct, stage: Stage) -> None:
         super().__init__(scope, "Storage")
-        self.table_name = stage.restored_table or self._table().ref
+        self.table_name = stage.restored_table or self._table(stage).ref
         self.bucket = private_bucket(
             self,
             "Bucket",
@@ -57,7 +58,7 @@ class Storage(Construct):
             )
         )
 
-    def _table(self) -> dynamodb.CfnTable:
+    def _table(self, stage: Stage) -> dynamodb.CfnTable:
         table = dynamodb.CfnTable(
             self,
             "Table",
@@ -67,8 +68,16 @@ class Storage(Construct):
                 point_in_time_recovery_enabled=True
             ),
         )
-        # CreateTable and CloudFormation spell these alike, so the shape that local runs use goes in whole.
-        for name, value in TABLE_SHAPE.items():
+        # CreateTable and CloudFormation name these properties alike, so local runs share the definition.
+        shape = deepcopy(TABLE_SHAPE)
+        if warm := stage.warm_throughput:
+            # A throttled index throttles its table, so the index needs the same capacity.
+            for part in (shape, *shape["GlobalSecondaryIndexes"]):
+                part["WarmThroughput"] = {
+                    "ReadUnitsPerSecond": warm.reads,
+                    "WriteUnitsPerSecond": warm.writes,
+                }
+        for name, value in shape.items():
             table.add_property_override(name, value)
         table.apply_removal_policy(RemovalPolicy.RETAIN)
         return table

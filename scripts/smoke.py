@@ -103,6 +103,11 @@ class Site:
         again = self.call("GET", "/v1/rules", status=304, If_None_Match=tag)
         expect(self.config["sandbox"] or "Hit" in again.headers.get("X-Cache", ""), "CloudFront kept no copy")
 
+    def check_health_is_never_cached(self) -> None:
+        first, second = self.call("GET", "/v1/health"), self.call("GET", "/v1/health")
+        expect(first.headers["Cache-Control"] == "no-store", "/v1/health does not say no-store")
+        expect("Hit" not in second.headers.get("X-Cache", ""), "CloudFront kept a copy of /v1/health")
+
     def check_other_origins_may_call(self) -> None:
         asks = {"Origin": "https://game.example", "Access_Control_Request_Method": "PUT"}
         allowed = self.call("OPTIONS", "/v1/seasons/current/seat", None, 200, **asks).headers

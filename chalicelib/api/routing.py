@@ -127,6 +127,9 @@ class Operation:
             "Vary": "Accept-Language" if self.who == "anyone" else "Accept-Language, Authorization",
             "ETag": tag,
         }
+        if self.who == "anyone" and not self.max_age:
+            # With max-age=0, a cache may still serve its old copy while we are failing.
+            headers["Cache-Control"] = "no-store"
         if tag in request.headers.get("if-none-match", ""):
             return Response("", {**headers}, 304)
         return Response(body, {**JSON, **headers})

@@ -8,11 +8,10 @@ from typing import Annotated
 import typer
 
 from chalicelib.cli.files.reading import read_events
-from chalicelib.cli.options import DayFirst, Encoding, FirstMonday, TimeZone
+from chalicelib.cli.options import DayFirst, Encoding, FirstMonday, StagePath, TimeZone, read_stage
 from chalicelib.core.calendar import Calendar
 from chalicelib.core.errors import BadInput
 from chalicelib.core.events import order
-from chalicelib.core.settings import Rules, Settings
 from chalicelib.tournament.qualifying.offline import standings_of
 
 
@@ -22,13 +21,15 @@ def demo(
     record: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Write the weekend's record here.")
     ] = None,
-    first_monday: FirstMonday = Settings.model_fields["first_monday"].default,
+    stage_path: StagePath = None,
+    first_monday: FirstMonday = None,
     encoding: Encoding = None,
     day_first: DayFirst = None,
     time_zone: TimeZone = None,
 ) -> None:
     """Play one season and its weekend on a virtual clock, through the code that is deployed."""
-    calendar, season = Calendar(first_monday), 1
+    stage = read_stage(stage_path, first_monday)
+    calendar, season = Calendar(stage.first_monday), 1
     if record and (
         record.is_dir() or not record.parent.is_dir() or (file and record.resolve() == file.resolve())
     ):
@@ -37,9 +38,9 @@ def demo(
         )
     if file:
         events = read_events(file, encoding=encoding, day_first=day_first, time_zone=time_zone)
-        season = standings_of(events, calendar, Rules()).season
+        season = standings_of(events, calendar, stage.rules).season
 
-    # The emulators take seconds to import, so only now that the input is known to be good.
+    # The emulators take seconds to import, so we import them only after checking the input.
     from chalicelib.cli.story import Story
     from chalicelib.local.account import Account
     from chalicelib.local.clock import Clock
@@ -49,7 +50,7 @@ def demo(
     events = sorted(events, key=order) if file else made_up_season(calendar, season, seed)
     clock = Clock(calendar.season_start(season))
     with (
-        closing(Account(clock, seed=seed, first_monday=first_monday)) as account,
+        closing(Account(clock, seed=seed, **stage.given_settings())) as account,
         closing(Runtime(account)) as runtime,
     ):
         played = Story(runtime, season).tell(events, seed)

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 from chalicelib.core.i18n.languages import known_zone
+from chalicelib.core.stage import StageFile
 
 
 def _monday(text: str | date) -> date:
@@ -39,4 +40,18 @@ TimeZone = Annotated[
     ZoneInfo | None,
     typer.Option(parser=_zone, metavar="ZONE", help="The zone of times with no offset, if not Bucharest."),
 ]
-FirstMonday = Annotated[date, typer.Option(parser=_monday, metavar="DATE", help="The day season 1 starts.")]
+FirstMonday = Annotated[
+    date | None,
+    typer.Option(
+        parser=_monday, metavar="DATE", help="The day season 1 starts, if not the stage's or 2026-01-05."
+    ),
+]
+StagePath = Annotated[
+    Path | None, typer.Option("--stage", metavar="FILE", help="A stage's file, for its rules and calendar.")
+]
+
+
+def read_stage(path: Path | None, first_monday: date | None) -> StageFile:
+    """The stage that `--stage` and `--first-monday` describe together."""
+    stage = StageFile.read(path) if path else StageFile()
+    return stage.replace(first_monday=first_monday) if first_monday else stage

@@ -1,5 +1,6 @@
 """`masters serve`."""
 
+import os
 import re
 import signal
 import threading
@@ -12,11 +13,10 @@ from typing import Annotated
 
 import typer
 
-from chalicelib.cli.options import FirstMonday
+from chalicelib.cli.options import FirstMonday, read_stage
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.errors import BadInput
 from chalicelib.core.events import YEARS
-from chalicelib.core.settings import Settings
 from chalicelib.tournament.finals.rounds import GRAND_FINAL
 
 
@@ -32,7 +32,7 @@ def _time(text: str) -> datetime:
 
 def _host(name: str) -> str:
     if not re.fullmatch(r"(?!0[0.]*$)[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63})*", name.lower()):
-        raise typer.BadParameter("links will hold it, so give one IPv4 address or name of this machine")
+        raise typer.BadParameter("give one IPv4 address or name of this machine, since it goes into links")
     return name.lower()
 
 
@@ -44,6 +44,17 @@ class Opening(StrEnum):
 
 
 MOMENTS = {Opening.ROUND: "round_1", Opening.FINAL: f"round_{GRAND_FINAL}"}
+SIGN_IN_SETTINGS = ("ISSUER", "JWKS_URL", "PUBLIC_KEYS", "AUDIENCES", "HOST_CLIENTS", "PLAYER_CLAIM")
+
+
+def _refuse_sign_in_variables() -> None:
+    for name in (f"MASTERS_{setting}" for setting in SIGN_IN_SETTINGS):
+        if os.environ.get(name):
+            raise BadInput(
+                "bad_input",
+                f"`serve` does not use {name}, so unset it. To try your own issuer, describe it in the "
+                "[issuer] table of a stage's file, and pass that file with --stage.",
+            )
 
 
 def serve(
@@ -53,7 +64,11 @@ def serve(
         datetime | None,
         typer.Option(parser=_time, metavar="TIME", help="Stand still at this time until the clock is moved."),
     ] = None,
-    first_monday: FirstMonday = Settings.model_fields["first_monday"].default,
+    stage_path: Annotated[
+        Path | None,
+        typer.Option("--stage", metavar="FILE", help="A stage's file, for its rules, calendar and issuer."),
+    ] = None,
+    first_monday: FirstMonday = None,
     at: Annotated[
         Opening | None,
         typer.Option(help="Open at the invitations, a live round, the Grand final or the results."),
@@ -62,7 +77,7 @@ def serve(
         Path | None, typer.Option(metavar="DIR", help="Keep everything here, and go on from it next time.")
     ] = None,
     tables_port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="Of the tables' sockets, if not 10 above --port.")
+        int | None, typer.Option(min=0, max=65535, help="The tables' port. By default, --port + 10.")
     ] = None,
     host: Annotated[
         str,
@@ -72,6 +87,8 @@ def serve(
     """Run the whole system on this machine, on loopback. Without --data, its data lasts until it stops."""
     if at and empty:
         raise BadInput("bad_input", "--at opens the sample season, which --empty leaves out.")
+    _refuse_sign_in_variables()
+    stage = read_stage(stage_path, first_monday)
     say = partial(typer.echo, err=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     say("Starting..." if empty or data else "Starting, and loading a sample season...")
@@ -80,7 +97,8 @@ def serve(
 
         with serving(
             port,
-            first_monday,
+            stage.first_monday,
+            stage=stage,
             empty=empty,
             at=clock,
             moment=MOMENTS.get(at, at.value) if at else None,
@@ -89,11 +107,13 @@ def serve(
             tables_port=tables_port,
             on_resuming=lambda now: say(
                 f"Going on from {now.astimezone(BUCHAREST):%Y-%m-%d %H:%M %Z}, where {data} stopped. "
-                "Only a new folder heeds --at, --clock, --empty and --first-monday."
+                "The options --at, --clock and --empty, and the first Monday, apply only to a new folder."
             ),
         ) as runtime:
             settings = runtime.system.settings
             say(f"The tables are at {settings.engine_url}")
+            for issuer in stage.trusted_issuers():
+                say(f"Tokens from {issuer.url} are accepted too.")
             if host not in ("127.0.0.1", "localhost"):
                 say(f"Whoever can reach {host} can be any player, read the mail and move the clock.")
             typer.echo(f"Whist Masters is at {settings.web_url}/ (Ctrl+C stops it)")

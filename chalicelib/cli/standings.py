@@ -1,4 +1,4 @@
-"""`masters standings`: what a file's events give, with nothing stored."""
+"""`masters standings`: ranks the players in a file of events, and stores nothing."""
 
 import gc
 import json
@@ -8,10 +8,9 @@ import typer
 from rich.cells import cell_len
 
 from chalicelib.cli.files.reading import read_events
-from chalicelib.cli.options import DayFirst, Encoding, EventFile, FirstMonday, TimeZone
+from chalicelib.cli.options import DayFirst, Encoding, EventFile, FirstMonday, StagePath, TimeZone, read_stage
 from chalicelib.cli.text import printable
 from chalicelib.core.calendar import Calendar
-from chalicelib.core.settings import Rules, Settings
 from chalicelib.tournament.qualifying.offline import standings_of
 
 COLUMNS = {
@@ -28,18 +27,20 @@ COLUMNS = {
 def standings(
     file: EventFile,
     as_json: Annotated[bool, typer.Option("--json", help="Print the API's standings reply.")] = False,
-    first_monday: FirstMonday = Settings.model_fields["first_monday"].default,
+    stage_path: StagePath = None,
+    first_monday: FirstMonday = None,
     encoding: Encoding = None,
     day_first: DayFirst = None,
     time_zone: TimeZone = None,
 ) -> None:
     """Print the standings of the season of FILE's last league or Challenge event, as of its invitations."""
+    stage = read_stage(stage_path, first_monday)
     events = read_events(file, encoding=encoding, day_first=day_first, time_zone=time_zone)
-    gc.disable()  # Nothing here makes cycles, and searching a season's sums for some takes seconds.
+    gc.disable()  # This code makes no reference cycles, and looking for them would take seconds.
     try:
-        reply = standings_of(events, Calendar(first_monday), Rules()).model_dump(mode="json")
+        reply = standings_of(events, Calendar(stage.first_monday), stage.rules).model_dump(mode="json")
     finally:
-        gc.freeze()  # The events live to the end, so the collector need never walk them.
+        gc.freeze()  # The events are kept until we exit, so the collector can skip them.
         gc.enable()
     if as_json:
         # Bytes, because JSON is UTF-8 whatever the terminal's encoding is.
@@ -49,7 +50,7 @@ def standings(
 
 
 def _table(rows: list[dict[str, Any]]) -> str:
-    """Laid out here, since Rich's tables take a minute for 50,000 rows."""
+    """We lay the table out ourselves, because Rich's tables take a minute for 50,000 rows."""
     if not rows:
         return "Nobody has a point."
     columns = []

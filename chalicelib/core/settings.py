@@ -1,18 +1,27 @@
-"""The tournament's adjustable numbers, and the deployment's environment."""
+"""The tournament's adjustable rules, and the settings that a deployment reads from its environment."""
 
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from chalicelib.core.values import Document
+from chalicelib.core.values import Document, Value
 
 Places = Literal["1", "2", "3", "4-6", "7-8", "9-10", "11-18"]
 
 
+def _must_be_monday(day: date) -> date:
+    if day.weekday() != 0:
+        raise ValueError(f"{day} is a {day:%A}, not a Monday")
+    return day
+
+
+Monday = Annotated[date, AfterValidator(_must_be_monday)]
+
+
 class PrizeAmounts(Document):
-    """What is left out stays as the published table has it."""
+    """An amount that is left out keeps its value from the published prize table."""
 
     bars: PositiveInt | None = None
     coins: PositiveInt | None = None
@@ -22,7 +31,7 @@ class PrizeAmounts(Document):
 
 
 class Rules(Document):
-    """A season keeps the rules it began with: read them through `seasons.rules_of`."""
+    """A season keeps the rules that it began with. Read them with `seasons.rules_of`."""
 
     week_points: tuple[PositiveInt, ...] = Field(
         (100, 85, 72, 62, 54, 48, 43, 38, 34, 30, 26, 23, 20, 17, 14, 11, 8, 6, 4, 2),
@@ -39,12 +48,26 @@ class Rules(Document):
     absence_seconds: PositiveFloat = 20
     last_card_seconds: PositiveFloat = 2
     streak_bonuses: bool = False
-    # Left out while it is empty, since the first release refuses stored rules that it does not know.
-    prizes: dict[Places, PrizeAmounts] = Field({}, exclude_if=lambda prizes: not prizes)
+    prizes: dict[Places, PrizeAmounts] = Field({})
+
+
+class TrustedIssuer(Value):
+    """An issuer whose tokens we accept, and whom those tokens may stand for."""
+
+    url: str
+    """The `iss` claim of its tokens."""
+    audiences: tuple[str, ...]
+    jwks_url: str = ""
+    public_keys: tuple[str, ...] = ()
+    """Keys in PEM format, for an issuer that has no `jwks_url`."""
+    host_clients: tuple[str, ...] = ()
+    """The OAuth clients of the game's servers. Only their tokens can act as the host."""
+    player_claim: str | None = None
+    """The claim that holds the player's id, or None if this issuer signs no player in."""
 
 
 class Settings(BaseSettings):
-    """Read from `MASTERS_*` environment variables; the stack sets them all."""
+    """Each field is read from a `MASTERS_*` environment variable. The stack sets them all."""
 
     model_config = SettingsConfigDict(env_prefix="MASTERS_", frozen=True)
 
@@ -62,26 +85,34 @@ class Settings(BaseSettings):
     mail_from: str
     mail_configuration_set: str
     issuer: str
+    """The players' issuer. This field and the next five are described in `TrustedIssuer`."""
     audiences: tuple[str, ...]
+    jwks_url: str = ""
+    public_keys: tuple[str, ...] = ()
     host_clients: tuple[str, ...] = ()
-    """The OAuth clients of the game's servers. Only their tokens can act as the host."""
+    player_claim: str = "sub"
+    other_issuers: tuple[TrustedIssuer, ...] = ()
     app_link: str = ""
     mail_from_name: str = ""
     mail_reply_to: str = ""
     shuffle_key: str = ""
     release: str = ""
-    """Changes with whatever is deployed. Without it, no rehearsal starts by itself."""
-    jwks_url: str = ""
+    """A hash of the deployed code and stage. When it changes, a rehearsal starts by itself."""
     events_queue_url: str = ""
     dead_events_url: str = ""
     quiet_feed_hours: PositiveInt = 6
-    player_claim: str = "sub"
-    first_monday: date = date(2026, 1, 5)
+    first_monday: Monday = date(2026, 1, 5)
     rules: Rules = Rules()
 
-    @field_validator("first_monday")
-    @classmethod
-    def _is_monday(cls, day: date) -> date:
-        if day.weekday() != 0:
-            raise ValueError(f"{day} is a {day:%A}, not a Monday")
-        return day
+    @property
+    def trusted_issuers(self) -> tuple[TrustedIssuer, ...]:
+        """The players' issuer comes first."""
+        players = TrustedIssuer(
+            url=self.issuer,
+            audiences=self.audiences,
+            jwks_url=self.jwks_url,
+            public_keys=self.public_keys,
+            host_clients=self.host_clients,
+            player_claim=self.player_claim,
+        )
+        return (players, *self.other_issuers)

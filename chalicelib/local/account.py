@@ -14,7 +14,7 @@ from chalicelib.core.settings import Settings
 from chalicelib.core.system import System, install
 from chalicelib.local.clock import Clock
 from chalicelib.local.emulators import ACCOUNT, REGION, AwsCall, Emulators
-from chalicelib.local.issuer import AUDIENCE, HOST_CLIENT, Issuer
+from chalicelib.local.issuer import AUDIENCE, HOST_CLIENT, ISSUER, Issuer
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tournament.outbox.sending import CONTROL_ADDRESS
 
@@ -48,8 +48,6 @@ class Account:
         """All that EventBridge was given."""
         self.emulators.interceptors.append(self._keep_notices)
         self.issuer = Issuer(issuer_secret)
-        if issuer_secret:
-            settings["jwks_url"] = self.issuer.server.url
         if queues:
             create = self.emulators.session.client("sqs").create_queue
             settings["events_queue_url"] = create(QueueName=f"{NAME}-events")["QueueUrl"]
@@ -90,7 +88,8 @@ class Account:
             "web_url": "http://127.0.0.1:8000",
             "mail_from": "masters@example.com",
             "shuffle_key": f"arn:aws:kms:{REGION}:{ACCOUNT}:key/{KEY_ID}",
-            "issuer": self.issuer.name,
+            "issuer": ISSUER,
+            "jwks_url": self.issuer.server.url,
             "audiences": (AUDIENCE,),
             "host_clients": (HOST_CLIENT,),
         }

@@ -53,7 +53,7 @@ class Crowd:
         self._plans = [plan for plan in self._plans if plan[0] > now]
         for _, player, act in due:
             if player not in self.handed_over:
-                with suppress(Refusal), role("engine"):  # The table may have moved on, as it may for anyone.
+                with suppress(Refusal):  # The table may have ended in the meantime.
                     act()
         if self._wake_ups_seen != self._runtime.wake_ups:
             self._wake_ups_seen = self._runtime.wake_ups
@@ -126,7 +126,8 @@ class Crowd:
             self._plan(player, now, seconds, partial(self._drop, table.id, player))
 
     def _sit(self, table_id: str, player: str) -> None:
-        self._runtime.engine.join(table_id, player)
+        with role("engine"):
+            self._runtime.engine.join(table_id, player)
         self._seated.add(player)
 
     def _next_move(self, table: Table) -> ServerMove | None:
@@ -151,6 +152,7 @@ class Crowd:
             self._tell(player, "is back, and takes the seat from the server")
 
         if table := self._runtime.engine.tables.get(table_id):
-            self._runtime.engine.leave(table_id, player)
+            with role("engine"):
+                self._runtime.engine.leave(table_id, player)
             self._tell(player, f"loses the connection in deal {len(table.game.finished) + 1}")
             self._plan(player, self._runtime.clock.now(), AWAY.total_seconds(), come_back)

@@ -1,14 +1,11 @@
 """One season and its weekend on a virtual clock, with simulated game servers and players."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import timedelta
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from chalicelib.core.calendar import WEEKS
-from chalicelib.core.events import Event, order
 from chalicelib.core.seasons import calendar_of, invitations_at
-from chalicelib.local.crowd import Crowd
-from chalicelib.local.game_servers import GameServers
 from chalicelib.local.runtime import Runtime
 from chalicelib.tournament.finals.rounds import GRAND_FINAL
 from chalicelib.tournament.finals.weekend import load_weekend
@@ -48,11 +45,3 @@ def milestones(runtime: Runtime, season: int) -> Iterator[Milestone]:
         under_way_by = max(weekend.starts_at(min(told + 1, GRAND_FINAL)), system.now())
         runtime.run_until(under_way_by + LOOK_AT_TABLES_EVERY, sweep=False)
         yield Milestone("play")
-
-
-def play_season(runtime: Runtime, events: Sequence[Event], season: int, seed: int = 0) -> Any:
-    """The demo without its story, on a runtime that began with this season. Gives the record."""
-    runtime.actors += [GameServers(runtime, sorted(events, key=order)), Crowd(runtime, seed)]
-    for _ in milestones(runtime, season):
-        pass
-    return runtime.request("GET", f"/v1/seasons/{season}/record").json

@@ -8,7 +8,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
 from typing import Any, NamedTuple
 
+from chalicelib.api.routing import TOO_LARGE, error_response
+
 LOOPBACK = "127.0.0.1"
+MAX_BODY_BYTES = 10 * 1024 * 1024
+"""API Gateway's limit. A body above it is refused without being read."""
 
 
 @dataclass(frozen=True)
@@ -74,9 +78,14 @@ class _Handler(BaseHTTPRequestHandler):
         length = headers.get("content-length", "0")
         if not length.isdecimal() or "transfer-encoding" in headers:
             return self.send_error(411, "Send the body with a Content-Length.")
-        reply = self.server.answer(
-            HttpRequest(self.command, self.path, headers, self.rfile.read(int(length)))
-        )
+        if float(length) > MAX_BODY_BYTES:  # `int` refuses a number with thousands of digits.
+            refusal = error_response(TOO_LARGE.status, TOO_LARGE.code, TOO_LARGE.meaning).to_dict()
+            closing = refusal["headers"] | {"Connection": "close"}
+            return self._send(HttpReply(TOO_LARGE.status, closing, refusal["body"].encode()))
+        body = self.rfile.read(int(float(length)))
+        return self._send(self.server.answer(HttpRequest(self.command, self.path, headers, body)))
+
+    def _send(self, reply: HttpReply) -> None:
         self.send_response(reply.status)
         for name, value in reply.headers.items():
             if name.lower() not in ("content-length", "date", "server"):
@@ -84,7 +93,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(reply.body)))
         self.end_headers()
         self.wfile.write(b"" if self.command == "HEAD" else reply.body)
-        return None
 
     def log_message(self, format: str, *args: Any) -> None:
         """Quiet: the handlers write their own log."""

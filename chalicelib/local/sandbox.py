@@ -16,6 +16,7 @@ from chalicelib.api.routing import error_response
 from chalicelib.core.errors import BadInput, NotFound, NotNow, NotYours, Refusal
 from chalicelib.core.events import Id
 from chalicelib.core.seasons import first_season, running_season
+from chalicelib.core.stage import StageFile
 from chalicelib.core.values import Value, explain
 from chalicelib.local.console import Click, call_widget, console_page
 from chalicelib.local.crowd import Crowd
@@ -43,11 +44,12 @@ class Who(Value):
 
 
 class Sandbox:
-    def __init__(self, runtime: Runtime, crowd: Crowd | None = None) -> None:
+    def __init__(self, runtime: Runtime, crowd: Crowd | None, stage: StageFile) -> None:
         self._runtime = runtime
         self._system = runtime.system
         self._crowd = crowd
         self._host = urlsplit(runtime.system.settings.web_url).hostname
+        sign_in = stage.issuer.web_config() if stage.issuer else {}
         self._routes: dict[str, Callable[[bytes], Any]] = {
             "POST /dev/clock": self._move_clock,
             "POST /dev/token": self._token,
@@ -57,7 +59,7 @@ class Sandbox:
             "GET /dev/inbox": self._inbox,
             "GET /dev/notices": lambda _: {"notices": list(runtime.account.notices)},
             "GET /dev/state": self._state,
-            "GET /config.json": lambda _: {"api_url": "", "sandbox": True, "oidc": None},
+            "GET /config.json": lambda _: {"api_url": "", "sandbox": True, "oidc": None, **sign_in},
         }
 
     def answer(self, request: HttpRequest) -> HttpReply:
@@ -147,8 +149,10 @@ class Sandbox:
         if not (re.fullmatch(r"/|(/[\w-]{1,80}){1,5}\.\w{1,20}", path, re.ASCII) and file.is_file()):
             raise NotFound("no_such_route", "There is no such route.")
         kind, body = TYPES.guess_type(file.name)[0] or "application/octet-stream", file.read_bytes()
-        if kind == "text/html":  # Its Content Security Policy must allow the tables' address.
-            body = body.replace(f"ws://{LOOPBACK}:*".encode(), f"ws://{self._host}:*".encode())
+        if kind == "text/html":
+            # The page's Content Security Policy must allow our tables, and an issuer on this machine.
+            allowed = f"ws://{self._host}:* http://localhost:*"
+            body = body.replace(f"ws://{LOOPBACK}:*".encode(), allowed.encode())
         return HttpReply(200, {"Content-Type": kind, "Cache-Control": "no-cache"}, body)
 
     def _refuse_other_sites(self, request: HttpRequest) -> None:

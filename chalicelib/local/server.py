@@ -10,6 +10,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 from chalicelib.core.errors import BadInput, NotNow
+from chalicelib.core.stage import StageFile
 from chalicelib.core.system import log
 from chalicelib.local.engine import ServerThread
 from chalicelib.local.folder import Folder
@@ -28,6 +29,7 @@ def serving(
     port: int,
     first_monday: date,
     *,
+    stage: StageFile | None = None,
     empty: bool = False,
     at: datetime | None = None,
     moment: str | None = None,
@@ -40,24 +42,29 @@ def serving(
 
     A `data` folder that has been used goes on where it stopped. The address is the setting `web_url`.
     """
+    stage = stage or StageFile()
     with ExitStack() as stack:
         folder = stack.enter_context(closing(Folder(data))) if data else None
         with _naming_the_cause(host, port, "--port"):
             http = stack.enter_context(closing(Loopback(port=port, host=host)))
         sockets = stack.enter_context(_tables_socket(host, port, tables_port))
-        urls = {"web_url": http.url, "engine_url": f"ws://{host}:{sockets.getsockname()[1]}"}
+        settings = stage.given_settings() | {
+            "web_url": http.url,
+            "engine_url": f"ws://{host}:{sockets.getsockname()[1]}",
+            "other_issuers": stage.trusted_issuers(),
+        }
         if folder and folder.bookmark:
             bookmark = Bookmark.model_validate_json(folder.bookmark)
             on_resuming(bookmark.now)
-            world = stack.enter_context(opened_world(bookmark, folder, **urls))
+            world = stack.enter_context(opened_world(bookmark, folder, **settings))
             world.resume()
         else:
             bookmark = first_bookmark(first_monday, empty=empty, at=at)
-            world = stack.enter_context(opened_world(bookmark, folder, **urls))
+            world = stack.enter_context(opened_world(bookmark, folder, **settings))
             world.begin(at, moment)
         if folder:
             folder.begin_commits(world.bookmark)
-        sandbox = Sandbox(world.runtime, world.crowd)
+        sandbox = Sandbox(world.runtime, world.crowd, stage)
 
         def answer(request: HttpRequest) -> HttpReply:
             reply = sandbox.answer(request)

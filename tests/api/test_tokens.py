@@ -4,13 +4,14 @@ from contextlib import closing
 
 import jwt
 import pytest
-from cryptography.hazmat.primitives.asymmetric import ec, rsa
-from jwt.algorithms import RSAAlgorithm
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+from jwt.algorithms import RSAAlgorithm, get_default_algorithms
 
 from chalicelib.core.aws.tokens import HOST_SCOPE, Identity, Verifier
 from chalicelib.core.errors import NoValidToken
-from chalicelib.core.settings import Settings
+from chalicelib.core.settings import Settings, TrustedIssuer
 from chalicelib.local.loopback import HttpReply, Loopback
+from tests.support.keys import public_pem
 
 KEY = rsa.generate_private_key(65537, 2048)  # Cognito signs with RS256.
 PUBLIC = RSAAlgorithm.to_jwk(KEY.public_key(), as_dict=True) | {"kid": "one", "alg": "RS256", "use": "sig"}
@@ -51,7 +52,9 @@ def verify(keys):
 def token(key=KEY, algorithm="RS256", kid="one", **claims):
     claims = {"iss": ISSUER, "aud": "web", "sub": "ana", "exp": time.time() + 60} | claims
     present = {name: value for name, value in claims.items() if value is not None}
-    return jwt.PyJWS().encode(json.dumps(present).encode(), key, algorithm, headers={"kid": kid})
+    return jwt.PyJWS().encode(
+        json.dumps(present).encode(), key, algorithm, headers={"kid": kid} if kid else {}
+    )
 
 
 def code_of(verify, bad):
@@ -63,6 +66,68 @@ def code_of(verify, bad):
 def test_both_of_cognito_s_tokens_name_the_player(verify):
     assert verify(token(token_use="id")) == ANA
     assert verify(token(token_use="access", aud=None, client_id="web", scope="openid email")) == ANA
+
+
+def test_the_client_in_azp_counts_as_an_audience(verify):
+    assert verify(token(aud="account", azp="web")) == ANA
+    assert code_of(verify, token(aud="account", azp="shop")) == "token_invalid"
+
+
+SIGNERS = {
+    "RS256": KEY,
+    "RS512": KEY,
+    "PS256": KEY,
+    "ES256": ec.generate_private_key(ec.SECP256R1()),
+    "ES384": ec.generate_private_key(ec.SECP384R1()),
+    "ES512": ec.generate_private_key(ec.SECP521R1()),
+    "EdDSA": ed25519.Ed25519PrivateKey.generate(),
+}
+
+
+@pytest.mark.parametrize("algorithm", SIGNERS)
+def test_a_published_key_needs_no_alg(keys, verify, algorithm):
+    key = SIGNERS[algorithm]
+    jwk = get_default_algorithms()[algorithm].to_jwk(key.public_key(), as_dict=True) | {"kid": "one"}
+    unreadable = {"kty": "future", "kid": "one"}
+    keys.reply = HttpReply(200, {}, json.dumps({"keys": [unreadable, jwk]}).encode())
+    assert verify(token(key, algorithm)) == ANA
+    assert verify(token(key, algorithm, kid=None)) == ANA
+
+
+def test_a_published_secret_or_encryption_key_signs_nothing(keys, verify):
+    secret = {"kty": "oct", "kid": "secret", "k": "c3Nz" * 16}
+    published = [PUBLIC, secret, PUBLIC | {"kid": "for encryption", "use": "enc"}]
+    keys.reply = HttpReply(200, {}, json.dumps({"keys": published}).encode())
+    assert code_of(verify, token(b"sss" * 16, "HS256", kid="secret")) == "token_invalid"
+    assert code_of(verify, token(kid="for encryption")) == "token_invalid"
+
+
+def test_a_game_signs_with_any_of_its_listed_keys_and_nothing_is_fetched(keys):
+    verify = keys.verifier(public_keys=tuple(map(public_pem, SIGNERS.values()))).verify
+    for algorithm, key in SIGNERS.items():
+        assert verify(token(key, algorithm, kid=None)) == ANA
+        assert verify(token(key, algorithm, kid="any")) == ANA
+        assert code_of(verify, token(key, algorithm, exp=1)) == "token_expired"
+    stranger = ec.generate_private_key(ec.SECP256R1())
+    for forged in (token(stranger, "ES256"), token(stranger, "ES256", exp=1), token(None, "none")):
+        assert code_of(verify, forged) == "token_invalid"
+    assert keys.fetches == 0
+
+
+def test_each_issuer_speaks_only_for_its_own_callers_and_with_its_own_keys(keys):
+    url, key = "https://servers.example.com", SIGNERS["ES256"]
+    servers = TrustedIssuer(url=url, public_keys=[public_pem(key)], audiences=["web"], host_clients=["game"])
+    verify = keys.verifier(host_clients=(), other_issuers=(servers,)).verify
+    as_host = {"scope": HOST_SCOPE, "azp": "game"}
+    assert verify(token(key, "ES256", iss=url, **as_host)) == Identity(None, host=True)
+    assert verify(token(**as_host)) == ANA
+    for wrong in (token(key, "ES256", iss=url), token(key, "ES256"), token(iss=url, **as_host)):
+        assert code_of(verify, wrong) == "token_invalid"
+
+
+def test_an_opaque_token_is_named_as_the_cause(verify):
+    with pytest.raises(NoValidToken, match="opaque"):
+        verify("8Yk3n0aXq1")
 
 
 def test_one_known_audience_among_several_is_enough(verify):
@@ -105,6 +170,7 @@ def test_the_claim_that_names_the_player_is_a_setting(keys):
         {"iss": "https://issuer.example.com/other"},
         {"iss": "https://issuer.example.com"},
         {"iss": None},
+        {"iss": [ISSUER]},
         {"aud": "shop"},
         {"aud": "shop web"},
         {"aud": None},

@@ -27,6 +27,15 @@ def test_seasons_count_from_the_first_monday():
     assert "not a Monday" in run(SAMPLES / "season-3.csv", "--first-monday", "2026-03-03").stderr
 
 
+def test_a_stages_rules_and_calendar_are_used(tmp_path):
+    stage, events = tmp_path / "My stage.toml", tmp_path / "events.csv"
+    stage.write_text(f"first_monday = 2026-03-02\n[rules]\nweek_points = {list(range(500, 480, -1))}")
+    events.write_text("id,type,at,player_id,coins\ne1,league_prize,2026-03-02T10:00:00Z,p1,20000\n")
+    reply = json.loads(run(events, "--json", "--stage", stage).stdout)
+    assert (reply["season"], reply["standings"][0]["points"]) == (1, 500)
+    assert run(events, "--stage", stage, "--first-monday", "2026-02-02").stdout.startswith("Season 2,")
+
+
 def test_a_name_stays_on_its_line_and_cannot_steer_the_terminal(tmp_path):
     path = tmp_path / "events.csv"
     path.write_text(

@@ -13,7 +13,7 @@ from chalicelib.tournament.roster.model import Roster
 from tests.support.weekends import deployment, short_games
 
 LATER = "from_a_later_release"
-MAPPINGS = ("floors", "given", "event", "delays", "faults")
+MAPPINGS = ("floors", "given", "event", "delays", "faults", "prizes")
 """Their keys are data, and not fields."""
 QUEUES = ("OUTBOX#", "TABLES", "REWARDS#")
 

@@ -3,6 +3,7 @@
 import json
 from types import SimpleNamespace
 
+import dns.rdata
 import dns.resolver
 from botocore.validate import validate_parameters
 
@@ -20,7 +21,8 @@ class Cloud:
     def __init__(self, emulators, folder, monkeypatch):
         self.client, self.calls, self._folder = emulators.session.client, [], folder
         self.concurrency, self.reserved, self.vcpus, self.vpcs = 1000, {}, 4000, 1
-        self.stack = self.created = None
+        self.stack = self.created = self.dns_error = None
+        self.caa = {}
         self.sandboxed, self.verified, self.refused = False, (), ()
         emulators.session.events.register("before-parameter-build", self._note)
         emulators.session.events.register("before-call", self._canned)
@@ -66,10 +68,13 @@ class Cloud:
         resources = {"Kept": KEPT, "Other": {"Type": "AWS::SQS::Queue"}}
         (out / f"{stage.prefix}.template.json").write_text(json.dumps({"Resources": resources}))
 
-    def _resolve(self, zone, kind):
-        if not self.delegated_to:
+    def _resolve(self, name, kind):
+        if self.dns_error:
+            raise self.dns_error
+        texts = [f"{server}." for server in self.delegated_to] if kind == "NS" else self.caa.get(name)
+        if not texts:
             raise dns.resolver.NXDOMAIN
-        return [f"{server}." for server in self.delegated_to]
+        return [dns.rdata.from_text("IN", kind, text) for text in texts]
 
     def _note(self, model, params, **_):
         self.calls.append(model.name)

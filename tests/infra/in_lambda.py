@@ -1,5 +1,6 @@
 """Runs with nothing on its path but the standard library and the package, as in Lambda."""
 
+import ast
 import importlib
 import json
 import os
@@ -40,7 +41,11 @@ call("GET", "/openapi.json")
 # What the other handlers import on first use, and every client that they could ask for.
 for module in pkgutil.walk_packages([f"{folder}/chalicelib"], "chalicelib."):
     importlib.import_module(module.name)
-importlib.import_module("jinja2")
+    source = ast.parse(Path(sys.modules[module.name].__file__).read_bytes())
+    for node in ast.walk(source):  # This finds the imports inside functions too.
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            exec(ast.unparse(node), {})
+seen["loaded_in_the_end"] = list(sys.modules)
 system = importlib.import_module("chalicelib.core.system").current()
 for service in Path(folder, "botocore/data").glob("*/"):
     system.client(service.name)

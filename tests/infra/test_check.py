@@ -1,6 +1,8 @@
 import io
 import json
 
+import dns.exception
+import dns.resolver
 import pytest
 
 from chalicelib.local.emulators import ACCOUNT
@@ -8,7 +10,7 @@ from tests.infra.cloud import MADE
 
 GAME_BUS = f"arn:aws:events:eu-west-1:{ACCOUNT}:event-bus/game"
 ISSUER = '[issuer]\nurl = "https://id.example"\njwks_url = "https://id.example/keys"\naudiences = ["game"]\n'
-ISSUER += 'host_clients = ["game-server"]\n'
+ISSUER += 'host_clients = ["game-server"]\nweb_client_id = "web"\n'
 
 
 @pytest.fixture
@@ -94,6 +96,25 @@ def test_the_zone_must_be_the_named_one_public_and_delegated(cloud, check):
     assert "is private" in check()
 
 
+def test_a_stale_delegation_stops_the_deploy_but_a_slow_resolver_does_not(cloud, check):
+    cloud.dns_error = dns.resolver.NoNameservers()
+    assert check().startswith("STOP  DNS does not lead to the zone example.com")
+    cloud.dns_error = dns.exception.Timeout()
+    assert check().startswith("note  Could not check the zone")
+
+
+def test_the_nearest_caa_records_must_allow_amazon(cloud, check):
+    others, amazon = '0 issue "letsencrypt.org"', '0 issue "Amazontrust.com; account=1"'
+    cloud.caa = {"example.com": [others, '0 issuewild "amazon.com"']}
+    assert check().startswith("STOP  The CAA records of example.com do not let Amazon")
+    for cloud.caa["masters.example.com"] in ([others, amazon], ['0 iodef "mailto:a@example.com"']):
+        assert check() == ""
+    cloud.caa["play.masters.example.com"] = ['0 issue ";"']
+    assert check().startswith("STOP  The CAA records of play.masters.example.com")
+    cloud.deployed()
+    assert check().startswith("note  The CAA records of play.masters.example.com")
+
+
 def test_names_in_use_stop_a_first_deploy_but_not_the_stage_that_made_them(cloud, check):
     add_record(cloud, "masters.example.com", "TXT", '"harmless"')
     add_record(cloud, "www.example.com", "A", "192.0.2.1")
@@ -139,8 +160,7 @@ def test_the_pool_with_a_claim_that_matches_no_player_is_noted(cloud, check):
 def test_what_the_file_alone_shows_is_said_without_a_check_too(cloud, capsys, options):
     cloud.stage(ISSUER)
     cloud.run(*options)
-    *_, no_sign_in, claim = capsys.readouterr().out.splitlines()
-    assert no_sign_in.startswith("note  issuer.web_client_id")
+    claim = capsys.readouterr().out.splitlines()[-1]
     assert claim.startswith('note  player_claim: "username" is the example')
 
 
@@ -150,16 +170,14 @@ def test_a_name_that_cognito_refuses_stops_the_deploy(cloud, tmp_path, capsys):
     assert "STOP  Rename the stage" in capsys.readouterr().out
 
 
-def test_an_issuer_must_give_keys_and_is_asked_whether_no_web_sign_in_is_meant(cloud, check, monkeypatch):
-    keys = {"keys": [{"kty": "oct", "kid": "1", "k": "c2VjcmV0"}]}
-    served = [json.dumps(keys)]
-    monkeypatch.setattr("urllib.request.OpenerDirector.open", lambda *_, **__: io.StringIO(served[0]))
+def test_an_issuer_must_give_public_keys(account, cloud, check, monkeypatch):
+    served = account.issuer.server.answer(None).body
+    monkeypatch.setattr("urllib.request.OpenerDirector.open", lambda *_, **__: io.BytesIO(served))
     cloud.stage(ISSUER, player_claim="sub")
-    assert check().startswith("note  issuer.web_client_id: without one the web client has no sign-in")
-    cloud.stage(ISSUER + 'web_client_id = ""', player_claim="sub")
     assert check() == ""
-    for served[0] in ("<html>", "{}", "[]"):
-        assert check().startswith("note  issuer.jwks_url: gives no keys")
+    shared_secret = json.dumps({"keys": [{"kty": "oct", "kid": "1", "k": "c2VjcmV0"}]}).encode()
+    for served in (b"<html>", b"{}", b"[]", shared_secret):
+        assert check().startswith("note  jwks_url: https://id.example/keys gives no public keys"), served
 
 
 def test_the_games_bus_must_exist_if_it_can_be_seen(cloud, check):

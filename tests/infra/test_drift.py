@@ -10,11 +10,12 @@ import pytest
 
 from app import app
 from chalicelib.cli.files.reading import read_events
+from chalicelib.cli.story import Story
+from chalicelib.core.events import order
 from chalicelib.core.settings import Settings
 from chalicelib.core.system import current, log
 from chalicelib.local.account import KEY_ID, NAME, ROLE_ARN, Account, function_arn
 from chalicelib.local.clock import Clock
-from chalicelib.local.demo import play_season
 from chalicelib.local.emulators import ACCOUNT, REGION
 from chalicelib.local.runtime import Runtime
 from chalicelib.tournament.finals.weekend import load_weekend
@@ -55,7 +56,8 @@ def seen():
         account.emulators.interceptors.append(note)
         with closing(Runtime(account)) as runtime:
             runtime.invoke("advance", {})
-            record = play_season(runtime, read_events(ROOT / "tests/samples/season-3.csv"), 3)
+            events = sorted(read_events(ROOT / "tests/samples/season-3.csv"), key=order)
+            record = Story(runtime, 3).tell(events, seed=0)
             assert record["state"] == "completed"
             make_rare_calls(runtime)
     return seen
@@ -115,8 +117,6 @@ def test_no_role_may_do_what_its_code_does_not(asked, granted):
             return f"{role.replace('_', '')}Logs" in grant.resource
         if grant.resource.endswith("-events" if role == "intake" else "-failed-calls"):
             return grant.action.startswith("sqs:")  # Lambda itself reads the queue and files failed calls.
-        if role in ("api", "intake") and grant.action == "dynamodb:UpdateItem":
-            return True  # A role changes before its function's code, and the first release's needs this.
         return role == "ops" and any(map(grant.allows, asked["advance"]))  # `run-due` is `advance`.
 
     unused = {(role, g) for role in granted for g in granted[role] if not any(map(g.allows, asked[role]))}

@@ -74,7 +74,7 @@ def test_the_package_imports_and_answers_from_its_own_contents_alone(stack, lamb
         environment = stack.environment | {
             "MASTERS_TABLE": account.system.settings.table,
             "MASTERS_ISSUER": account.system.settings.issuer,
-            "MASTERS_JWKS_URL": "",
+            "MASTERS_JWKS_URL": account.system.settings.jwks_url,
             "MASTERS_AUDIENCES": json.dumps(account.system.settings.audiences),
             "MASTERS_HOST_CLIENTS": json.dumps(account.system.settings.host_clients),
             "AWS_ENDPOINT_URL": aws.url,
@@ -95,3 +95,4 @@ def test_the_package_imports_and_answers_from_its_own_contents_alone(stack, lamb
     assert "কো" in seen["prizes"]["bn"]
     assert seen["compiled_at_start"] == []
     assert not {"babel", "jinja2", "jwt", "cryptography"} & set(seen["loaded_at_start"])
+    assert {"icalendar", "jinja2", "websockets.sync.client"} <= set(seen["loaded_in_the_end"])

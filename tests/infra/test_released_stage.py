@@ -1,10 +1,11 @@
-"""A stage file written for release 1.0 deploys what it did then.
+"""A stage file written for an earlier release deploys what it did then.
 
 `released/` has that release's example, and what `chosen` took from that release's template for it.
 """
 
 import json
 
+from chalicelib.core.settings import Rules
 from tests.infra.synthesis import RELEASED
 from tests.infra.template import Template
 
@@ -32,5 +33,8 @@ def test_a_released_stage_file_deploys_what_it_did(assemblies):
     then = json.loads((RELEASED / "deployed.json").read_text())
     now = chosen(Template(assemblies / "released", "example", "eu-central-1"))
     assert (then["concurrency"], then["MASTERS_PLAYER_CLAIM"]) == (500, "sub")
+    for name in ("MASTERS_RULES", "MASTERS_AUDIENCES"):
+        then[name], now[name] = json.loads(then[name]), json.loads(now[name])
+    assert Rules(**now.pop("MASTERS_RULES")) == Rules(**then.pop("MASTERS_RULES"))
     assert {name: now.get(name) for name in then} == then
     assert not [name for name in now if name.startswith("ForwardNotices")]

@@ -7,11 +7,16 @@ from cfnlint.api import ManualArgs, lint
 from statelint.linter import Linter
 
 from chalicelib.api.routes.index import ALL_ROUTES
+from chalicelib.core.aws.signing_keys import read_pem
+from chalicelib.core.errors import BadInput
+from chalicelib.core.settings import Settings
 from chalicelib.local.emulators import ACCOUNT
 from chalicelib.ops.actions import EXAMPLES
+from infra.environment import as_environment
 from infra.package import ROOT
 from tests.infra.iam import grants_of
 
+CACHING_DISABLED = "4135ea2d-6df8-44a3-9df3-4b5a84be39ad"  # The id of AWS's managed policy.
 OPERATIONS = [operation for routes in ALL_ROUTES for operation in routes.operations]
 
 
@@ -181,6 +186,9 @@ def test_public_reads_share_one_cached_copy_and_nothing_else_does(stack, operati
     path = re.sub(r"\{\w+\}", "1", operation.path)
     behaviors = stack.one("CloudFront::Distribution")["DistributionConfig"]["CacheBehaviors"]
     behavior = next(each for each in behaviors if fnmatchcase(path, each["PathPattern"]))
+    if path == "/v1/health":
+        assert behavior["CachePolicyId"] == CACHING_DISABLED
+        return
     cache = stack.all("CloudFront::CachePolicy")[behavior["CachePolicyId"]]["CachePolicyConfig"]
     key = cache["ParametersInCacheKeyAndForwardedToOrigin"]
     assert operation.method in behavior["AllowedMethods"]
@@ -237,6 +245,27 @@ def test_a_stage_with_its_own_issuer_has_no_pool(other_stack):
     assert web_config(other_stack)["oidc"] is None
 
 
+def test_a_second_issuer_with_two_rsa_keys_reaches_the_functions(other_stack, monkeypatch):
+    for name, value in other_stack.environment.items():
+        monkeypatch.setenv(name, value)
+    players, servers = Settings().trusted_issuers
+    assert (players.url, players.player_claim) == ("https://id.whist.example", "uid")
+    assert (servers.host_clients, servers.player_claim) == (("ledger",), None)
+    assert [read_pem(pem).public_key.key_size for pem in servers.public_keys] == [2048, 2048]
+
+
+def test_settings_that_lambda_would_refuse_are_refused_first():
+    with pytest.raises(BadInput, match=r"Lambda allows 4,096\. The largest is MASTERS_PUBLIC_KEYS"):
+        as_environment({"table": "${Token[TOKEN.1]}", "public_keys": ["k" * 1000] * 4})
+
+
+def test_the_sweep_starts_only_once_the_address_that_it_probes_is_there(stack):
+    for name in stack.all("Scheduler::Schedule"):
+        awaited = {stack.resources[other]["Type"] for other in stack.resources[name]["DependsOn"]}
+        kinds = ("CloudFront::Distribution", "Route53::RecordSet", "ApiGateway::Stage", "Lambda::Permission")
+        assert {f"AWS::{kind}" for kind in kinds} <= awaited
+
+
 def test_a_stages_settings_reach_its_functions_and_schedules(other_stack):
     assert json.loads(other_stack.environment["MASTERS_RULES"])["invitation_hour"] == 9
     assert other_stack.environment["MASTERS_FIRST_MONDAY"] == "2027-01-04"
@@ -265,11 +294,12 @@ def test_the_dashboard_has_the_operators_widgets_and_a_looker_can_reach_no_write
     ]
     assert stack.environment["MASTERS_ADVANCE_FUNCTION_ARN"] == arn("advance"), "the buttons' ARNs follow it"
     policies = stack.named("IAM::ManagedPolicy", "ManagedPolicyName")
-    may_call = {
-        name: {grant.resource for grant in grants_of(each["PolicyDocument"]["Statement"])}
-        for name, each in policies.items()
-    }
-    assert may_call == {"look": {arn("look")}, "operate": {arn("look"), arn("ops")}}
+    look, operate = (
+        list(grants_of(policies[name]["PolicyDocument"]["Statement"])) for name in ("look", "operate")
+    )
+    assert [(grant.action, grant.resource) for grant in look] == [("lambda:InvokeFunction", arn("look"))]
+    may_call = {grant.resource for grant in operate if grant.action == "lambda:InvokeFunction"}
+    assert may_call == {arn("look"), arn("ops")}
     granted = {grant.action for grant in grants_of(stack.statements(stack.functions["look"]["Role"]))}
     assert all(re.match(r"logs:|\w+:(Get|BatchGet|Query|List|Describe)", action) for action in granted)
 
@@ -277,6 +307,9 @@ def test_the_dashboard_has_the_operators_widgets_and_a_looker_can_reach_no_write
 def test_the_console_offers_every_operator_action_as_a_test_event(stack):
     schema = stack.one("EventSchemas::Schema")
     assert schema["SchemaName"] == f"_{stack.functions['ops']['FunctionName']}-schema"
+    operate = stack.named("IAM::ManagedPolicy", "ManagedPolicyName")["operate"]["PolicyDocument"]["Statement"]
+    (readable,) = [grant.resource for grant in grants_of(operate) if grant.action == "schemas:DescribeSchema"]
+    assert readable.endswith(f":schema/{schema['RegistryName']}/{schema['SchemaName']}")
     examples = json.loads(schema["Content"])["components"]["examples"]
     assert {name: example["value"] for name, example in examples.items()} == EXAMPLES
     assert all(re.fullmatch(r"[\w.-]{1,25}", name) for name in examples), "the console's rule for names"

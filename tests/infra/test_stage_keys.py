@@ -10,6 +10,7 @@ from chalicelib.tournament.outbox.notices import SOURCE
 from infra.foundation import foundation_of
 from infra.stage import WITHOUT_SES, WITHOUT_TEST_EVENTS
 from tests.infra.iam import grants_of
+from tests.infra.template import Template
 
 GAME_BUS = "arn:aws:events:eu-west-1:210987654321:event-bus/game"
 
@@ -45,6 +46,15 @@ def test_notices_are_forwarded_to_the_games_bus_and_a_refused_one_rings_an_alarm
     assert target["DeadLetterConfig"]["Arn"].endswith("-failed-calls")
 
 
+def test_warm_throughput_is_set_on_the_table_and_its_index_only_if_the_stage_asks(stack, assemblies):
+    assert "WarmThroughput" not in stack.path.read_text()
+    warm = Template(assemblies / "warm", "warm", "eu-central-1")
+    table = warm.one("DynamoDB::Table")
+    for part in (table, *table["GlobalSecondaryIndexes"]):
+        assert part["WarmThroughput"] == {"ReadUnitsPerSecond": 12_000, "WriteUnitsPerSecond": 9_000}
+    assert lint(warm.path.read_text(), config=ManualArgs(regions=[warm.region])) == []
+
+
 def test_the_foundation_is_a_valid_stack_of_all_that_a_rollback_would_strand(stack):
     foundation = foundation_of(stack.raw)
     assert lint(json.dumps(foundation), config=ManualArgs(regions=[stack.region])) == []
@@ -59,7 +69,9 @@ def test_the_foundation_is_a_valid_stack_of_all_that_a_rollback_would_strand(sta
 def test_the_foundation_can_be_deleted_whole_and_the_deploy_only_adds_its_protection(stack):
     for name, first in foundation_of(stack.raw)["Resources"].items():
         assert first["DeletionPolicy"] == "Delete"
-        assert "DeletionProtection" not in json.dumps(first)
+        assert first["Properties"].keys() == stack.resources[name]["Properties"].keys()
+        assert not first["Properties"].get("DeletionProtectionEnabled")
+        assert first["Properties"].get("DeletionProtection") in (None, "INACTIVE")
         final = stack.resources[name]["Properties"]
         changed = {
             key for key in final | first["Properties"] if final.get(key) != first["Properties"].get(key)

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from chalicelib.cli.demo import demo
+from chalicelib.cli.story import Story
 from chalicelib.core.errors import BadInput
-from chalicelib.local.demo import play_season
 from chalicelib.local.game_servers import made_up_season
 from tests.support.weekends import deployment, short_games
 
@@ -33,7 +33,8 @@ def test_the_wheel_plays_the_sample_season_outside_the_checkout(tmp_path):
         command = [sys.executable, "-c", f"import os; {main}", *arguments]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
 
-    story = masters("demo", SAMPLE, "--record", "record.json")
+    (tmp_path / "stage.toml").write_text('[rules]\nprizes."1".coins = 26_000_000')
+    story = masters("demo", SAMPLE, "--stage", "stage.toml", "--record", "record.json")
     for part in (
         "confirms and votes",
         "did not answer",
@@ -41,7 +42,7 @@ def test_the_wheel_plays_the_sample_season_outside_the_checkout(tmp_path):
         "loses the connection",
         "is back",
         "The cut: 10 go on",
-        "25,000,000",
+        "26,000,000",
     ):
         assert part in story
     assert '"level"' not in story, "an error was logged"
@@ -56,7 +57,7 @@ def test_the_same_seed_gives_the_same_cards_moves_and_results():
     def record(seed):
         with short_games((3,)), deployment(seed=seed) as masters:
             events = made_up_season(masters.calendar, 3, seed, players=6)
-            return play_season(masters.runtime, events, 3, seed)
+            return Story(masters.runtime, 3).tell(events, seed)
 
     first, again, other = record(5), record(5), record(6)
     assert first == again

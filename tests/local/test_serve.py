@@ -5,10 +5,17 @@ import re
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import jwt
 import pytest
 import urllib3
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from chalicelib.cli.serve import serve
+from chalicelib.core.errors import BadInput
+from tests.support.keys import public_pem
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 MASTERS = Path(sys.executable).with_name("masters")
@@ -18,10 +25,28 @@ def masters(*arguments):
     return subprocess.run([MASTERS, *map(str, arguments)], capture_output=True, text=True, check=False)
 
 
+GAME_KEY = ec.generate_private_key(ec.SECP256R1())
+STAGE = f"""
+player_claim = "uid"
+
+[issuer]
+url = "https://game.example"
+public_keys = {json.dumps([public_pem(GAME_KEY)])}
+audiences = ["masters"]
+host_clients = ["game-server"]
+sign_in_url = "http://localhost:3000/masters"
+
+[rules]
+move_seconds = 47
+"""
+
+
 @pytest.fixture(scope="module")
-def url():
+def url(tmp_path_factory):
     """Season 3 is imported on its last evening, and its invitations have gone out."""
-    command = [MASTERS, "serve", "--port", "0", "--empty", "--clock", "2026-03-29T23:59:59"]
+    stage = tmp_path_factory.mktemp("serve") / "stage.toml"
+    stage.write_text(STAGE)
+    command = [MASTERS, "serve", "--port", "0", "--empty", "--clock", "2026-03-29T23:59:59", "--stage", stage]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = re.search(r"http://[\d.:]+", server.stdout.readline())[0]
@@ -55,6 +80,35 @@ def test_a_sandbox_token_takes_a_seat(url):
     headers = {"Authorization": f"Bearer {token}"}
     seat = urllib3.request("PUT", f"{url}/v1/seasons/current/seat", json={"hour": 19}, headers=headers).json()
     assert (seat["state"], seat["vote"]) == ("confirmed", 19)
+
+
+def test_the_stages_issuer_and_rules_work_beside_the_sandboxs_tokens(url):
+    def get(path, **claims):
+        claims |= {"iss": "https://game.example", "aud": "masters", "exp": time.time() + 60}
+        token = jwt.encode(claims, GAME_KEY, "ES256")
+        return urllib3.request("GET", url + path, headers={"Authorization": f"Bearer {token}"})
+
+    assert get("/v1/me", uid="p035").json()["seat"]
+    assert get("/v1/rewards", scope="masters/host", client_id="game-server").status == 200
+    assert get("/v1/rewards", scope="masters/host", client_id="masters-local-host", uid="p1").status == 403
+    assert b"47" in get("/v1/rules").data
+    assert get("/config.json").json()["sign_in_url"] == "http://localhost:3000/masters"
+
+
+def test_an_issuer_in_the_environment_is_not_ignored_in_silence(monkeypatch):
+    monkeypatch.setenv("MASTERS_ISSUER", "https://game.example")
+    with pytest.raises(BadInput, match=r"MASTERS_ISSUER.*--stage"):
+        serve()
+
+
+@pytest.mark.parametrize("digits", [8, 20, 5000])
+def test_a_huge_body_is_refused_without_waiting_for_it(url, digits):
+    reply = urllib3.request("POST", f"{url}/v1/events", headers={"Content-Length": "9" * digits}, timeout=20)
+    assert (reply.status, reply.json()["error"]["code"]) == (413, "too_large")
+
+
+def test_no_cache_may_keep_the_health_reply(url):
+    assert urllib3.request("GET", f"{url}/v1/health").headers["Cache-Control"] == "no-store"
 
 
 def test_the_sandbox_lists_the_milestones_ahead(url):

@@ -45,7 +45,7 @@ class StormyRuntime(Runtime):
         account.issuer.server.answer = lambda request: (
             HttpReply(503, {}, b"") if self.weather.down("issuer") else keys(request)
         )
-        self.system.tokens.keys.load()
+        self.system.tokens.load_keys()
 
     def step(self, limit):
         """Move to whatever is due next, or to `limit`, and do it."""

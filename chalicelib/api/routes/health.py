@@ -1,4 +1,4 @@
-"""What the sweep's probe asks, through the public address."""
+"""The route that our own probes call, through the public address, to see whether players can reach us."""
 
 from datetime import datetime
 
@@ -19,5 +19,5 @@ def get_health(call: Call) -> Health:
     """200 if the API can read its table and its files, and check a token. It is never cached."""
     uptime_of(call.system)
     call.system.bucket.get("health")  # There is no such file, but only S3 can say so.
-    call.system.tokens.keys.load()
+    call.system.tokens.load_keys()
     return Health(server_time=call.system.now().astimezone(BUCHAREST))
