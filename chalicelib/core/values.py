@@ -1,10 +1,7 @@
 """The base of every stored document and every message."""
 
-import ast
 import inspect
-import textwrap
 from functools import cache
-from itertools import pairwise
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, ValidationError
@@ -12,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, ValidationErro
 FORMAT = 1
 """The version of everything this code stores: table items, bucket objects and records."""
 STORED = object()
-"""The validation context of whatever is read back from the store."""
+"""Pass this as the validation context when you read a value back from the store."""
 
 
 class Value(BaseModel):
@@ -24,7 +21,10 @@ class Value(BaseModel):
 
     @classmethod
     def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        """Describes each field by its docstring. Pydantic's own way parses every model's source at import."""
+        """Describes each field by its docstring, which is read only when a schema is asked for.
+
+        Pydantic's `use_attribute_docstrings` would read them all at import, which slows every cold start.
+        """
         schema = handler(core_schema)
         properties = handler.resolve_ref_schema(schema).get("properties", {})
         for name, field in cls.model_fields.items():
@@ -36,26 +36,22 @@ class Value(BaseModel):
 
 @cache
 def _field_docstrings(model: type) -> dict[str, str]:
-    (definition,) = ast.parse(textwrap.dedent(inspect.getsource(model))).body
-    assert isinstance(definition, ast.ClassDef)
-    found = {}
-    for statements in pairwise(definition.body):
-        match statements:
-            case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
-                found[name] = inspect.cleandoc(text)
-    return found
+    """Pydantic has no public name for its parser, so only the building of a schema depends on this one."""
+    from pydantic._internal._docs_extraction import extract_docstrings_from_cls
+
+    return extract_docstrings_from_cls(model, use_inspect=True)
 
 
 class Document(Value):
-    """A value that is stored. It keeps the fields that a later release gave it, so a rollback loses none.
+    """A value that is stored. It keeps any field that a later release has added, so a rollback loses none.
 
-    So change one with `replace`, and never build it anew from its fields.
+    Change a document with `replace`. Building a new one from its fields would drop those extra fields.
     """
 
     model_config = ConfigDict(extra="allow")
 
     def model_post_init(self, context: Any) -> None:
-        # Only the store may bring an unknown field. From anywhere else it is a misspelling.
+        # An unknown field may come only from the store. In our own code it is a spelling mistake.
         if self.model_extra and context is not STORED:
             raise ValueError(f"{next(iter(self.model_extra))}: Extra inputs are not permitted")
 
