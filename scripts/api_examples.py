@@ -25,7 +25,7 @@ LONG_LISTS = ("rounds", "tables", "deals")
 
 
 def tour(runtime: Runtime) -> Json:
-    """Visit every route, on a runtime that begins on the season's last night."""
+    """Visits every route, and returns the bodies and replies by route. Start it on `SUNDAY_NIGHT`."""
     examples: Json = defaultdict(lambda: {"replies": {}, "bodies": {}})
 
     def show(
@@ -38,7 +38,7 @@ def tour(runtime: Runtime) -> Json:
         )
         if reply.status != 200:
             raise RuntimeError(f"{method} {target} gave {reply.json}")
-        examples[route]["replies"][name] = _shortened(reply.json)
+        examples[route]["replies"][name] = reply.json
         if body is not None:
             examples[route]["bodies"][name] = body
         return reply.json
@@ -85,6 +85,7 @@ def tour(runtime: Runtime) -> Json:
 
 
 def _shortened(value: Any, name: str = "") -> Any:
+    """Keeps only the first few items of each list of objects, so that the document stays small."""
     if isinstance(value, dict):
         return {key: _shortened(part, key) for key, part in value.items()}
     if isinstance(value, list) and value and isinstance(value[0], dict):
@@ -96,6 +97,8 @@ def main() -> None:
     log.setLevel("ERROR")
     with closing(Account(Clock(SUNDAY_NIGHT))) as account, closing(Runtime(account)) as runtime:
         examples = tour(runtime)
+    for shown in examples.values():
+        shown["replies"] = {name: _shortened(reply) for name, reply in shown["replies"].items()}
     lines = (
         f"{json.dumps(route)}: {json.dumps(shown, ensure_ascii=False)}" for route, shown in examples.items()
     )

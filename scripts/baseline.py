@@ -1,6 +1,8 @@
 """Refresh the baseline of the API and the table protocol: `python -m scripts.baseline`.
 
-A document is read as a set of promises to clients, one a line. It has only grown if none is missing.
+The documents are turned into a set of promises to clients, such as "GET /v1/home 200 always has banner".
+A change is compatible if no promise of the baseline is missing after it. The promises come from the exact
+schemas, which say more than the published ones: for example, which fields each type of event needs.
 """
 
 import argparse
@@ -55,7 +57,11 @@ def _of_routes(document: Json) -> Iterator[str]:
 
 
 def _of_schema(root: Json, schema: Json, where: str, *, accepted: bool) -> Iterator[str]:
-    """What is `accepted` may gain types and optional fields. What is sent may gain fields and codes."""
+    """The promises of one schema.
+
+    A schema of what we accept may gain types and optional fields. One of what we send may gain fields
+    and codes.
+    """
     variants = list(_variants(root, schema))
     for choice in (schema, *schema.get("anyOf", ()), *schema.get("oneOf", ())):
         if "$ref" in choice:  # A generated client has a class of this name.

@@ -1,4 +1,4 @@
-"""The API and the table protocol only grow."""
+"""The API and the table protocol may gain things, but never lose what a client relies on."""
 
 import copy
 import json

@@ -1,4 +1,4 @@
-"""The document says what the routes do: no more and no less."""
+"""The published document describes exactly the routes that are served."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Schemathesis against `masters serve`, at each stage of a season. FUZZ_EXAMPLES=200 digs deeper."""
+"""Schemathesis against `masters serve`, at each stage of a season. Set FUZZ_EXAMPLES=200 for a longer run."""
 
 import os
 import re
@@ -18,6 +18,8 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
+from chalicelib.api.openapi.document import describe
+from chalicelib.api.routes.index import all_operations
 from chalicelib.core.calendar import Calendar
 from chalicelib.core.events import as_json
 from chalicelib.local.game_servers import made_up_season
@@ -83,7 +85,8 @@ class Fuzzer:
     """A made-up id finds nothing, so each request is sent as made, and again with ids that exist."""
 
     def __init__(self, server):
-        schema = schemathesis.openapi.from_dict(server.call("GET", "/openapi.json"))
+        # The exact schemas make more valid requests than the published ones, and judge replies more strictly.
+        schema = schemathesis.openapi.from_dict(describe(all_operations(), examples={}))
         self.server = server
         self.operations = [result.ok() for result in schema.get_all_operations()]
         self.cases = [case for operation in self.operations for case in cases_of(operation)]

@@ -1,4 +1,7 @@
-"""The OpenAPI 3.1 document, made from the models and docstrings that the routes themselves use."""
+"""Builds the OpenAPI 3.1 document from the models and docstrings of the routes.
+
+Its schemas are exact. They pass through `simple_schemas.py` before the document is published.
+"""
 
 import inspect
 import re
@@ -15,11 +18,18 @@ Json = dict[str, Any]
 INTRODUCTION = """\
 The tournament backend of an online Romanian whist game. Paths are relative to the deployment's API address.
 
-The API only grows: ignore fields that you do not know, and for a code that you do not know show the words
-beside it. Times are RFC 3339 with an offset. Tables are played over a WebSocket, at their `watch_url`."""
+A later release may add fields and codes. Ignore a field that you do not know. For a code that you do not
+know, show the text that comes with it. Times are in RFC 3339 format, with an offset. Tables are played over
+a WebSocket at their `play_url`, and watched at their `watch_url`."""
 SECURITY = {
     "player": "A JWT of the deployment's OIDC issuer that names a player.",
     "host": "A JWT of the deployment's OIDC issuer with the scope `masters/host`, for the game's servers.",
+}
+CALLERS: Json = {
+    "anyone": [],
+    "optional": [{}, {"player": []}],
+    "player": [{"player": []}],
+    "host": [{"host": []}],
 }
 PATH_PARAMETERS: dict[str, Json] = {
     "n": {
@@ -64,7 +74,7 @@ class _Schemas(GenerateJsonSchema):
         return False
 
     def field_is_required(self, field: Any, total: bool) -> bool:
-        """A reply holds a field that has a default too, so generated clients need no optional for it."""
+        """A reply always holds its fields, even those with a default, so none is optional in a client."""
         if self.mode == "serialization" and field["type"] != "typed-dict-field":
             return not field.get("serialization_exclude_if")
         return super().field_is_required(field, total)
@@ -90,9 +100,7 @@ def _operation(operation: Operation, refs: dict[Any, Json], shown: Json) -> Json
         "tags": [operation.tag],
         "summary": summary,
         "description": description.strip(),
-        "security": {"anyone": [], "optional": [{}, {"player": []}]}.get(
-            operation.who, [{operation.who: []}]
-        ),
+        "security": CALLERS[operation.who],
         "parameters": _parameters(operation),
         "responses": responses,
     }
@@ -113,7 +121,7 @@ def _parameters(operation: Operation) -> list[Json]:
     if query := operation.models.get("query"):
         schema = query.model_json_schema(schema_generator=_Schemas)
         for name, field in schema["properties"].items():
-            # A query has no null: a parameter is given or left out.
+            # A query parameter is either given or left out, so its schema must not allow null.
             given = {key: value for key, value in field.items() if key != "anyOf" and value is not None}
             given |= field.get("anyOf", [{}])[0]
             found.append(_parameter(name, "query", given, required=name in schema.get("required", ())))

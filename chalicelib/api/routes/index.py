@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import ConfigDict
 
 from chalicelib.api.openapi.document import describe
+from chalicelib.api.openapi.simple_schemas import with_simple_schemas
 from chalicelib.api.routes import (
     announcement,
     events,
@@ -57,4 +58,5 @@ ERRORS = {error for each in all_operations() for alike in errors_of(each).values
 
 @cache
 def _published() -> OpenApi:
-    return OpenApi.model_validate(describe(all_operations(), json.loads(EXAMPLES.read_bytes())))
+    exact = describe(all_operations(), json.loads(EXAMPLES.read_bytes()))
+    return OpenApi.model_validate(with_simple_schemas(exact))
