@@ -1,5 +1,10 @@
-"""All that the game tells the Masters. Slotted dataclasses, so that a million fit in memory."""
+"""The events that the game sends to the Masters. They are slotted dataclasses, so a million fit in memory.
 
+Stored events are parsed again when they are read, so a check here must never refuse what was once stored.
+Names and addresses are the exception, because they are not stored with their event.
+"""
+
+import unicodedata
 from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
 from functools import cache
@@ -7,6 +12,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
+from chalicelib.core.addresses import ascii_address
 from chalicelib.core.calendar import day_of
 from chalicelib.core.errors import BadInput
 from chalicelib.core.i18n.languages import known_zone
@@ -15,8 +21,21 @@ BOT_PREFIX = "bot:"
 MAX_COINS = 10**12
 MAX_ID_LENGTH = 128
 YEARS = range(1970, 3000)
-DISPENSABLE = frozenset({"name", "locale", "time_zone", "reason"})
-"""Fields that only shape what is shown, so that an event is worth having without them."""
+DISPENSABLE = frozenset({"name", "email", "locale", "time_zone", "reason"})
+"""If one of these fields has a value that we cannot use, the rest of its event still counts."""
+EMPTY_WORDS = frozenset(
+    {"NULL", "null", "(null)", "\\N", "None", "undefined", "NaN", "nan", "NaT", "NA", "<NA>", "N/A", "n/a"}
+)
+"""What other tools write for a missing value. Letter case matters, because Nan and Na are real names."""
+PLACEHOLDERS = EMPTY_WORDS.union(
+    {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"},
+    {"#VALOARE!", "#NUME?", "#Н/Д", "#ССЫЛКА!", "#ЗНАЧ!", "#ИМЯ?", "#ДЕЛ/0!", "#ЧИСЛО!", "#ПУСТО!"},
+)
+"""Those words, and what a spreadsheet in English, Romanian or Russian writes for a formula that failed."""
+_INVISIBLE_CATEGORIES = frozenset({"Cc", "Cf", "Me", "Mn", "Zl", "Zp", "Zs"})
+"""Unicode's categories for control and format characters, accents and spaces."""
+_BLANK_CHARACTERS = frozenset("\u115f\u1160\u2800\u3164\uffa0\ufffc\U0001d159")
+"""Unicode counts these as letters or symbols, but they are drawn as nothing."""
 
 
 def _as_text(value: object) -> object:
@@ -24,7 +43,7 @@ def _as_text(value: object) -> object:
 
 
 def _as_whole(value: object) -> object:
-    # Not pydantic's own coercion, which reads true as 1, and the Romanian thousand "1.000" as 1 too.
+    # Pydantic's own coercion would read true as 1, and would read the Romanian thousand "1.000" as 1 too.
     if type(value) is str and value.isascii() and value.removeprefix("-").isdigit() and len(value) < 40:
         return int(value)
     return int(value) if type(value) is float and value.is_integer() else value
@@ -56,6 +75,28 @@ def _known_zone(name: str) -> str:
     if not known_zone(name):
         raise ValueError("should be an IANA time zone, such as Europe/Bucharest")
     return name
+
+
+def is_name(text: str) -> bool:
+    """A name has a visible character, and is not another tool's word for a missing value."""
+    if text.strip() in PLACEHOLDERS:
+        return False
+    for char in text:
+        if unicodedata.category(char) not in _INVISIBLE_CATEGORIES and char not in _BLANK_CHARACTERS:
+            return True
+    return False
+
+
+def _name_or_empty(text: str) -> str:
+    if text and not is_name(text):
+        raise ValueError("should have a visible character, and not be a word for empty, such as null")
+    return text
+
+
+def _address_or_empty(text: str) -> str:
+    if text and not ascii_address(text):
+        raise ValueError("should be one email address, with only ASCII characters before the @")
+    return text
 
 
 def _two_days(days: tuple[str, ...]) -> tuple[str, ...]:
@@ -90,8 +131,8 @@ class Player(BaseEvent):
     """Facts about a player. Each may be left out; for each, the latest `at` wins."""
 
     type: Literal["player"] = "player"
-    name: Annotated[str, Field(max_length=200)] | None = None
-    email: Annotated[str, Field(max_length=320)] | None = None
+    name: Annotated[str, Field(max_length=200), AfterValidator(_name_or_empty)] | None = None
+    email: Annotated[str, Field(max_length=320), AfterValidator(_address_or_empty)] | None = None
     locale: Annotated[str, Field(max_length=35)] | None = None
     time_zone: Annotated[str, Field(max_length=64), AfterValidator(_known_zone)] | None = None
     vip_weekdays: Annotated[tuple[Weekday, ...], AfterValidator(_two_days)] | None = None
@@ -194,7 +235,7 @@ FIELDS_OF_TYPE = {
     for kind in get_args(Event)
     for name in get_args(kind.__annotations__["type"])
 }
-_PLAINER = {
+_PLAINER_MESSAGES = {
     "string_pattern_mismatch": "should hold no control character",
     "string_unicode": "should be valid Unicode, with no half of an emoji",
 }
@@ -209,7 +250,7 @@ class BadEvent(BadInput):
     def __init__(self, faults: dict[str, str]) -> None:
         super().__init__("bad_event", next(iter(faults.values())))
         self.faults = faults
-        """What is wrong, in words, by field."""
+        """For each field that is wrong, a sentence that says why."""
 
 
 def parse_event(raw: object) -> Event:
@@ -247,11 +288,12 @@ def day_it_counts(event: BaseEvent) -> date:
 
 def _faults(error: ValidationError) -> dict[str, str]:
     faults: dict[str, str] = {}
-    # Never the input itself, which may be private.
+    # The message never repeats the input, which may be private.
     for found in error.errors(include_input=False, include_url=False, include_context=False):
         if found["type"].startswith("union_tag"):
             return {"type": f"type: should be one of {', '.join(FIELDS_OF_TYPE)}"}
-        fault = _PLAINER.get(found["type"], found["msg"].removeprefix("Value error, ").removeprefix("Input "))
+        message = found["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        fault = _PLAINER_MESSAGES.get(found["type"], message)
         field = str(found["loc"][1]) if len(found["loc"]) > 1 else ""
         faults.setdefault(field, f"{field}: {fault}" if field else fault)
     return faults

@@ -1,7 +1,7 @@
 import pytest
 
 from chalicelib.core.errors import BadInput
-from chalicelib.core.events import as_json, parse_event
+from chalicelib.core.events import as_json, parse_event, salvage_event
 from tests.support.events import day, prize, sample_events
 
 GOOD = prize("p1", 500, day(0))
@@ -53,3 +53,38 @@ def test_spellings_of_one_event_are_one_event():
 def test_an_event_reads_back_from_its_json():
     events = [parse_event(raw) for raw in sample_events()]
     assert [parse_event(as_json(event)) for event in events] == events
+
+
+PROFILE = GOOD | {"type": "player", "name": "Ana", "email": "ana@example.com"}
+WORDS_FOR_EMPTY = ["null", "NULL", " null ", "nan", "NaN", "None", "undefined", "#N/A", "#REF!", "#Н/Д", " "]
+
+
+@pytest.mark.parametrize(
+    "name", [*WORDS_FOR_EMPTY, "\u200b\u200d", "\u3164", "\u2800 \ufe0f", "\u202e\u0301"]
+)
+def test_a_name_that_stands_for_nothing_or_shows_nothing_is_left_out(name):
+    event, reason = salvage_event(PROFILE | {"name": name})
+    assert (event.name, event.email) == (None, "ana@example.com")
+    assert reason.startswith("name: ")
+
+
+@pytest.mark.parametrize("name", ["Nan", "Null", "nullius", "#1", ".", "\u200bAna", "\U0001fae9", "খে", ""])
+def test_any_other_name_is_kept_as_it_was_sent(name):
+    assert parse_event(PROFILE | {"name": name}).name == name
+
+
+@pytest.mark.parametrize("email", [*WORDS_FOR_EMPTY, "ana", "ana@", "a@x.example, b@x.example", 0, "a" * 400])
+def test_a_value_that_is_no_address_is_left_out(email):
+    event, reason = salvage_event(PROFILE | {"email": email})
+    assert (event.name, event.email) == ("Ana", None)
+    assert reason.startswith("email: ")
+
+
+@pytest.mark.parametrize("email", ["", "Ana+whist@Example.com", "ana@straße.example"])
+def test_an_address_or_its_removal_is_kept_as_it_was_sent(email):
+    assert parse_event(PROFILE | {"email": email}).email == email
+
+
+def test_words_for_empty_still_parse_in_the_fields_that_are_stored_with_an_event():
+    assert parse_event(PROFILE | {"id": "null", "player_id": "nan", "locale": "null"}).locale == "null"
+    assert parse_event(GOOD | {"type": "flag", "reason": "#N/A"}).reason == "#N/A"

@@ -104,8 +104,9 @@ def test_a_name_or_zone_that_we_cannot_use_costs_only_that_field(api, system, fi
     assert profiles_of(system, ["odd"])["odd"].model_dump(include=set(given)) == given | {field: None}
 
 
-def test_an_empty_address_clears_the_old_one(api, system):
-    for number, (email, kept) in enumerate([("a@example.com",) * 2, (None, "a@example.com"), ("", None)]):
+def test_only_an_empty_address_clears_the_old_one(api, system):
+    good = "a@example.com"
+    for number, (email, kept) in enumerate([(good, good), (None, good), ("null", good), ("", None)]):
         player = GOOD | {"id": number, "type": "player", "at": day(number).isoformat(), "email": email}
         api("POST", "/v1/events", {"events": [player]}, host=True)
         assert profiles_of(system, ["odd"])["odd"].email == kept

@@ -85,7 +85,7 @@ def test_a_bad_address_holds_up_nobody_and_the_invitation_stands(account):
     assert week.mailed("invitation") == players(3, 18)
     assert {m.player_id: m.problem for m in troubled(week.system)} == {
         "p01": "NoAddress",
-        "p02": "BadAddress",
+        "p02": "NoAddress",  # Intake left it out.
     }
     assert week.confirm("p01").state == "confirmed"
     assert week.wake(at("wed", 22), mail=False).holding("offered") == ["p19"]
