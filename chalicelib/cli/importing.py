@@ -1,4 +1,4 @@
-"""`masters import`: sends a file's events to a running system, and goes on where it was interrupted."""
+"""`masters import`: sends a file's events to a running system, and can resume after an interruption."""
 
 import hashlib
 from collections import Counter
@@ -29,21 +29,21 @@ class Bookmark(Value):
     sent: int = 0
     counts: dict[str, int] = Field(default_factory=dict)
     rejections: tuple[str, ...] = ()
-    witness: int | None = None
+    last_stored: int | None = None
     """The position of the latest event that this import has added to the system."""
 
     def after(self, batch: list[Event], results: list[Result]) -> "Bookmark":
-        witness, rejections = self.witness, list(self.rejections)
+        last_stored, rejections = self.last_stored, list(self.rejections)
         for position, (event, result) in enumerate(zip(batch, results, strict=True), self.sent):
             if result.status == "rejected":
                 rejections.append(printable(f"{event.id}: {result.reason}"))
-            elif result.status != "duplicate" or witness is None:
-                witness = position
+            elif result.status != "duplicate" or last_stored is None:
+                last_stored = position
         return Bookmark(
             sent=self.sent + len(batch),
             counts=Counter(self.counts) + Counter(result.status for result in results),
             rejections=tuple(rejections[:REJECTIONS_SHOWN]),
-            witness=witness,
+            last_stored=last_stored,
         )
 
 
@@ -59,8 +59,8 @@ def import_events(
 ) -> None:
     """Check FILE, then send its events to a running system. Safe to repeat."""
     client = HostClient(url, token)
-    events = read_events(file, encoding=encoding, day_first=day_first, time_zone=time_zone)
-    events.sort(key=order)  # The cheapest order for the system to take.
+    events = read_events(file, encoding, day_first, time_zone)
+    events.sort(key=order)  # The system needs the fewest writes when events come in order of time.
     path = _bookmark_path(client.url, events)
     done = _resumed(path, client, events)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -97,7 +97,7 @@ def _resumed(path: Path, client: HostClient, events: list[Event]) -> Bookmark:
     except (OSError, ValidationError):
         return Bookmark()
     # The system may have lost what it was sent: `masters serve` was restarted, or a backup restored.
-    if done.witness is None or client.send([events[done.witness]])[0].status != "duplicate":
+    if done.last_stored is None or client.send([events[done.last_stored]])[0].status != "duplicate":
         with suppress(OSError):
             path.unlink()
         return Bookmark()

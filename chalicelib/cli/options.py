@@ -27,10 +27,11 @@ def _zone(name: str) -> ZoneInfo:
     return zone
 
 
-EventFile = Annotated[Path, typer.Argument(help="Events as CSV, JSON or a workbook, gzipped or not.")]
+# Every command that reads a file takes these four, and hands them to `read_events` in this order.
+EventFile = Annotated[Path, typer.Argument(help="Events as CSV, JSON or an .xlsx workbook, gzipped or not.")]
 Encoding = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="FILE's encoding, such as windows-1250, if it is not UTF-8."),
+    typer.Option(metavar="NAME", help="FILE's encoding, such as windows-1250, if it is not Unicode."),
 ]
 DayFirst = Annotated[
     bool | None,
@@ -38,8 +39,9 @@ DayFirst = Annotated[
 ]
 TimeZone = Annotated[
     ZoneInfo | None,
-    typer.Option(parser=_zone, metavar="ZONE", help="The zone of times with no offset, if not Bucharest."),
+    typer.Option(parser=_zone, metavar="ZONE", help="The zone of times with no offset, such as UTC."),
 ]
+
 FirstMonday = Annotated[
     date | None,
     typer.Option(

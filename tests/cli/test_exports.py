@@ -1,4 +1,4 @@
-"""The same six events as other tools write them, and all that the reader assumes on the way."""
+"""The same six events as other tools write them, and the notes that say what the reader did."""
 
 import gzip
 import io
@@ -29,52 +29,52 @@ def run(*arguments):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzipped"])
 @pytest.mark.parametrize("sample", sorted(EXPORTS.iterdir()), ids=lambda path: path.name)
 def test_every_export_gives_the_clean_files_events(read, sample, pack):
-    zone = ZoneInfo("UTC") if sample == NAIVE else None
+    zone = {NAIVE.name: ZoneInfo("UTC"), "workbook.xlsx": ZoneInfo("Europe/Bucharest")}.get(sample.name)
     assert read(pack(sample.read_bytes()), time_zone=zone) == read(CLEAN)
 
 
-def test_the_zone_of_times_with_no_offset_is_given_or_said():
-    given, assumed = run(NAIVE, "--time-zone", "UTC"), run(NAIVE)
+def test_times_with_no_offset_need_their_zone():
+    given = run(NAIVE, "--time-zone", "UTC")
     rows = json.loads(given.stdout)["standings"]
     assert [(row["player_id"], row["name"], row["points"], row["coins"]) for row in rows] == [
         ("8", None, 185, 6000),
         ("7", '"Asul" \\o/', 100, 5000),
     ]
     assert given.stderr == ""
-    assert assumed.stdout != given.stdout
-    assert "read as Europe/Bucharest" in assumed.stderr
+    assert "--time-zone UTC" in run(NAIVE).exception.message
     assert "not an IANA time zone" in run(NAIVE, "--time-zone", "__init__/x").stderr
 
 
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        (CLEAN.replace(",104,", ",140,"), "match no event of their player in this file: '105' (of '140')"),
-        (CLEAN.replace("8,,104", "7,,104"), "match no event of their player"),
-        (CLEAN.replace("2026-02-03", "2062-02-03"), "row 4 is dated 2062-02-03, far from the rest"),
-        (CLEAN.replace("2026-02-03", "2025-02-03"), "row 4 is dated 2025-02-03"),
-        (CLEAN.replace(",104,", ",104.0,"), "104.0 is 104"),
-        (CLEAN.replace("5000", '"5,000"'), "usual in such a file (5,000 is 5000)"),
+        (CLEAN.replace(",104,", ",140,"), "of their player in this file: 1 ('105' of '140')"),
+        (CLEAN.replace("8,,104", "7,,104"), "cancel no event of their player"),
+        (CLEAN.replace("5000", '"5,000"'), "5,000 is 5000"),
         (
             CLEAN.replace("5000", "5.000").replace("4000", "4000.000"),
-            "row 4 has a decimal point (5.000 is 5)",
+            "with a decimal point (5.000 is 5)",
         ),
         ((EXPORTS / "semicolons.csv").read_text(), "5.000 is 5000"),
         ((EXPORTS / "mysql-outfile.csv").read_text(), "a database's escapes"),
-        ((EXPORTS / "workbook.xlsx").read_bytes(), "sheet 'About' was not read"),
-        (json.dumps(PLAYER | {"time_zone": "Etc/Unknown"}), "so it was left out (first in line 1)"),
+        (json.dumps(PLAYER | {"time_zone": "Etc/Unknown"}), "so it was left out (line 1)"),
         (json.dumps(PLAYER | {"name": "Ana \ud83d"}), "name: should be valid Unicode"),
         (json.dumps(PLAYER | {"email": ""}), "an empty email removes the player's address"),
     ],
     ids=lambda value: value[:30] if len(value) < 80 else "",
 )
-def test_whatever_is_assumed_is_said(read, capsys, content, said):
+def test_a_note_says_what_was_done(read, capsys, content, said):
     read(content)
     assert said in capsys.readouterr().err
 
 
-def test_an_old_profile_is_no_stray(read, capsys):
-    read(CLEAN.replace("player,2026", "player,2019"))
+@pytest.mark.parametrize("year", ["2025", "2027", "2062"])
+def test_a_result_with_a_mistyped_year_is_refused(refusal, year):
+    assert f"row 4 is dated {year}-02-03" in refusal(CLEAN.replace("2026-02-03", f"{year}-02-03"))
+
+
+def test_a_profile_or_a_flag_may_be_of_any_age(read, capsys):
+    assert len(read(CLEAN.replace("player,2026", "player,2019") + "107,flag,2022-01-01T10:00Z,7,,,")) == 7
     assert capsys.readouterr().err == ""
 
 
@@ -94,6 +94,7 @@ def test_one_decimal_in_another_row_does_not_turn_thousands_into_units(refusal):
         ("\t", '"Asul"', '"Asul"'),
         ("\t", '"a ""b"""', 'a "b"'),
         (",", '"a\\\nb\\\\"', "a\nb\\"),
+        (",", r"\Nick\tom", r"\Nick\tom"),
         (",", r"\o/ \the\\", r"\o/ \the\\"),
     ],
 )

@@ -75,12 +75,12 @@ def test_events_go_in_order_of_time_in_full_batches_and_a_repeat_adds_nothing(ap
 
 def test_masters_serve_takes_a_file_once_and_says_what_it_rejects(tmp_path, capsys):
     file = tmp_path / "events.csv"
-    file.write_text("id;type;at;player_id;coins\ne1;league_prize;02.03.2026 19:30;p1;20.000\n")
+    file.write_text("id;type;at;player_id;coins\ne1;league_prize;02.03.2026 19:30 EET;p1;20.000\n")
     with serving(0, date(2026, 1, 5), empty=True, at=datetime(2026, 3, 3, tzinfo=UTC)) as runtime:
         url = runtime.system.settings.web_url
         import_events(file, url)
         assert "1 accepted, 0 duplicate" in capsys.readouterr().out
-        file.write_text(file.read_text() + "e2;league_prize;04.03.2026 19:30;p1;500\n")
+        file.write_text(file.read_text() + "e2;league_prize;04.03.2026 19:30 EET;p1;500\n")
         with pytest.raises(Refusal, match=r"e2: .*future"):
             import_events(file, url)
         assert "0 accepted, 1 duplicate, 0 late, 1 rejected" in capsys.readouterr().out

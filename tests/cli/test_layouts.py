@@ -51,6 +51,8 @@ SAVED = {
     "psql's table": CSV.replace(",", " | ").replace("\n", "\n---+---\n", 1) + "(2 rows)\n",
     "fenced": f"```csv\n{CSV}```",
     "two exports joined": CSV.replace("\ne2", f"\n{HEADER}e2"),
+    "utf-16 exports joined": b"".join(f"{HEADER}{row}\n".encode("utf-16") for row in CSV.splitlines()[1:]),
+    "export details": "Exported,2026-03-02 10:00,by,Ana\nType,player\nPlayer events,2 March 2026\n" + CSV,
     "mongodb's id alone": CSV.replace("id,", "_id,", 1),
     "json lines": LINES,
     "json lines from powershell": LINES.replace("\n", "\r\n").encode("utf-16"),
@@ -67,20 +69,21 @@ def test_the_same_events_come_however_the_file_was_saved(read, saved):
     assert read(SAVED[saved]) == EVENTS
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
-    ("name", "encoding"), [("Ştefăniţă", "windows-1250"), ("Игрок Пётр", "windows-1251")]
+    ("name", "encoding"),
+    [("Ştefăniţă", "windows-1250"), ("Пётр", "windows-1251"), ("Muñoz", "windows-1252"), ("Игрок", "cp866")],
 )
-def test_a_code_page_is_told_by_one_name_among_many_rows_and_reported(read, capsys, name, encoding):
-    rows = "".join(f"x{n},league_prize,{AT},p1,20000,,\n" for n in range(500))
-    assert read((CSV.replace("Ană", name) + rows).encode(encoding))[0].name == name
-    assert f"read as {encoding}, which gives {name!r}" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize(("name", "encoding"), [("Françoise Muñoz", "windows-1252"), ("Игрок", "cp866")])
-def test_a_guess_shows_the_name_as_it_was_read_and_the_flag_decides(read, capsys, name, encoding):
-    data = CSV.replace("Ană", name).encode(encoding)
-    assert f"gives '{read(data)[0].name[:3]}" in capsys.readouterr().err
+def test_text_that_is_not_unicode_needs_its_encoding(read, refusal, name, encoding, line_end):
+    data = CSV.replace("Ană", name).replace("\n", line_end).encode(encoding)
+    assert "line 2 is not utf-8 text" in refusal(data)
     assert read(data, encoding=encoding)[0].name == name
+
+
+def test_the_line_with_a_bad_byte_is_named_whatever_stands_before_it(refusal):
+    text = CSV.replace("Ană", "An\ufffd")
+    assert "line 4 is not utf-8" in refusal(text.encode("utf-8-sig") + b"\xe3,")
+    assert "line 4 is not utf-16" in refusal(text.encode("utf-16") + b"\x00\xd8,\x00")
 
 
 def test_an_encoding_that_is_given_must_exist_and_fit(refusal):
@@ -117,17 +120,17 @@ def test_no_nickname_is_too_odd_for_utf_8(read, capsys):
         (CSV.replace("Ană", '"Ană'), "row 2: a quote is out of place or never closed"),
         (CSV.replace("20000", ""), "row 3: coins is missing"),
         (CSV.replace("league_prize", "bonus"), "row 3: type 'bonus' is not one of player, league_prize"),
-        (CSV + "Total,,,,20000,,\n", "row 4: this is no event"),
+        (CSV + "Total,,,,20000,,\n", "row 4: type '' is not one of"),
         (CSV.replace("e2", "e1"), "row 3: id 'e1' is also that of row 2, with other content"),
         (CSV.replace("e2", "1.23457E+15"), "row 3: id '1.23457E+15': was rounded by a spreadsheet"),
         (LINES[:-9], "line 2: not a JSON object"),
         (LINES + "[1]", "line 3: an event should be a JSON object"),
         (LINES.replace('"coins"', '"coins": 1, "coins"'), "line 2: `coins` is there twice"),
         (LINES.replace("20000", "true"), "line 2: coins"),
-        (LINES.replace("20000", "9" * 5000), "line 2: not a JSON object"),
+        (LINES.replace("20000", "9" * 5000), "line 2: Exceeds the limit"),
         (json.dumps(RAWS)[:-1], "the array is never closed"),
         (json.dumps(RAWS).replace("20000", "0"), "line 1, event 2: coins"),
-        ("[" * 100_000, "line 1, event 1: not a JSON object"),
+        ("[" * 100_000, "line 1, event 1: maximum recursion depth"),
     ],
     ids=lambda value: repr(value)[:40],
 )
@@ -144,9 +147,9 @@ def test_nothing_is_left_unread_in_silence(read, capsys):
     row = f"e2,league_prize,{AT},p1,20000,,,lucky\n"
     assert read("Ledger\n" + HEADER.replace("\n", ",Remarks\n") + row + row) == EVENTS[1:]
     notes = capsys.readouterr().err
-    assert "the header is row 2" in notes
-    assert "'Remarks' (row 3)" in notes
-    assert "repeats of an earlier event count once: 1" in notes
+    assert "rows with no header above them were not read (the first is 1)" in notes
+    assert "'Remarks' was not read where the event has no such field (row 3)" in notes
+    assert "counts once (repeats: 1)" in notes
 
 
 def test_a_plain_file_needs_no_note(read, capsys):

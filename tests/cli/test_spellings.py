@@ -1,8 +1,16 @@
 from datetime import UTC, date, datetime
+from functools import partial
+from zoneinfo import ZoneInfo
 
 import pytest
 
 EVENING = datetime(2026, 3, 2, 17, 30, tzinfo=UTC)
+
+
+@pytest.fixture
+def read(read):
+    """Unless a test says otherwise, its times are Bucharest's."""
+    return partial(read, time_zone=ZoneInfo("Europe/Bucharest"))
 
 
 def prizes(*, at=("2026-03-02 19:30",), coins=("1",), separator=","):
@@ -53,21 +61,38 @@ def test_a_time_with_no_offset_follows_bucharest_into_summer(read):
 
 def test_a_date_alone_is_midnight_and_says_so(read, capsys):
     assert read(prizes(at=["2026-03-02"]))[0].at == datetime(2026, 3, 1, 22, tzinfo=UTC)
-    assert "00:00 in Bucharest" in capsys.readouterr().err
+    assert "the start of that day" in capsys.readouterr().err
+
+
+def test_a_date_alone_is_refused_where_it_could_be_either_of_two_days_in_bucharest(refusal):
+    assert "needs a time of day" in refusal(prizes(at=["2026-03-08"]), time_zone=ZoneInfo("UTC"))
+
+
+@pytest.mark.parametrize(
+    "spelling", ["2026-03-02T19:30:00", "02.03.2026 19:30", "2026-03-02", "46083.8125", "20260302193000"]
+)
+def test_every_spelling_with_no_offset_needs_a_zone(refusal, spelling):
+    message = refusal(prizes(at=["2026-03-02T10:00Z", spelling]), time_zone=None)
+    assert f"row 3: at '{spelling}': has no offset" in message
+    assert "--time-zone UTC" in message
+    assert "--time-zone Europe/Bucharest" in message
 
 
 @pytest.mark.parametrize(
     ("times", "cause"),
     [
-        (["2026-03-29 03:30"], "never came in Bucharest"),
-        (["2026-10-25 03:30"], "came twice in Bucharest"),
+        (["2026-03-29 03:30"], "never came in Europe/Bucharest"),
+        (["2026-10-25 03:30"], "came twice in Europe/Bucharest"),
         (["02/03/2026 19:30"], "could be 2026-03-02 or 2026-02-03, and no other row says which"),
         (["02/03/2026", "13/03/2026", "03/14/2026"], "row 3 has the day first but row 4 has the month first"),
+        (["02/03/2026 19:30", "13.03.2026 19:30"], "no other row says which"),
+        (["02.03.2026 7:30 PM"], "no other row says which"),
+        (["02/03/0026 19:30"], "is not a date"),
         (["2026-02-30 19:30"], "day is out of range"),
-        (["2026-03-02 19:30 CST"], "is not a date or time"),
+        (["2026-03-02 19:30 CST"], "is not a date"),
         (["2026-03-02 19:30 PM"], "not on a 12-hour clock"),
-        (["1.77247E+12"], "is not a date or time"),
-        (["yesterday"], "is not a date or time"),
+        (["1.77247E+12"], "is not a date"),
+        (["yesterday"], "is not a date"),
         (["1" * 5000], "too long"),
     ],
     ids=lambda value: repr(value)[:40],
@@ -78,15 +103,37 @@ def test_a_time_is_never_guessed(refusal, times, cause):
     assert cause in message
 
 
-@pytest.mark.parametrize("times", [("02/03/2026 19:30", "13/03/2026"), ("3/2/26 19:30", "3/13/26 1:00 PM")])
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("02/03/2026 19:30", "13/03/2026"),
+        ("3/2/26 19:30", "3/13/26 1:00 PM"),
+        ("03.02.2026 19:30", "03.13.2026 19:30"),
+    ],
+)
 def test_a_later_row_settles_the_order_of_day_and_month(read, times):
     assert read(prizes(at=times))[0].at == EVENING
 
 
-def test_the_order_of_day_and_month_can_be_given(read, refusal):
-    assert read(prizes(at=["02/03/2026 19:30"]), day_first=True)[0].at == EVENING
-    assert read(prizes(at=["03/02/2026 19:30"]), day_first=False)[0].at == EVENING
-    assert "with the month first" in refusal(prizes(at=["13/03/2026 19:30"]), day_first=False)
+@pytest.mark.parametrize("mark", "/-.")
+def test_a_date_flag_is_obeyed_or_refused(read, refusal, mark):
+    def file(text):
+        return prizes(at=[text.replace("/", mark)])
+
+    assert read(file("02/03/2026 19:30"), day_first=True)[0].at == EVENING
+    assert read(file("03/02/2026 19:30"), day_first=False)[0].at == EVENING
+    assert "does not have the month first" in refusal(file("13/03/2026 19:30"), day_first=False)
+    assert "does not have the day first" in refusal(file("03/13/2026 19:30"), day_first=True)
+
+
+@pytest.mark.parametrize("converted", ["2026-04-03 19:30", "46115.8125", "03-Apr-26 19:30"])
+def test_dates_that_a_spreadsheet_half_converted_are_refused_in_its_csv_too(refusal, converted):
+    message = refusal(prizes(at=[converted, "14/03/2026 19:30"]))
+    assert "row 2: a spreadsheet may have swapped the day and month of 2026-04-03" in message
+
+
+def test_rows_typed_under_an_export_may_spell_dates_in_their_own_way(read):
+    assert read(prizes(at=["2026-03-02 19:30", "2026-03-13 10:00", "14.03.2026 19:30"]))[0].at == EVENING
 
 
 def win(day):
@@ -144,11 +191,8 @@ def test_the_file_settles_whether_a_mark_is_for_thousands(read, coins, separator
     [
         (["20.000"], ",", "could be 20 or 20000, and no other row says which"),
         (["20,000"], ";", "could be 20000 or 20, and no other row says which"),
-        (
-            ["20,000", "1,250,000", "1.250.000"],
-            ",",
-            "row 3 has a decimal point but row 4 has a decimal comma",
-        ),
+        (["20,000", "1,250,000", "1250,000"], ",", "row 3 has a decimal point but row 4 has a decimal comma"),
+        (["20.000", "1,250,000"], ",", "no other row says which"),
         (["12.5"], ",", "is not a whole number"),
         (["1,2,3"], ",", "is not a number"),
         (["#REF!"], ",", "is not a number"),

@@ -40,8 +40,8 @@ def test_a_name_stays_on_its_line_and_cannot_steer_the_terminal(tmp_path):
     path = tmp_path / "events.csv"
     path.write_text(
         "id,type,at,player_id,coins,name\n"
-        'e1,player,2026-03-02 10:00,p1,,"[b]Ana\n\x1b[2J"\n'
-        "e2,league_prize,2026-03-02 10:00,p1,20000,\n"
+        'e1,player,2026-03-02 10:00Z,p1,,"[b]Ana\n\x1b[2J"\n'
+        "e2,league_prize,2026-03-02 10:00Z,p1,20000,\n"
     )
     assert run(path).stdout.splitlines()[-1].split() == [
         "1",

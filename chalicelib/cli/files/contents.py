@@ -1,25 +1,16 @@
-"""A file's bytes, unpacked, and the encoding of their text."""
+"""Unpacks a file and decodes its text."""
 
 import gzip
 import io
-import re
+import json
 import zipfile
 import zlib
-from codecs import BOM_UTF8
-from itertools import chain, filterfalse, islice
-from math import inf
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
-from chalicelib.cli.files.columns import BadFile, Note
+from chalicelib.cli.files.columns import BadFile
 
 MAX_BYTES = 300_000_000
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
-CODE_PAGES = {"cp1250": "windows-1250", "cp1251": "windows-1251", "cp1252": "windows-1252"}
-_ADVICE = "Save the file as UTF-8, or name its --encoding"
-_BEYOND_ASCII = re.compile(rb"(?<![A-Za-z ])[A-Za-z ]*+[\x80-\xff][A-Za-z \x80-\xff]*")
 
 
 def unpacked(path: Path) -> bytes:
@@ -38,34 +29,18 @@ def unpacked(path: Path) -> bytes:
     return data
 
 
-def as_utf8(data: bytes, encoding: str | None, note: Note) -> bytes:
-    """A piece at a time, since as one string the text could take four times the room."""
-    encoding, done = encoding or _encoding_of(data, note), io.BytesIO()
+def as_utf8(data: bytes, encoding: str | None) -> bytes:
+    """The text with Unix line ends and no byte-order marks. As a string it could take four times the room."""
+    encoding = encoding or json.detect_encoding(data)
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding)
-        while piece := text.read(1 << 20):
-            done.write(piece.encode())
-    except LookupError:
+        data = data.decode(encoding).encode()
+    except UnicodeDecodeError as error:
+        line = len((error.object[: error.start].decode(encoding, "replace").encode() + b".").splitlines())
+        raise BadFile(
+            f"line {line} is not {encoding} text. If only this line is wrong, retype it. If the whole file "
+            "has another encoding, give --encoding, such as windows-1250 (Romanian) or windows-1251 (Russian)"
+        ) from None
+    except (LookupError, UnicodeError):
         raise BadFile(f"there is no text encoding named {encoding!r}") from None
-    except UnicodeError:
-        line = data.decode(encoding, "replace").partition("\ufffd")[0].count("\n") + 1
-        raise BadFile(f"line {line} is not {encoding} text. {_ADVICE}") from None
-    return done.getvalue().removeprefix(BOM_UTF8)
-
-
-def _encoding_of(data: bytes, note: Note) -> str:
-    if b"\0" in data[:1000]:
-        sample, candidates = data, UNICODE
-    else:
-        # The library would miss a few names among a million ids, and judges no language by a few letters.
-        words = chain.from_iterable(map(_BEYOND_ASCII.findall, filterfalse(bytes.isascii, io.BytesIO(data))))
-        sample, candidates = (b"\n".join(islice(words, 500)) + b"\n") * 20, ["utf_8", *CODE_PAGES]
-    # No text is too odd for a nickname, so valid UTF-8 is UTF-8. The rest come best first.
-    fits = from_bytes(sample, cp_isolation=candidates, threshold=inf, preemptive_behaviour=False)
-    best = min(fits, key=lambda fit: fit.encoding != "utf_8" and candidates is not UNICODE, default=None)
-    if best is None:
-        raise BadFile(f"this is not text in an encoding that we know. {_ADVICE}")
-    if page := CODE_PAGES.get(best.encoding):
-        name = str(best).partition("\n")[0][:60]
-        note(f"not UTF-8, so read as {page}, which gives {name!r}. If that is wrong, give --encoding")
-    return page or best.encoding.replace("_", "-")
+    data, mark = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), "\ufeff".encode()
+    return data.removeprefix(mark).replace(b"\n" + mark, b"\n")  # Joined exports have one mark each.

@@ -1,4 +1,4 @@
-"""The objects of JSON Lines, of an array, or of an array in an object. A million at once would not fit."""
+"""Reads JSON Lines, an array, or an array in an object. It goes one event at a time, to save memory."""
 
 import io
 import json
@@ -12,13 +12,12 @@ from boto3.dynamodb.types import TypeDeserializer
 from chalicelib.cli.files.columns import FIELDS, BadFile, Row, fields_named
 
 LONGEST_EVENT = 1 << 18
-_GAP = r"(?:[\s,\ufeff]++|//.*|```.*)*+"
+_GAP = r"(?:[\s,\ufeff]++|//.*|```\w*)*+"
 _START = re.compile(_GAP + r'(?:(?P<array>(?:\{\s*"(?:events|Items)"\s*:\s*)?\[(?![^\W\d]))|(?=\{))')
 # After the array, a DynamoDB scan gives its counts.
 _BETWEEN_EVENTS = re.compile(_GAP + r'(?P<end>\](?:(?:\s*,\s*"\w+"\s*:\s*\w+)*\s*\})?' + _GAP + ")?")
-# As pairs, an object still shows a key that was given twice.
+# Objects are decoded as pairs, because a dict would hide a key that was given twice.
 _DECODER = json.JSONDecoder(object_pairs_hook=tuple)
-_DYNAMODB = TypeDeserializer()
 
 
 def is_json(data: bytes) -> bool:
@@ -41,13 +40,10 @@ def json_rows(data: bytes) -> Iterator[Row]:
         place = f"line {line}, event {count}" if start["array"] else f"line {line}"
         try:
             pairs, at = _DECODER.raw_decode(held, at)
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "too deep, or too long a number")
-            raise BadFile(
-                f"{place}: not a JSON object of up to {LONGEST_EVENT:,} characters ({cause})"
-            ) from None
-        try:
             yield place, _values(pairs)
+        except json.JSONDecodeError as error:
+            cause = f"not a JSON object of up to {LONGEST_EVENT:,} characters ({error.msg})"
+            raise BadFile(f"{place}: {cause}") from None
         except (ValueError, RecursionError) as error:
             raise BadFile(f"{place}: {error}") from None
     if unclosed:
@@ -72,18 +68,18 @@ def _values(pairs: Any) -> dict[str, Any]:
     return values
 
 
-def _untyped(field: str, typed: Any) -> object:
+def _untyped(field: str, typed: Any) -> Any:
     """The value in MongoDB's `{"$date": ...}` or DynamoDB's `{"N": ...}`."""
     try:
         [(kind, value)] = typed
         if kind.startswith("$number"):
             value = Decimal(value)
         elif not kind.startswith("$"):
-            value = _DYNAMODB.deserialize({kind: list(map(dict, value)) if kind == "L" else value})
+            value = TypeDeserializer().deserialize({kind: list(map(dict, value)) if kind == "L" else value})
         if type(value) is Decimal:
             return int(value) if value == round(value, 0) else float(value)
-        return (
-            _untyped(field, value) if type(value) is tuple else sorted(value) if type(value) is set else value
-        )
+        if type(value) is tuple:
+            return _untyped(field, value)
+        return sorted(value) if type(value) is set else value
     except (ValueError, TypeError, AttributeError, ArithmeticError):
         raise ValueError(f"{field}: an object that is no typed value of MongoDB or DynamoDB") from None

@@ -1,4 +1,4 @@
-"""Numbers as people and spreadsheets write them."""
+"""Reads numbers as people and spreadsheets write them."""
 
 import re
 import unicodedata
@@ -6,28 +6,26 @@ from decimal import Decimal
 
 DECIMAL_POINT = "a decimal point"
 DECIMAL_COMMA = "a decimal comma"
+THREE_DIGIT_MARK = r"[.,](?=\d{3}\b)"
 
 
-def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
-    # Groups of two before the last are lakhs and crores: 2,50,00,000.
+def _spelling(decimal: str, thousands: str) -> str:
+    # In South Asia all groups but the last have two digits: 2,50,00,000.
     grouped = rf"(?!0)\d{{1,3}}(?P<mark>[{thousands} '’_])(?:(?:\d{{3}}(?P=mark))*|(?:\d\d(?P=mark))*)\d{{3}}"
-    return re.compile(
-        rf"(?P<whole>[+-]?(?:\d+|{grouped}))(?:[{decimal}](?P<part>\d+))?(?P<power>e[+-]?\d\d?)?"
-    )
+    return rf"(?P<whole>[+-]?(?:\d+|{grouped}))(?:[{decimal}](?P<part>\d+))?(?P<power>e[+-]?\d\d?)?"
 
 
-_ACCOUNTANTS_MINUS = re.compile(r"^(?:\((.*)\)|(.*)-)$")
 _SPELLINGS = {DECIMAL_POINT: _spelling(".", ","), DECIMAL_COMMA: _spelling(",", ".")}
 
 
 def number_readings(text: str) -> dict[str, Decimal]:
-    """What the text means under each habit that could have written it."""
+    """What the text means under each convention that could have written it."""
     text = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
-    text = _ACCOUNTANTS_MINUS.sub(r"-\1\2", text)
+    text = re.sub(r"^(?:\((.*)\)|(.*)-)$", r"-\1\2", text)  # Accountants write -500 as (500) or 500-.
     readings = {}
-    for habit, spelling in _SPELLINGS.items():
-        if len(text) <= 40 and (match := spelling.fullmatch(text)):
+    for convention, spelling in _SPELLINGS.items():
+        if len(text) <= 40 and (match := re.fullmatch(spelling, text)):
             whole = match["whole"].replace(match["mark"] or "+", "")
             part = (match["part"] or "").rstrip("0")
-            readings[habit] = Decimal(f"{whole}.{part}{match['power'] or ''}")
+            readings[convention] = Decimal(f"{whole}.{part}{match['power'] or ''}")
     return readings
