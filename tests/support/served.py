@@ -75,8 +75,8 @@ class Site:
 
 
 @contextmanager
-def serving_a_season():
-    with serving(0, date(2026, 1, 5), empty=True, at=LAST_EVENING) as runtime:
+def serving_a_season(stage=None):
+    with serving(0, date(2026, 1, 5), stage=stage, empty=True, at=LAST_EVENING) as runtime:
         at = (LAST_EVENING - timedelta(days=2)).isoformat()
         events = [
             {"id": f"{player}-{kind}", "type": kind, "at": at, "player_id": player, **fields}

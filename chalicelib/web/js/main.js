@@ -4,13 +4,12 @@ import { resumeAnswer } from "./core/answer.js";
 import { config, loadConfig } from "./core/config.js";
 import { h, render } from "./core/dom.js";
 import { loadLanguage, t } from "./core/i18n.js";
-import { finishSignIn } from "./core/oidc.js";
 import { followOwnSeat } from "./core/own.js";
 import { Page } from "./core/page.js";
-import { setTokens } from "./core/session.js";
+import { resumeSession } from "./core/session.js";
 import { loadArt } from "./parts/art.js";
 import { startCalling } from "./parts/call.js";
-import { notify, stateBox } from "./parts/states.js";
+import { describe, notify, stateBox } from "./parts/states.js";
 import { home } from "./screens/home.js";
 import { masters } from "./screens/masters.js";
 import { profile } from "./screens/profile.js";
@@ -53,12 +52,11 @@ function decoded(segment) {
 
 async function start() {
   await Promise.all([loadConfig(), loadLanguage(), loadArt()]);
-  try {
-    const tokens = config.oidc && (await finishSignIn());
-    if (tokens) setTokens(tokens);
-  } catch {
-    notify(t("error.sign_in"));
-  }
+  await resumeSession().catch((failure) => {
+    console.warn(`Signing in failed: ${failure.message}`); // For whoever is connecting the game.
+    notify(failure.code === "token_invalid" ? describe(failure) : t("error.sign_in"));
+  });
+  addEventListener("masters:signed-out", ({ detail: failure }) => notify(describe(failure)));
   if (config.sandbox) {
     const sandbox = await import("./sandbox/bar.js");
     screens.set("inbox", sandbox.inbox);

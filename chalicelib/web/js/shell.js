@@ -3,9 +3,8 @@
 import { config } from "./core/config.js";
 import { h, render, unseen } from "./core/dom.js";
 import { LANGUAGES, language, loadLanguage, t } from "./core/i18n.js";
-import { leaveToSignIn, leaveToSignOut } from "./core/oidc.js";
 import { forGood } from "./core/saved.js";
-import { setTokens, signedIn } from "./core/session.js";
+import { signOut, signedIn, tokenSource } from "./core/session.js";
 import { emblem, icon } from "./parts/art.js";
 import { attempt } from "./parts/states.js";
 
@@ -35,24 +34,22 @@ export function drawShell(screen) {
   );
   render(
     document.getElementById("foot"),
-    config.oidc &&
-      (signedIn() ? h("button.button.plain", { onclick: signOut }, t("sign.out")) : signInButton("plain")),
+    tokenSource() && (signedIn() ? signOutButton() : signInButton("plain")),
     h("p", t("foot.free")),
     language !== "en" && h("p", t("foot.translated")),
   );
 }
 
-/** In the sandbox there is no issuer to visit: the bar picks the player. */
 export function signInButton(look = "gold") {
-  const pick = () => document.getElementById("be").focus();
-  const onclick = config.oidc ? () => attempt(leaveToSignIn) : pick;
-  return (config.oidc || config.sandbox) && h(`button.button.${look}`, { onclick }, t("sign.in"));
+  const source = tokenSource();
+  if (!source && !config.sandbox) return h("p", t("sign.in_game"));
+  // In a sandbox without an issuer, the bar picks the player.
+  const onclick = source ? () => attempt(source.signIn) : () => document.getElementById("be").focus();
+  return h(`button.button.${look}`, { onclick }, t("sign.in"));
 }
 
-function signOut() {
-  setTokens(null);
-  attempt(leaveToSignOut);
-}
+const signOutButton = () =>
+  tokenSource().signOut && h("button.button.plain", { onclick: () => attempt(signOut) }, t("sign.out"));
 
 function languagePicker() {
   const onchange = ({ target }) =>

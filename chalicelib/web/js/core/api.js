@@ -13,7 +13,7 @@ export async function asPlayer(method, path, body) {
     return await call(method, path, body, bearer);
   } catch (failure) {
     if (failure.status !== 401 || !bearer) throw failure;
-    return call(method, path, body, await token(bearer));
+    return call(method, path, body, await token(bearer, failure));
   }
 }
 
@@ -30,7 +30,7 @@ export function call(method, path, body, bearer, timeout) {
   });
 }
 
-/** The query that gets a screen in this language, with times in this zone if the profile has none. */
+/** The query for a screen: the page's language, and a time zone for a player whose profile has none. */
 export const reader = () =>
   new URLSearchParams({ lang: language, tz: Intl.DateTimeFormat().resolvedOptions().timeZone });
 

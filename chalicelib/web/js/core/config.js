@@ -1,4 +1,4 @@
-/** `{api_url, sandbox, oidc}`, written by the deployment or by `masters serve`. */
+/** `{api_url, sandbox, oidc, sign_in_url}`. The deployment or `masters serve` writes it. */
 export const config = {};
 
 export async function loadConfig() {

@@ -42,7 +42,8 @@ export async function attempt(action) {
   }
 }
 
-export function describe({ status }) {
+export function describe({ status, code }) {
+  if (code === "token_invalid") return t("error.sign_in_refused");
   return t(
     { 0: "error.offline", 401: "error.signed_out", 403: "error.not_yours", 409: "error.not_now" }[status] ??
       "error.ours",
