@@ -54,6 +54,15 @@ def test_the_exact_document_would_break_them():
     assert broken >= {"open object", "32-bit integer", "union", "enum", "default"}
 
 
+def test_an_event_may_hold_null_in_the_fields_of_other_types(api, clock):
+    """A generated C# client sends every field of the flat `Event`."""
+    fields = get_openapi(None).model_dump()["components"]["schemas"]["Event"]["properties"]
+    event = {"id": "e1", "at": clock.now().isoformat(), "player_id": "p1", "type": "player", "name": "Ana"}
+    reply = api("POST", "/v1/events", {"events": [dict.fromkeys(fields) | event]}, host=True)
+    (result,) = reply.json["results"]
+    assert (result["status"], result["reason"]) == ("accepted", None)
+
+
 class Cat(Document):
     kind: Literal["cat"] = "cat"
     name: str
