@@ -89,6 +89,7 @@ class Masters(Stack):
         for name, value in {
             "Url": stage.web_url,
             "EngineUrl": environment["MASTERS_ENGINE_URL"],
+            "LoadBalancerArn": engine.balancer.load_balancer_arn,
             "EventsQueueUrl": queues.events.queue_url,
             "NoticesBus": notices.event_bus_name,
             "StateMachine": machine.attr_arn,
