@@ -1,8 +1,12 @@
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import partial
+from random import Random
 from zoneinfo import ZoneInfo
 
 import pytest
+
+from chalicelib.core.errors import BadInput
 
 EVENING = datetime(2026, 3, 2, 17, 30, tzinfo=UTC)
 
@@ -178,6 +182,7 @@ def test_a_number_may_be_spelled_many_ways(read, spelling):
         (["20.000"], ";", 20000),
         (["20.000", "1.250.000"], ",", 20000),
         (["20,000", "1,250,000"], ";", 20000),
+        (["1.254E+06"], ";", 1254000),
         (["20.000", "1250.000"], ",", 20),
         (["20,000", "1250,000"], ";", 20),
     ],
@@ -203,3 +208,19 @@ def test_a_number_is_never_guessed(refusal, coins, separator, cause):
     message = refusal(prizes(coins=coins, separator=separator))
     assert "row 2: coins" in message
     assert cause in message
+
+
+def test_a_garbled_time_or_number_is_read_or_refused_and_never_crashes(read):
+    random, read_whole = Random(1), 0
+
+    def garbled(*spellings):
+        text = list(random.choice(spellings))
+        text[random.randrange(len(text))] = random.choice(["", *"019.,/-:+ eTZ，．／３৩²"])
+        return "".join(text)
+
+    for _ in range(150):
+        at = garbled("02/03/2026 7:30 PM", "02.03.26", "2026-03-02T19:30+02", "2 Mar 2026", "46083.8125")
+        for file in (prizes(at=[at]), prizes(coins=[garbled("20,000", "1.254E+06", "(1 250,00)")])):
+            with suppress(BadInput):
+                read_whole += len(read(file))
+    assert 0 < read_whole < 300

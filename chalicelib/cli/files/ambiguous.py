@@ -32,7 +32,7 @@ class AmbiguousFormat(Generic[T]):
             raise ValueError(f"does not have {self.given}")
         if self.given or len(set(readings.values())) == 1:
             return readings[self.given or min(readings)]
-        shown = self._conventions_by_mark.get(re.findall(self.mark_pattern, text)[0], {})
+        shown = self._conventions_by_mark.get(min(re.findall(self.mark_pattern, text), default=""), {})
         why = " but ".join(f"{place} has {convention}" for convention, place in shown.items())
         convention, *others = shown or [default]
         if others or not convention:

@@ -12,7 +12,7 @@ THREE_DIGIT_MARK = r"[.,](?=\d{3}\b)"
 def _spelling(decimal: str, thousands: str) -> str:
     # In South Asia all groups but the last have two digits: 2,50,00,000.
     grouped = rf"(?!0)\d{{1,3}}(?P<mark>[{thousands} '’_])(?:(?:\d{{3}}(?P=mark))*|(?:\d\d(?P=mark))*)\d{{3}}"
-    return rf"(?P<whole>[+-]?(?:\d+|{grouped}))(?:[{decimal}](?P<part>\d+))?(?P<power>e[+-]?\d\d?)?"
+    return rf"(?P<whole>[+-]?(?:\d+|{grouped}(?!e)))(?:[{decimal}](?P<part>\d+))?(?P<power>e[+-]?\d\d?)?"
 
 
 _SPELLINGS = {DECIMAL_POINT: _spelling(".", ","), DECIMAL_COMMA: _spelling(",", ".")}
