@@ -12,7 +12,7 @@ FALLBACK_PAGE = (
 
 
 def app_link_files(stage: Stage) -> dict[str, dict[str, str]]:
-    """By content type, then by key. Most have no extension from which the uploader could guess a type."""
+    """The files by content type, and then by key. Most have no extension to guess their type from."""
     link = urlsplit(stage.app_link or "")
     if link.hostname != stage.domain:
         return {}

@@ -9,7 +9,7 @@ import dns.exception
 import dns.resolver
 from botocore.exceptions import BotoCoreError, ClientError
 
-from chalicelib.core.aws.signing_keys import FetchedKeys
+from chalicelib.core.aws.signing_keys import fetch_jwks, read_jwks
 from chalicelib.tournament.workflow.engine_scaling import MOST_TASKS, TASKS
 from infra.account import Account, none_if
 from infra.stage import Stage
@@ -207,9 +207,11 @@ def _issuer(account: Account) -> Findings:
     for issuer in account.stage.trusted_issuers():
         if issuer.jwks_url:
             try:
-                FetchedKeys(issuer.jwks_url, store=None).find(None)
-            except ConnectionError:
-                yield Finding(f"jwks_url: {issuer.jwks_url} gives no public keys, so its tokens would fail.")
+                read_jwks(fetch_jwks(issuer.jwks_url))
+            except Exception as error:  # The address may answer with anything at all.
+                yield Finding(
+                    f"jwks_url: {issuer.jwks_url} gives no public keys, so its tokens would fail: {error!r}"
+                )
 
 
 def _game_bus(account: Account) -> Findings:

@@ -37,7 +37,7 @@ class Engine(Construct):
         accept(vpc, "VPC7", "The network holds only the engine; flow logs would keep players' IP addresses.")
         cluster = ecs.Cluster(self, "Cluster", cluster_name=stage.prefix, vpc=vpc)
         accept(cluster, "ECS4", "The free CPU, memory and load balancer metrics are enough for the engine.")
-        # No desired count: with one, a deploy in mid-weekend would reset what `advance` has set.
+        # We set no desired count, or a deploy during the finals would reset what `advance` has set.
         self.service = ecs.FargateService(
             self,
             "Service",

@@ -1,4 +1,4 @@
-"""The handlers of app.py: one package, and a function, a role and a log for each."""
+"""The handlers of app.py. They share one package, and each has its own function, role and log."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class Size(NamedTuple):
 
 SIZES = {
     "api": Size(1024, 28),
-    # A season's end ranks every player; a quiet minute is billed for its few milliseconds alone.
+    # Sized for a season's end, which ranks every player. A quiet minute costs only a few milliseconds.
     "advance": Size(3008, 900),
     "intake": Size(512, 120),
     "step": Size(1024, 120),

@@ -15,7 +15,7 @@ from infra.stage import Stage
 
 TRY_AGAIN = "We could not finish that. Trying again is safe."
 OWN_ERRORS = {
-    # What the gateway calls a missing token is a path or method that it does not know.
+    # Despite its name, the gateway gives this error for a path or method that it does not know.
     "MISSING_AUTHENTICATION_TOKEN": (404, "no_such_route", "There is no such route."),
     "RESOURCE_NOT_FOUND": (404, "no_such_route", "There is no such route."),
     "REQUEST_TOO_LARGE": (413, "too_large", "The request is too large."),
@@ -45,7 +45,7 @@ def rest_api(scope: Construct, stage: Stage, handler: lambda_.Function) -> apiga
             throttling_burst_limit=stage.requests_per_second,
         ),
     )
-    api.node.try_remove_child("Endpoint")  # An output that would invite clients to go round the cache.
+    api.node.try_remove_child("Endpoint")  # This output would invite clients to bypass the cache.
     gateway = iam.ServicePrincipal("apigateway.amazonaws.com")
     handler.add_permission("Gateway", principal=gateway, source_arn=api.arn_for_execute_api())
     logged = "The function logs failures with the request's id; a line for each public read would be costly."

@@ -9,7 +9,7 @@ from constructs import Construct
 
 from infra.stage import Stage
 
-# SEND settles a try whose reply timed out.
+# The SEND event tells us that a mail went out, even if our call to SES timed out.
 OUTCOMES = [ses.EmailSendingEvent[name] for name in ("SEND", "DELIVERY", "BOUNCE", "COMPLAINT", "REJECT")]
 
 

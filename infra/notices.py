@@ -1,4 +1,4 @@
-"""The bus on which the game hears of notices, and the rule that passes them on to a bus of its own."""
+"""The EventBridge bus for notices, and the rule that forwards them to the game's own bus."""
 
 from aws_cdk import aws_events as events
 from aws_cdk import aws_events_targets as targets

@@ -1,4 +1,4 @@
-"""The functions' package: Lambda's wheels at the locked versions, cut down to what the code can reach."""
+"""The functions' package: Lambda's wheels at the locked versions, without the files that we never use."""
 
 import json
 import os
@@ -34,7 +34,7 @@ def build(folder: Path) -> None:
 
 
 def install(folder: Path, requirements: Sequence[str]) -> None:
-    """Install the requirements, and of Chalice the two files that run in Lambda. The rest is its CLI."""
+    """Install the requirements, and the two files of Chalice that run in Lambda. The rest is its CLI."""
     for wanted in (requirements, ["--no-deps", "chalice"]):
         done = _uv(
             *("pip", "install", "--target", folder, "--constraint", ROOT / "requirements.lock"),
@@ -79,7 +79,7 @@ def _uv(*arguments: str | Path, **environment: str) -> subprocess.CompletedProce
 
 
 def _keep_services(data: Path, services: set[str]) -> None:
-    """Of the endpoints too: a cold start's first client would read a megabyte of them."""
+    """Also trim the list of endpoints, or each cold start would read a megabyte of them."""
     _keep(data, lambda path: path.is_file() or path.name in services)
     session = botocore.session.Session()
     prefixes = {session.get_service_model(service).endpoint_prefix for service in services}

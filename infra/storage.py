@@ -30,7 +30,7 @@ class Storage(Construct):
                     expiration=Duration.days(2),
                     noncurrent_version_expiration=Duration.days(1),
                 ),
-                # What is deleted by mistake can come back; what is rewritten each minute does not pile up.
+                # A few old versions let us undo a mistake, without piling up for files that change often.
                 s3.LifecycleRule(
                     noncurrent_version_expiration=Duration.days(1),
                     noncurrent_versions_to_retain=3,
@@ -46,7 +46,7 @@ class Storage(Construct):
             removal_policy=RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
         )
 
-    def unseal_only_for(self, dealer: iam.IRole) -> None:
+    def unseal_only_for(self, engine_role: iam.IRole) -> None:
         """Even an administrator must change the key's policy to unseal a secret, which CloudTrail shows."""
         self.shuffle_key.add_to_resource_policy(
             iam.PolicyStatement(
@@ -54,7 +54,7 @@ class Storage(Construct):
                 principals=[iam.AnyPrincipal()],
                 actions=["kms:Decrypt", "kms:ReEncryptFrom"],
                 resources=["*"],
-                conditions={"ArnNotEquals": {"aws:PrincipalArn": dealer.role_arn}},
+                conditions={"ArnNotEquals": {"aws:PrincipalArn": engine_role.role_arn}},
             )
         )
 

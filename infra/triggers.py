@@ -55,7 +55,7 @@ class Queues(Construct):
         self.events = self._queue(
             "events",
             visibility_timeout=Duration.seconds(6 * SIZES["intake"].seconds),
-            # The most that SQS allows: eight days of our own failures. `intake` files bad messages itself.
+            # The highest count that SQS allows, which lasts eight days. `intake` moves bad messages itself.
             dead_letter_queue=sqs.DeadLetterQueue(queue=self.dead_events, max_receive_count=1000),
         )
         functions["intake"].add_event_source(
@@ -93,7 +93,7 @@ def weekend_machine(scope: Construct, stage: Stage, step: lambda_.Function) -> s
         "Weekend",
         state_machine_name=stage.prefix,
         role_arn=role.role_arn,
-        # As text, because the CDK would drop each `"ResultPath": null` from an object.
+        # We pass it as text, because the CDK would drop each `"ResultPath": null` from an object.
         definition_string=json.dumps(definition("${Step}")),
         definition_substitutions={"Step": step.function_arn},
     )

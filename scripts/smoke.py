@@ -310,7 +310,8 @@ def main(arguments: list[str] | None = None) -> None:
         accounts = [Account(site, options.outputs)] if options.outputs else []
     except (OSError, ValueError, AttributeError, KeyError, Failed) as fault:
         parser.error(f"cannot use {options.outputs}: {fault}")
-    rehearsals = [Rehearsal(accounts[0].operate if accounts else site.operate)] * options.rehearse
+    operate = accounts[0].operate if accounts else site.operate
+    rehearsals = [Rehearsal(operate)] if options.rehearse else []
     sys.exit(0 if run(site, *rehearsals, *accounts) else 1)
 
 

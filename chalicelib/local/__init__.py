@@ -1,6 +1,6 @@
-"""The whole system on one machine, over emulators. Never imported by a deployed function."""
+"""Runs the whole system on one machine, on emulators. No deployed function imports this package."""
 
 import gc
 
-# The emulators keep millions of objects, which the collector would otherwise walk again and again.
+# The emulators keep millions of objects, and by default the garbage collector would scan them too often.
 gc.set_threshold(50_000)

@@ -38,14 +38,14 @@ class Account:
         issuer_secret: str = "",
         **settings: Any,
     ) -> None:
-        """With a seed, each purpose's randomness repeats; with None it is the system's.
+        """With a seed, every run makes the same random choices. With None, they are really random.
 
-        With `queues` it has the events queue and its dead letters, which the caller must poll.
+        With `queues`, the account has the events queue and its dead-letter queue. The caller must poll them.
         """
         self.clock = clock
         self.emulators = Emulators(dynamodb)
         self.notices: list[dict[str, Any]] = []
-        """All that EventBridge was given."""
+        """Every notice that was sent to EventBridge."""
         self.emulators.interceptors.append(self._keep_notices)
         self.issuer = Issuer(issuer_secret)
         if queues:
@@ -53,11 +53,11 @@ class Account:
             settings["events_queue_url"] = create(QueueName=f"{NAME}-events")["QueueUrl"]
             settings["dead_events_url"] = create(QueueName=f"{NAME}-events-dead")["QueueUrl"]
         self.system = System(
-            Settings(**self._usual_settings() | settings),
+            Settings(**self._default_settings() | settings),
             now=clock.now,
             sleep=lambda seconds: None,
             session=self.emulators.session,
-            reach=lambda url: b"",  # A `Runtime` has the addresses to reach.
+            reach=lambda url: b"",  # A `Runtime` replaces this with a call to its API.
             up_until=clock.up_until,
         )
         if seed is not None:
@@ -69,7 +69,7 @@ class Account:
         self.issuer.server.close()
 
     def sent_mail(self) -> list[Any]:
-        """All that SES was given for players, as moto keeps it."""
+        """Every email that was sent to a player, as moto stores it."""
         sent = ses_backends[ACCOUNT][REGION].sent_messages
         return [mail for mail in sent if CONTROL_ADDRESS not in mail.destinations]
 
@@ -78,7 +78,7 @@ class Account:
             self.notices.append({"detail-type": entry["DetailType"], "detail": json.loads(entry["Detail"])})
         return perform()
 
-    def _usual_settings(self) -> dict[str, Any]:
+    def _default_settings(self) -> dict[str, Any]:
         named = ("table", "bucket", "schedule_group", "event_bus", "engine_cluster", "engine_service")
         return dict.fromkeys((*named, "mail_configuration_set"), NAME) | {
             "state_machine_arn": f"arn:aws:states:{REGION}:{ACCOUNT}:stateMachine:{NAME}",
@@ -98,7 +98,7 @@ class Account:
         client, settings = self.system.client, self.system.settings
         client("dynamodb").create_table(TableName=NAME, **TABLE_SHAPE)
         client("s3").create_bucket(Bucket=NAME, CreateBucketConfiguration={"LocationConstraint": REGION})
-        # The same key in every run, so that kept data still opens; and no RSA pair, which is slow to make.
+        # Every run gets the same key, so that saved data still opens. We skip moto's slow RSA key pair.
         with patch.multiple(
             "moto.kms.models",
             generate_key_id=lambda multi_region: KEY_ID,

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 
 class Clock:
-    """Stands still between moves, or with `running` goes on from wherever it was moved."""
+    """The clock stands still between moves. With `running`, it keeps ticking after each move."""
 
     def __init__(self, start: datetime, *, running: bool = False) -> None:
         self.running = running
@@ -17,7 +17,7 @@ class Clock:
         return instant + timedelta(seconds=time.monotonic() - since) if self.running else instant
 
     def move_to(self, instant: datetime, *, outage: bool = False) -> None:
-        """Never backwards. A jump stands for the sweeps that it skips, unless it is an `outage`."""
+        """The clock never goes back. The time that it skips counts as uptime, unless `outage` is set."""
         if outage and instant > self.now():
             self.outages_from += (self.now(),)
         self._anchor = (max(instant.astimezone(UTC), self.now()), time.monotonic())

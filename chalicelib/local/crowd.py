@@ -1,4 +1,4 @@
-"""Simulated players. They answer through the API, sit down at the engine, and have human failings."""
+"""Simulated players. They answer through the API, sit down at the engine, and sometimes miss things."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,18 +15,18 @@ from chalicelib.tables.table import Table
 from chalicelib.tournament.roster.model import HOURS, Claim
 from chalicelib.tournament.roster.store import load_roster
 
-# By season place, so that every seed's story has each of these in it.
+# These are places in the season's standings, so that every seed's story includes each case.
 SILENT_INVITEES = (6, 13)
 DECLINING_INVITEE = 16
 SILENT_RESERVE = 19
 DROPS_IN_DEAL = 9
-"""Or near it."""
+"""One player loses the connection at about this deal."""
 SECONDS_A_DEAL = 170
 AWAY = timedelta(minutes=4)
 
 
 class Crowd:
-    """An actor for every invited player but those whom a person has taken over."""
+    """One actor that plays all the invited players, except those whom a person has taken over."""
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class Crowd:
         self._seed = seed
         self._tell = tell
         self._wake_ups_seen = 0
-        self._noticed: set[str] = set()
+        self._seen: set[str] = set()
         self._plans: list[tuple[datetime, str, Callable[[], None]]] = []
 
     def __call__(self) -> datetime | None:
@@ -57,9 +57,9 @@ class Crowd:
                     act()
         if self._wake_ups_seen != self._runtime.wake_ups:
             self._wake_ups_seen = self._runtime.wake_ups
-            self._read_mail()
+            self._plan_answers()
         for table in self._runtime.engine.tables.values():
-            self._watch(table)
+            self._plan_table(table)
         self._play_ahead()
         return min((plan[0] for plan in self._plans), default=None)
 
@@ -71,58 +71,58 @@ class Crowd:
                 self._runtime.engine.leave(table_id, player)
         self._seated.discard(player)
 
-    def _notice(self, what: str) -> Random | None:
-        """Dice to decide with, the first time that something is seen."""
-        if what in self._noticed:
+    def _first_time(self, what: str) -> Random | None:
+        """A seeded generator the first time that `what` is seen, and None after that."""
+        if what in self._seen:
             return None
-        self._noticed.add(what)
+        self._seen.add(what)
         return Random(f"{self._seed}/{what}")
 
     def _plan(self, player: str, since: datetime, seconds: float, act: Callable[[], None]) -> None:
         self._plans.append((since + timedelta(seconds=round(seconds, 1)), player, act))
 
-    def _read_mail(self) -> None:
+    def _plan_answers(self) -> None:
         system = self._runtime.system
         season = running_season(system) - 1
         roster = load_roster(system, season)
         for claim in roster.claims if roster else ():
-            if claim.unanswered and (dice := self._notice(f"claim/{season}/{claim.player_id}")):
+            if claim.unanswered and (random := self._first_time(f"claim/{season}/{claim.player_id}")):
                 if claim.place in (*SILENT_INVITEES, SILENT_RESERVE) or (
-                    not claim.invitee and dice.random() < 0.25
+                    not claim.invitee and random.random() < 0.25
                 ):
                     continue
-                hours = dice.uniform(0.2, 50 if claim.invitee else 11)
+                hours = random.uniform(0.2, 50 if claim.invitee else 11)
                 self._plan(
                     claim.player_id,
                     claim.since,
                     hours * 3600,
-                    partial(self._answer, season, claim, dice.choice(HOURS)),
+                    partial(self._answer, season, claim, random.choice(HOURS)),
                 )
 
     def _answer(self, season: int, claim: Claim, hour: int) -> None:
         if claim.place == DECLINING_INVITEE:
-            method, body, deed = "DELETE", None, "declines"
+            method, body, news = "DELETE", None, "declines"
         elif claim.invitee:
-            method, body, deed = "PUT", {"hour": hour}, f"confirms and votes for {hour}:00"
+            method, body, news = "PUT", {"hour": hour}, f"confirms and votes for {hour}:00"
         else:
-            method, body, deed = "PUT", {}, "takes the offered seat"
+            method, body, news = "PUT", {}, "takes the offered seat"
         if (
             self._runtime.request(method, f"/v1/seasons/{season}/seat", body, player=claim.player_id).status
             == 200
         ):
-            self._tell(claim.player_id, deed)
+            self._tell(claim.player_id, news)
 
-    def _watch(self, table: Table) -> None:
-        if not (dice := self._notice(f"table/{table.id}")):
+    def _plan_table(self, table: Table) -> None:
+        if not (random := self._first_time(f"table/{table.id}")):
             return
         now = self._runtime.clock.now()
         self._runtime.engine.simulate(table.id, self._next_move)
         players = [seat.player_id for seat in table.seats if not seat.bot]
         for player in players:
-            self._plan(player, now, self._pace * dice.uniform(2, 15), partial(self._sit, table.id, player))
+            self._plan(player, now, self._pace * random.uniform(2, 15), partial(self._sit, table.id, player))
         first_round = table.opening.round == 1 and not table.moves
-        if players and first_round and self._notice(f"drop/{table.opening.season}"):
-            player, seconds = dice.choice(players), self._pace * DROPS_IN_DEAL * SECONDS_A_DEAL
+        if players and first_round and self._first_time(f"drop/{table.opening.season}"):
+            player, seconds = random.choice(players), self._pace * DROPS_IN_DEAL * SECONDS_A_DEAL
             self._plan(player, now, seconds, partial(self._drop, table.id, player))
 
     def _sit(self, table_id: str, player: str) -> None:
@@ -139,8 +139,8 @@ class Crowd:
         return ServerMove(table.clock_from + timedelta(seconds=round(seconds, 1)), "player")
 
     def _play_ahead(self) -> None:
-        """As far as nobody has a plan, so that one write holds many moves."""
-        until = min([self._runtime.heading_for, *(plan[0] for plan in self._plans)])
+        """Play the tables up to the next planned action, so that one write holds many moves."""
+        until = min([self._runtime.target_time, *(plan[0] for plan in self._plans)])
         if until > self._runtime.clock.now():
             for table_id in self._runtime.engine.tables:
                 with role("engine"):

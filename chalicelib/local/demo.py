@@ -21,7 +21,7 @@ class Milestone(NamedTuple):
 
 
 def milestones(runtime: Runtime, season: int) -> Iterator[Milestone]:
-    """Run a season whose actors are in place, stopping wherever there is something to see."""
+    """Run a season, and yield whenever there is something to report. Add the runtime's actors first."""
     system, calendar = runtime.system, calendar_of(runtime.system)
     for week in WEEKS:
         runtime.run_until(calendar.week_end(season, week))

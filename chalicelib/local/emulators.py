@@ -1,4 +1,4 @@
-"""AWS inside this process: ministack answers DynamoDB, moto everything else.
+"""AWS inside this process: ministack answers for DynamoDB, and moto for everything else.
 
 Clients are real boto3 clients whose requests are answered just before they would be sent, so nothing
 reaches a network. Data lives as long as the process, and one process holds one set of emulators.
@@ -35,7 +35,7 @@ DUMMY_ENVIRONMENT = {
 }
 _BY_TARGET = {"DynamoDB_20120810": ("dynamodb", "dynamodb"), "TrentService": ("kms", "kms")}
 _MODELS = create_loader()  # Shared, because each session would read the service models again.
-# ministack checks an expression's grammar anew for each item that a query meets.
+# ministack would check an expression's grammar again for each item that a query reads.
 ministack_dynamodb._condition_syntax_error = lru_cache(1024)(ministack_dynamodb._condition_syntax_error)
 
 acting_as: ContextVar[str | None] = ContextVar("acting_as", default=None)
@@ -56,13 +56,13 @@ class AwsCall:
 
 
 Interceptor = Callable[[AwsCall, Callable[[], HttpReply]], HttpReply]
-"""Sees a call and a function that performs it: to count calls, check them, or inject a fault."""
+"""Gets each call and a function that performs it, so it can count calls, check them or inject a fault."""
 
 
 class Emulators:
     def __init__(self, dynamodb: Literal["ministack", "moto"] = "ministack") -> None:
         for name in [name for name in os.environ if name.startswith("AWS_")]:
-            del os.environ[name]  # The user's real profile or endpoint must play no part.
+            del os.environ[name]  # The user's real profile or endpoint must not be used.
         os.environ.update(DUMMY_ENVIRONMENT)
         ministack_dynamodb.reset()
         BackendDict.reset()
@@ -77,7 +77,7 @@ class Emulators:
         self.session = boto3.Session(botocore_session=core)
 
     def listen(self) -> Loopback:
-        """Serve what an engine process calls on loopback, as its `AWS_ENDPOINT_URL`."""
+        """Serve the emulators on loopback, for an engine process to use as its `AWS_ENDPOINT_URL`."""
 
         def answer(request: HttpRequest) -> HttpReply:
             target, _, operation = request.headers.get("x-amz-target", "").partition(".")
@@ -90,7 +90,7 @@ class Emulators:
         return Loopback(answer)
 
     def repeat(self, call: AwsCall) -> None:
-        """A call that succeeded in an earlier process."""
+        """Make a call again that succeeded in an earlier process."""
         if (reply := self._intercept(call)).status >= 300:
             raise RuntimeError(f"{call.operation} could not be repeated: {reply.body!r}")
 

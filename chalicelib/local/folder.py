@@ -1,7 +1,7 @@
-"""`serve --data`: what the emulators hold, kept in SQLite before anyone is told of it.
+"""`serve --data`: saves what the emulators hold in SQLite, before any client is told about it.
 
-It keeps the table's items, and the calls that filled the bucket, the inbox and the notices. Executions,
-wake-ups and the engine's task count are left out, because a start makes them again.
+We save the table's items, and the calls that filled the bucket, the inbox and the notices. We leave out
+executions, one-off schedules and the engine's task count, because the next start makes them again.
 """
 
 import json
@@ -25,7 +25,7 @@ from chalicelib.local.loopback import HttpReply
 
 FILE = "masters.sqlite"
 FORMAT = 1
-KEPT_CALLS = ("PutObject", "DeleteObject", "SendEmail", "PutEvents")
+SAVED_CALLS = ("PutObject", "DeleteObject", "SendEmail", "PutEvents")
 SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS items (pk, sk, item, PRIMARY KEY (pk, sk));
     CREATE TABLE IF NOT EXISTS calls (object UNIQUE, service, operation, method, url, headers, body);
@@ -42,7 +42,7 @@ class Folder:
         self._bookmark_now: Callable[[], str] | None = None
         self._database = _open(path)
         self.bookmark: str | None = next(self._database.execute("SELECT text FROM bookmark"), [None])[0]
-        """Where the server had got to at the latest commit. None in a new folder."""
+        """The server's own state at the latest commit, as JSON. It is None in a new folder."""
 
     def close(self) -> None:
         with self._lock:
@@ -52,8 +52,8 @@ class Folder:
             self._closed = True
 
     @contextmanager
-    def behind(self, emulators: Emulators) -> Iterator[None]:
-        """Fill new emulators from the folder, then follow what they are given."""
+    def attached_to(self, emulators: Emulators) -> Iterator[None]:
+        """Fill new emulators from the folder, and then save every change that is made to them."""
         put, remove, table = dynamodb._set_item, dynamodb._remove_item, dynamodb._tables[NAME]
         for pk, sk, item in self._database.execute("SELECT * FROM items ORDER BY rowid"):
             put(table, pk, sk, json.loads(item))
@@ -62,29 +62,29 @@ class Folder:
             request = AWSRequest(method, url, json.loads(headers), body).prepare()
             emulators.repeat(AwsCall(service, operation, request, None))
 
-        def put_and_keep(table: Any, pk: str, sk: str, item: Any) -> None:
+        def put_and_save(table: Any, pk: str, sk: str, item: Any) -> None:
             put(table, pk, sk, item)
             self._execute("REPLACE INTO items VALUES (?, ?, ?)", pk, sk, json.dumps(item))
             self._items_changed = True
 
-        def remove_and_forget(table: Any, pk: str, sk: str) -> None:
+        def remove_and_save(table: Any, pk: str, sk: str) -> None:
             remove(table, pk, sk)
             self._execute("DELETE FROM items WHERE pk = ? AND sk = ?", pk, sk)
             self._items_changed = True
 
-        emulators.interceptors.append(self._follow)
-        with patch.multiple(dynamodb, _set_item=put_and_keep, _remove_item=remove_and_forget), closing(self):
+        emulators.interceptors.append(self._save_call)
+        with patch.multiple(dynamodb, _set_item=put_and_save, _remove_item=remove_and_save), closing(self):
             yield
 
     def begin_commits(self, bookmark_now: Callable[[], str]) -> None:
-        """All before this is one transaction, so a start that is cut short changes nothing."""
+        """Everything before this call is one transaction, so an interrupted start changes nothing."""
         self._bookmark_now = bookmark_now
         self.commit()
 
     def commit(self) -> None:
         with self._lock:
             if self._closed:
-                raise ConnectionError("The server is stopping, and can keep nothing more.")
+                raise ConnectionError("The server is stopping, and cannot save any more changes.")
             if self._bookmark_now is None:
                 return
             if (bookmark := self._bookmark_now()) != self.bookmark:
@@ -93,14 +93,14 @@ class Folder:
                 self._execute("COMMIT")
             self.bookmark, self._items_changed = bookmark, False
 
-    def _follow(self, call: AwsCall, perform: Callable[[], HttpReply]) -> HttpReply:
+    def _save_call(self, call: AwsCall, perform: Callable[[], HttpReply]) -> HttpReply:
         request = call.request
         if hasattr(request.body, "read"):
             request.body = request.body.read()
         with self._lock:
             reply = perform()
-            if call.operation in KEPT_CALLS and reply.status < 300:
-                # It waits for the next commit, so a mail is kept with the write that marks it as sent.
+            if call.operation in SAVED_CALLS and reply.status < 300:
+                # We do not commit yet, so an email is saved together with the write that marks it as sent.
                 self._execute(
                     "REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?)",
                     request.url if call.service == "s3" else None,
@@ -131,7 +131,7 @@ def _open(path: Path) -> sqlite3.Connection:
     except (OSError, sqlite3.Error) as error:
         raise BadInput("bad_folder", f"Cannot keep data in {path}: {error}.") from None
     try:
-        # The lock lasts as long as the process, however that ends.
+        # The lock is released when the process ends, even if it is killed.
         database.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = NORMAL;")
         if next(database.execute("PRAGMA user_version"))[0] > FORMAT:
             raise sqlite3.DatabaseError("a later release wrote it")

@@ -11,7 +11,7 @@ from chalicelib.core.events import Event, Weekday, as_json, order, parse_event
 from chalicelib.local.runtime import Runtime
 from chalicelib.tournament.intake import MAX_BATCH
 
-HOMES = (
+LOCALES = (
     ("ro", "Europe/Bucharest", ("AsDeCupă", "Atuul", "DamaDePică", "Valetul", "Levata", "PasCuPas")),
     ("en", "America/New_York", ("NoTrump", "LastTrick", "Finesse", "ZeroBid", "Ruffian", "HighCard")),
     ("ru", "Europe/Chisinau", ("Козырь", "ТузПик", "Взятка", "Валет", "Мизер", "Масть")),
@@ -20,20 +20,20 @@ HOMES = (
 
 
 def made_up_season(calendar: Calendar, season: int, seed: int, players: int = 48) -> list[Event]:
-    """The same players every season, some keener than others, in the leagues and the Challenge."""
-    dice = Random(f"{seed}/ledger/{season}")
+    """League and Challenge events for the same players every season. Some play more often than others."""
+    random = Random(f"{seed}/ledger/{season}")
     ids = (f"s{season}-e{n}" for n in count(1))
     events: list[Event] = []
 
-    def tell(kind: str, at: datetime, **fields: Any) -> None:
+    def add(kind: str, at: datetime, **fields: Any) -> None:
         events.append(parse_event({"id": next(ids), "type": kind, "at": at, "player_id": player, **fields}))
 
     for number in range(1, players + 1):
-        player, keenness = f"p{number:03}", dice.uniform(0.1, 0.6)
-        locale, zone, handles = HOMES[number % len(HOMES)]
-        profile = {"name": f"{handles[number // 4 % 6]}{number}", "email": f"{player}@example.com"}
+        player, activity = f"p{number:03}", random.uniform(0.1, 0.6)
+        locale, zone, names = LOCALES[number % len(LOCALES)]
+        profile = {"name": f"{names[number // 4 % 6]}{number}", "email": f"{player}@example.com"}
         vip = Random(player).sample(get_args(Weekday), 2)
-        tell(
+        add(
             "player",
             calendar.season_start(season),
             **profile,
@@ -42,27 +42,27 @@ def made_up_season(calendar: Calendar, season: int, seed: int, players: int = 48
             vip_weekdays=vip,
         )
         for day in (calendar.monday(season) + timedelta(days=days) for days in range(SEASON_DAYS)):
-            evening = bucharest(day, 17) + timedelta(seconds=dice.randrange(3 * 3600))
-            if dice.random() < keenness:
-                tell("league_prize", evening, coins=dice.randint(1, 25) * 10_000)
-            if dice.random() < keenness / 7:
-                tell("challenge_entry", evening, bars=5)
+            evening = bucharest(day, 17) + timedelta(seconds=random.randrange(3 * 3600))
+            if random.random() < activity:
+                add("league_prize", evening, coins=random.randint(1, 25) * 10_000)
+            if random.random() < activity / 7:
+                add("challenge_entry", evening, bars=5)
                 for game in (1, 2, 3):
-                    tell(
+                    add(
                         "challenge_game",
                         evening + timedelta(minutes=15 * game),
-                        place=dice.choice((1, 1, 2, 3)),
+                        place=random.choice((1, 1, 2, 3)),
                     )
     return sorted(events, key=order)
 
 
 class GameServers:
-    """An actor. It sends an hour's events together; deadlines fall on the hour, so none is made late."""
+    """An actor that sends each hour's events together. Deadlines fall on the hour, so none arrives late."""
 
     def __init__(self, runtime: Runtime, events_in_order: Iterable[Event]) -> None:
         self.sent = 0
         self.rejected: list[tuple[str, str]] = []
-        """Ids and reasons."""
+        """The id of each rejected event, and the reason."""
         self._runtime = runtime
         self._hours: Iterator[list[Event]] = (
             list(hour) for _, hour in groupby(events_in_order, lambda event: event.at.timestamp() // 3600)

@@ -1,4 +1,4 @@
-"""A small HTTP server, on 127.0.0.1 unless told, for the issuer's keys, the emulators and `masters serve`."""
+"""A small HTTP server for the issuer's keys, the emulators and `masters serve`. It defaults to 127.0.0.1."""
 
 import contextlib
 import threading
@@ -20,7 +20,7 @@ class HttpRequest:
     method: str
     target: str
     headers: Mapping[str, str]
-    """By lower-case name."""
+    """The names are in lower case."""
     body: bytes
 
 
@@ -37,7 +37,7 @@ class Loopback(ThreadingHTTPServer):
     request_queue_size = 128
 
     def __init__(self, answer: Answer | None = None, port: int = 0, host: str = LOOPBACK) -> None:
-        """Without `answer`, it holds the port and clients wait until `start`."""
+        """Without `answer`, the server only takes the port, and clients wait until `start` is called."""
         super().__init__((host, port), _Handler)
         self.url = f"http://{host}:{self.server_port}"
         self._serving = threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True)
@@ -45,7 +45,7 @@ class Loopback(ThreadingHTTPServer):
             self.start(answer)
 
     def server_bind(self) -> None:
-        """Without the look-up of this machine's name, which can take seconds."""
+        """Skip HTTPServer's look-up of this machine's name, which can take seconds."""
         TCPServer.server_bind(self)
         self.server_port = self.server_address[1]
 
@@ -95,4 +95,4 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"" if self.command == "HEAD" else reply.body)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """Quiet: the handlers write their own log."""
+        """Log nothing, because the handlers write their own log."""

@@ -1,4 +1,4 @@
-"""The driver: it does what is due, waits for rest, then jumps the clock to whatever is due next."""
+"""Drives a local run: it does everything that is due, and then moves the clock to the next due time."""
 
 import json
 import threading
@@ -12,13 +12,13 @@ from chalicelib.local import gateway, step_functions
 from chalicelib.local.account import NAME, ROLE_ARN, Account, function_arn
 from chalicelib.local.engine import VirtualEngine
 from chalicelib.local.scheduler import Scheduler
-from chalicelib.local.strands import Strands
+from chalicelib.local.threads import VirtualThreads
 from chalicelib.tournament.workflow.state_machine import STALE, definition
 
 ENGINE_RETRY = timedelta(seconds=1)
 
 Actor = Callable[[], datetime | None]
-"""Someone outside the system: does what they want to do now, and says when they next will."""
+"""A simulated person or server. A call does what they want to do now, and returns when they next act."""
 
 
 class Runtime:
@@ -32,39 +32,42 @@ class Runtime:
         self.system.reach = self._reach
         self.actors: list[Actor] = []
         self.strict = True
-        """Raise a background failure, which on AWS would only be logged and tried again."""
+        """Whether to raise a background failure. On AWS it would only be logged, and tried again."""
         self.wake_ups = 0
-        self.heading_for = account.clock.now()
-        """Where the present run will leave the clock."""
+        """How often `advance` has been called."""
+        self.target_time = account.clock.now()
+        """The time at which the current `run_until` will stop."""
         self.scheduler = Scheduler(account.clock, NAME, self._wake)
-        self._strands = Strands(account.clock)
+        self._virtual_threads = VirtualThreads(account.clock)
         self._failures: list[Exception] = []
-        self._driving = threading.RLock()
+        self._lock = threading.RLock()
         self._patches = ExitStack()
-        self._patches.enter_context(step_functions.running_on(self._strands, self._invoke_in_background))
+        self._patches.enter_context(
+            step_functions.running_on(self._virtual_threads, self._invoke_in_background)
+        )
         self.system.client("stepfunctions").create_state_machine(
             name=NAME, definition=json.dumps(definition(function_arn("step"))), roleArn=ROLE_ARN
         )
 
     def close(self) -> None:
-        with self._driving:
+        with self._lock:
             self._patches.close()
 
     def invoke(self, handler: str, event: Any) -> Any:
         return gateway.invoke(handler, event)
 
     def run_until(self, moment: datetime, *, sweep: bool = True) -> None:
-        """Fire all that falls due by `moment`, each at its own time, and with `sweep` end on one."""
-        with self._driving:
-            self.scheduler.stir()
+        """Do everything that is due by `moment`, each at its own time. With `sweep`, end with a sweep."""
+        with self._lock:
+            self.scheduler.rearm_sweep()
             self._run(moment)
             if sweep:
                 self._wake("advance")
                 self._run(self.clock.now())
 
     def be_down_until(self, moment: datetime) -> None:
-        """Nothing of ours runs or answers on the way, and the first wake-up comes at `moment`."""
-        with self._driving, self.engine.frozen():
+        """Simulate an outage: nothing runs or answers until `advance` is called at `moment`."""
+        with self._lock, self.engine.frozen():
             self.clock.move_to(moment, outage=True)
             self._wake("advance")
         self.run_until(moment)
@@ -79,28 +82,28 @@ class Runtime:
         return json.dumps(reply.json).encode()
 
     def _run(self, moment: datetime) -> None:
-        self.heading_for = moment
-        due = self._come_to_rest(moment, look=True)
+        self.target_time = moment
+        due = self._do_what_is_due(moment, look=True)
         while due <= moment or self.clock.now() < moment:
             self.clock.move_to(min(due, moment))
-            due = self._come_to_rest(moment, look=False)
+            due = self._do_what_is_due(moment, look=False)
 
-    def _come_to_rest(self, moment: datetime, *, look: bool) -> datetime:
+    def _do_what_is_due(self, moment: datetime, *, look: bool) -> datetime:
         self.scheduler.fire_due()
-        look |= self._strands.settle()
+        look |= self._virtual_threads.run_until_idle()
         engine_due = self._play_tables(moment, look=look)
-        while self._strands.settle():
+        while self._virtual_threads.run_until_idle():
             engine_due = self._play_tables(moment, look=True)
-        dues = [actor() for actor in self.actors]
-        # What an actor did may have changed what the tables wait for, or ended one.
-        dues.append(self._play_tables(moment, look=False) if self.actors else engine_due)
+        due_times = [actor() for actor in self.actors]
+        # An actor may have changed what a table waits for, or ended a table.
+        due_times.append(self._play_tables(moment, look=False) if self.actors else engine_due)
         failures, self._failures = self._failures, []
         if failures and self.strict:
             raise failures[0]
-        return min(filter(None, (*dues, self._strands.next_due(), self.scheduler.next_due())))
+        return min(filter(None, (*due_times, self._virtual_threads.next_due(), self.scheduler.next_due())))
 
     def _play_tables(self, moment: datetime, *, look: bool) -> datetime | None:
-        # With nobody to interrupt them, tables can be played ahead of the clock, many moves a write.
+        # Without actors nothing can interrupt a table, so we play ahead and store many moves in one write.
         until = self.clock.now() if self.actors else max(moment, self.clock.now())
         try:
             with gateway.role("engine"):
@@ -116,7 +119,7 @@ class Runtime:
 
     def _invoke_in_background(self, handler: str, event: Any) -> Any:
         if handler != "advance":
-            self.scheduler.stir()
+            self.scheduler.rearm_sweep()
         try:
             return self.invoke(handler, event)
         except Exception as failure:

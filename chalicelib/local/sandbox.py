@@ -27,9 +27,9 @@ from chalicelib.tournament.finals.weekend import load_weekend
 
 WEB = Path(__file__).parent.parent / "web"
 LONGEST_JUMP = timedelta(days=3 * 366)
-FINALISTS_STAY = timedelta(days=7)
-"""In the list of players after their weekend, so that one can be the champion."""
-TYPES = mimetypes.MimeTypes()  # Python's own table: the machine's may call a script plain text.
+FINALISTS_LISTED_FOR = timedelta(days=7)
+"""How long finalists stay in the list of players, so that a visitor can sign in as the champion."""
+TYPES = mimetypes.MimeTypes()  # We use Python's own table. The machine's may call a script plain text.
 OWN_HOSTS = ("127.0.0.1", "localhost")
 
 
@@ -82,14 +82,18 @@ class Sandbox:
     def _move_clock(self, body: bytes) -> Any:
         jump, clock = Jump.model_validate_json(body), self._runtime.clock
         to = jump.to
-        # A running clock passes a moment while the request for it is on its way.
-        if to < clock.now() - timedelta(minutes=clock.running):
+        # A running clock may pass the requested time while the request is on its way.
+        tolerance = timedelta(minutes=1) if clock.running else timedelta()
+        if to < clock.now() - tolerance:
             raise NotNow(
                 "clock_backwards", f"The clock only moves forward, and it is {clock.now().isoformat()}."
             )
         if to > clock.now() + LONGEST_JUMP:
             raise BadInput("too_far", "The clock moves up to three years at a time.")
-        (self._runtime.be_down_until if jump.outage else self._runtime.run_until)(to)
+        if jump.outage:
+            self._runtime.be_down_until(to)
+        else:
+            self._runtime.run_until(to)
         return {"now": clock.now()}
 
     def _token(self, body: bytes) -> Any:
@@ -104,7 +108,7 @@ class Sandbox:
         reply = self._runtime.invoke("ops", TypeAdapter(Any).validate_json(body))
         if isinstance(reply, str):  # A widget's HTML.
             return reply
-        if "key" in reply:  # An export: this bucket has no console to fetch it from.
+        if "key" in reply:  # An export. Nobody can download it from the emulated bucket, so we include it.
             reply["csv"] = (self._system.bucket.get(reply["key"]) or b"").decode()
         elif reply.get("outcome") == "done":
             self._runtime.run_until(self._system.now())
@@ -138,7 +142,9 @@ class Sandbox:
 
     def _just_decided(self, season: int) -> bool:
         weekend = load_weekend(self._system, season)
-        return bool(weekend and weekend.ended_at and self._system.now() < weekend.ended_at + FINALISTS_STAY)
+        return bool(
+            weekend and weekend.ended_at and self._system.now() < weekend.ended_at + FINALISTS_LISTED_FOR
+        )
 
     def _ranked(self, season: int) -> list[dict[str, Any]]:
         standings = self._runtime.request("GET", f"/v1/seasons/{season}/standings").json.get("standings", [])
@@ -167,7 +173,7 @@ class Sandbox:
 
 
 def opened(mail: Any) -> dict[str, Any]:
-    """One of `Account.sent_mail()`, as its reader sees it."""
+    """Parses an email from `Account.sent_mail()` into the parts that its reader sees."""
     message = message_from_string(mail.raw_data, policy=policy.default)
     parts = {kind: message.get_body((kind,)) for kind in ("plain", "html")}
     text, html = (part.get_content() if part else "" for part in parts.values())

@@ -15,7 +15,7 @@ DAYS = ("MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN")
 
 
 def next_firing(expression: str, zone: str, after: datetime) -> datetime:
-    """Reads the three forms that aws/schedules.py writes. A one-off that is past fires at once."""
+    """Understands the three forms that aws/schedules.py writes. A one-off in the past fires at once."""
     if found := re.fullmatch(r"at\((.{19})\)", expression):
         return datetime.fromisoformat(found[1]).replace(tzinfo=ZoneInfo(zone)).astimezone(UTC)
     if found := re.fullmatch(r"rate\((\d+) minutes?\)", expression):
@@ -31,7 +31,7 @@ def next_firing(expression: str, zone: str, after: datetime) -> datetime:
 
 
 class Scheduler:
-    """A `rate` schedule fires once after each `stir`, since a week holds 10,080 idle minutes."""
+    """A `rate` schedule fires only once after each `rearm_sweep`, or a week would need 10,080 sweeps."""
 
     def __init__(self, clock: Clock, group: str, wake: Callable[[str], None]) -> None:
         self._clock = clock
@@ -39,8 +39,8 @@ class Scheduler:
         self._stored: dict[str, Any] = scheduler_backends[ACCOUNT][REGION].schedule_groups[group].schedules
         self._due: dict[str, datetime | None] = {}
 
-    def stir(self) -> None:
-        """Something may have happened, so the next sweep is worth running."""
+    def rearm_sweep(self) -> None:
+        """Call this when something may have changed, so that the next sweep has work to do."""
         self._due = {name: due for name, due in self._due.items() if due}
         self.next_due()
 

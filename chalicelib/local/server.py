@@ -21,7 +21,7 @@ from chalicelib.local.world import Bookmark, first_bookmark, opened_world
 
 TICK_SECONDS = 0.2
 TABLES_PORT_ABOVE = 10
-"""Not the next port, which a second server is likely to want."""
+"""We avoid the very next port, because a second server is likely to want it."""
 
 
 @contextmanager
@@ -38,14 +38,15 @@ def serving(
     tables_port: int | None = None,
     on_resuming: Callable[[datetime], object] = lambda now: None,
 ) -> Iterator[Runtime]:
-    """With `at` the clock stands still there, or at the `moment` of its sample season.
+    """Runs the server. Its address is the setting `web_url` of the runtime's system.
 
-    A `data` folder that has been used goes on where it stopped. The address is the setting `web_url`.
+    With `at`, the clock stands still at that time, or at the named `moment` of that time's sample season.
+    A `data` folder that has been used before continues from where it stopped.
     """
     stage = stage or StageFile()
     with ExitStack() as stack:
         folder = stack.enter_context(closing(Folder(data))) if data else None
-        with _naming_the_cause(host, port, "--port"):
+        with _explaining_errors(host, port, "--port"):
             http = stack.enter_context(closing(Loopback(port=port, host=host)))
         sockets = stack.enter_context(_tables_socket(host, port, tables_port))
         settings = stage.given_settings() | {
@@ -81,14 +82,14 @@ def serving(
 
 def _tables_socket(host: str, port: int, tables_port: int | None) -> socket.socket:
     if tables_port is None and port:
-        with suppress(OSError, OverflowError):  # Nobody asked for this port, so it stops no server.
+        with suppress(OSError, OverflowError):  # If this default port is taken, any free one will do.
             return socket.create_server((host, port + TABLES_PORT_ABOVE))
-    with _naming_the_cause(host, tables_port or 0, "--tables-port"):
+    with _explaining_errors(host, tables_port or 0, "--tables-port"):
         return socket.create_server((host, tables_port or 0))
 
 
 @contextmanager
-def _naming_the_cause(host: str, port: int, option: str) -> Iterator[None]:
+def _explaining_errors(host: str, port: int, option: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -100,7 +101,7 @@ def _naming_the_cause(host: str, port: int, option: str) -> Iterator[None]:
 
 @contextmanager
 def _ticking(runtime: Runtime) -> Iterator[None]:
-    """Follow a running clock, and tables that people finish while it stands still."""
+    """Keep doing what is due: a running clock moves on, and people can finish a table at any time."""
     stopped = threading.Event()
 
     def tick() -> None:

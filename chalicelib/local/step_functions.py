@@ -1,4 +1,4 @@
-"""Every patch to moto's Step Functions: it runs on strands and our clock, and invokes our handlers."""
+"""All our patches to moto's Step Functions, so that it follows our clock and calls our handlers."""
 
 import io
 import json
@@ -17,50 +17,50 @@ from moto.stepfunctions.parser.asl.parse.asl_parser import AmazonStateLanguagePa
 from moto.stepfunctions.parser.asl.utils import json_path
 from moto.stepfunctions.parser.backend.execution import Execution
 
-from chalicelib.local.strands import Signal, Strand, Strands
+from chalicelib.local.threads import VirtualEvent, VirtualThread, VirtualThreads
 
 Invoke = Callable[[str, Any], Any]
 """Calls a handler of app.py, by name, with an event."""
 
-# Parsing takes longer than running, and a parsed definition holds no state.
+# Parsing a definition takes longer than running it. The result holds no state, so we reuse it.
 _parse_once = cache(AmazonStateLanguageParser.parse)
 _parse_path_once = cache(json_path.parse)  # type: ignore[attr-defined]
 
 
 @contextmanager
-def running_on(strands: Strands, invoke: Invoke) -> Iterator[None]:
-    threads = SimpleNamespace(
-        Thread=partial(Strand, strands), Event=partial(Signal, strands), Lock=threading.Lock
+def running_on(threads: VirtualThreads, invoke: Invoke) -> Iterator[None]:
+    fake_threading = SimpleNamespace(
+        Thread=partial(VirtualThread, threads), Event=partial(VirtualEvent, threads), Lock=threading.Lock
     )
     begin = Execution.start
 
     def start(execution: Execution) -> None:
-        strands.here.owner = execution
+        threads.local.owner = execution
         begin(execution)
 
     def stop(execution: Execution, **_: Any) -> None:
         # moto would leave it RUNNING, with live task tokens, until those tasks end.
         if execution.exec_status == ExecutionStatus.RUNNING:
             execution.exec_status = ExecutionStatus.ABORTED
-            strands.cancel(execution)
+            threads.cancel(execution)
 
     def seconds_until(wait: Any, env: Any) -> Any:
         wait.string.eval(env=env)
         instant = wait._from_timestamp_string(env.stack.pop()).replace(tzinfo=UTC)
-        return (instant - strands.clock.now()).total_seconds()
+        return (instant - threads.clock.now()).total_seconds()
 
     def sleep(seconds: float) -> None:
-        strands.wait(lambda: False, seconds)
+        threads.wait(lambda: False, seconds)
 
     state = "asl.component.state"
     patches = {
-        "backend.execution_worker.Thread": threads.Thread,
-        "asl.component.program.program.threading": threads,
-        f"{state}.exec.execute_state.Thread": threads.Thread,
-        f"{state}.exec.execute_state.threading": threads,
-        f"{state}.exec.state_map.iteration.inline_iteration_component.threading": threads,
-        f"{state}.exec.state_map.iteration.job.threading": threads,
-        "asl.eval.callback.callback.Event": threads.Event,
+        "backend.execution_worker.Thread": fake_threading.Thread,
+        "asl.component.program.program.threading": fake_threading,
+        f"{state}.exec.execute_state.Thread": fake_threading.Thread,
+        f"{state}.exec.execute_state.threading": fake_threading,
+        f"{state}.exec.state_map.iteration.inline_iteration_component.threading": fake_threading,
+        f"{state}.exec.state_map.iteration.job.threading": fake_threading,
+        "asl.eval.callback.callback.Event": fake_threading.Event,
         "asl.component.common.retry.retrier_decl.time": SimpleNamespace(sleep=sleep),
         f"{state}.wait.wait_function.timestamp.Timestamp._get_wait_seconds": seconds_until,
         f"{state}.wait.wait_function.wait_function.WaitFunction._wait_interval": (
@@ -79,9 +79,9 @@ def running_on(strands: Strands, invoke: Invoke) -> Iterator[None]:
         for target, replacement in patches.items():
             applied.enter_context(patch(f"moto.stepfunctions.parser.{target}", replacement))
         yield
-        for strand in list(strands.alive):
-            strands.cancel(strand.owner)
-        strands.settle()
+        for thread in list(threads.alive):
+            threads.cancel(thread.owner)
+        threads.run_until_idle()
 
 
 def _invoke_as_lambda(invoke: Invoke, **request: Any) -> dict[str, Any]:

@@ -16,12 +16,12 @@ TIME_TO_SIT_DOWN = timedelta(seconds=10)
 
 
 def moments_ahead(system: System, season: int) -> dict[str, datetime]:
-    """By code, in order. One that is far off is a guess, which a vote or a long game may move."""
+    """The coming moments by code, in order. A vote or a long game may still move the later ones."""
     return {code: at for code, at in _moments(system, season) if at > system.now()}
 
 
 def run_to(runtime: Runtime, season: int, code: str) -> None:
-    """A round is then being played, if its players are prompt."""
+    """Run to the moment with this code. For a round, run a little further, so that play has begun."""
     while code in (ahead := moments_ahead(runtime.system, season)):
         runtime.run_until(min(ahead.values()), sweep=False)
     settling = TIME_TO_SIT_DOWN if code.startswith("round") else timedelta()

@@ -1,4 +1,4 @@
-"""What `masters serve` runs: a system, its clock and its sample players, new or from a bookmark."""
+"""What `masters serve` runs: a system, its clock and its sample players. It is new, or resumed."""
 
 import secrets
 from collections.abc import Iterator
@@ -24,13 +24,13 @@ from chalicelib.tournament.finals.weekend import load_weekend
 from chalicelib.tournament.workflow import executions
 
 SAMPLE_SEED = 1
-BRISK = 0.3
+SAMPLE_PACE = 0.3
 """A visitor should not wait long for the sample players."""
 LAST_EVENING = timedelta(hours=3)
 
 
 class Bookmark(Value):
-    """All that a server holds outside the emulators."""
+    """The state that a server holds outside the emulators. `serve --data` saves it."""
 
     first_monday: date
     now: datetime
@@ -38,7 +38,7 @@ class Bookmark(Value):
     outages_from: tuple[datetime, ...] = ()
     issuer_secret: str = Field(default_factory=lambda: secrets.token_hex(24), repr=False)
     sample_season: int | None = None
-    """The first that is made up, if any is."""
+    """The first season that has made-up events, or None with `--empty`."""
     sample_events_sent: int = 0
     handed_over: tuple[str, ...] = ()
 
@@ -59,44 +59,42 @@ class World:
         self.runtime = runtime
         self.crowd: Crowd | None = None
         self._servers: GameServers | None = None
-        self._opened_at = bookmark
+        self._start = bookmark
         if bookmark.sample_season:
             calendar = Calendar(bookmark.first_monday)
             seasons = (made_up_season(calendar, n, SAMPLE_SEED) for n in count(bookmark.sample_season))
             unsent = islice(chain.from_iterable(seasons), bookmark.sample_events_sent, None)
             self._servers = GameServers(runtime, unsent)
-            self.crowd = Crowd(runtime, SAMPLE_SEED, pace=BRISK)
+            self.crowd = Crowd(runtime, SAMPLE_SEED, pace=SAMPLE_PACE)
             self.crowd.handed_over = frozenset(bookmark.handed_over)
             runtime.actors += [self._servers, self.crowd]
 
     def begin(self, at: datetime | None, moment: str | None) -> None:
-        if moment and (season := self._opened_at.sample_season):
-            self.runtime.clock.move_to(
-                Calendar(self._opened_at.first_monday).season_end(season) - LAST_EVENING
-            )
+        if moment and (season := self._start.sample_season):
+            self.runtime.clock.move_to(Calendar(self._start.first_monday).season_end(season) - LAST_EVENING)
             run_to(self.runtime, season, moment)
         else:
-            self.runtime.run_until(at or self._opened_at.now)
+            self.runtime.run_until(at or self._start.now)
 
     def resume(self) -> None:
-        runtime, bookmark = self.runtime, self._opened_at
-        # A wake-up replaces the finals' lost execution, but would let a rehearsal fail for the want of one.
+        runtime, bookmark = self.runtime, self._start
+        # `advance` replaces the lost execution of real finals, but would fail a rehearsal that has none.
         rehearsal = load_rehearsals(runtime.system).running
         if rehearsal and (weekend := load_weekend(runtime.system, rehearsal.season)) and weekend.rounds:
             executions.start(runtime.system, weekend)
         runtime.run_until(bookmark.now)
-        # A jump that was cut short may have left tables ahead of the clock.
-        behind = [table.last.at for table in runtime.engine.tables.values()]
+        # An interrupted jump may have left tables ahead of the clock.
+        catch_up_to = [table.last.at for table in runtime.engine.tables.values()]
         if bookmark.running and not bookmark.sample_season:
-            behind.append(datetime.now(UTC))  # The game's servers date their events by real time.
-        runtime.run_until(max([runtime.clock.now(), *behind]))
+            catch_up_to.append(datetime.now(UTC))  # The game's servers date their events by real time.
+        runtime.run_until(max([runtime.clock.now(), *catch_up_to]))
 
     def bookmark(self) -> str:
-        clock, opened_at = self.runtime.clock, self._opened_at
-        return opened_at.replace(
+        clock, start = self.runtime.clock, self._start
+        return start.replace(
             now=clock.now(),
             outages_from=clock.outages_from,
-            sample_events_sent=opened_at.sample_events_sent + (self._servers.sent if self._servers else 0),
+            sample_events_sent=start.sample_events_sent + (self._servers.sent if self._servers else 0),
             handed_over=tuple(sorted(self.crowd.handed_over)) if self.crowd else (),
         ).model_dump_json()
 
@@ -109,7 +107,7 @@ def opened_world(bookmark: Bookmark, folder: Folder | None, **settings: Any) -> 
         settings |= {"first_monday": bookmark.first_monday, "issuer_secret": bookmark.issuer_secret}
         account = stack.enter_context(closing(Account(clock, seed=None, **settings)))
         if folder:
-            stack.enter_context(folder.behind(account.emulators))
+            stack.enter_context(folder.attached_to(account.emulators))
         origin_of(account.system)
         runtime = stack.enter_context(closing(Runtime(account)))
         runtime.strict = False

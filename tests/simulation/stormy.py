@@ -29,7 +29,7 @@ class StormyRuntime(Runtime):
         self.violations = []
         self.against_step = None
         """What races a step of the state machine, given its event."""
-        self.threads = Threads(self._strands)
+        self.threads = Threads(self._virtual_threads)
         self.faults = Faults(dice, self.clock.now, self.threads.pause)
         self.weather = Weather(self.faults, self.threads, self.clock.now)
         self.fleet, self.finalists, self.sweeps = Fleet(self), Finalists(self), Sweeps(self)
@@ -49,9 +49,9 @@ class StormyRuntime(Runtime):
 
     def step(self, limit):
         """Move to whatever is due next, or to `limit`, and do it."""
-        dues = (limit, self.sweeps.next_at, self._strands.next_due(), self.scheduler.next_due())
+        dues = (limit, self.sweeps.next_at, self._virtual_threads.next_due(), self.scheduler.next_due())
         self.clock.move_to(min(filter(None, dues)))
-        self._strands.settle()
+        self._virtual_threads.run_until_idle()
         self.scheduler.fire_due()
         self.sweeps.run_if_due()
 

@@ -2,32 +2,32 @@
 
 from datetime import timedelta
 
-from chalicelib.local.strands import Strand
+from chalicelib.local.threads import VirtualThread
 
 
 class Threads:
-    def __init__(self, strands):
-        self._strands, self._clock = strands, strands.clock
+    def __init__(self, virtual_threads):
+        self._virtual_threads, self._clock = virtual_threads, virtual_threads.clock
 
     @property
     def current(self):
-        return getattr(self._strands.here, "strand", None)
+        return getattr(self._virtual_threads.local, "thread", None)
 
     def start(self, work, *arguments):
-        strand = Strand(self._strands, work, arguments)
-        strand.owner = self  # Or it would end with the execution whose step began it.
-        strand.start()
+        thread = VirtualThread(self._virtual_threads, work, arguments)
+        thread.owner = self  # Or it would end with the execution whose step began it.
+        thread.start()
 
     def wait(self, ready, until=None):
-        self._strands.wait(ready, until and (until - self._clock.now()).total_seconds())
+        self._virtual_threads.wait(ready, until and (until - self._clock.now()).total_seconds())
 
     def pause(self, seconds):
         until = self._clock.now() + timedelta(seconds=seconds)
         if seconds and self.current:
             self.wait(lambda: False, until)
         while self._clock.now() < until:
-            self._clock.move_to(min(self._strands.next_due() or until, until))
-            self._strands.settle()
+            self._clock.move_to(min(self._virtual_threads.next_due() or until, until))
+            self._virtual_threads.run_until_idle()
 
 
 class Lock:

@@ -52,6 +52,12 @@ def read_pem(pem: str) -> SigningKey:
     return SigningKey(None, key, algorithms_for(key))
 
 
+def fetch_jwks(url: str) -> str:
+    # Some issuers' firewalls refuse Python's default User-Agent.
+    with urlopen(Request(url, headers={"User-Agent": "whist-masters"}), timeout=3) as reply:
+        return str(reply.read().decode())
+
+
 def read_jwks(jwks: str) -> list[SigningKey]:
     """A key that names its algorithm may be used with that algorithm only."""
     keys = []
@@ -105,8 +111,7 @@ class FetchedKeys:
     def _fetch(self) -> None:
         self._fetched_at = time.monotonic()
         try:
-            with urlopen(Request(self._url, headers={"User-Agent": "whist-masters"}), timeout=3) as reply:
-                jwks = reply.read().decode()
+            jwks = fetch_jwks(self._url)
             self._keys = read_jwks(jwks)
         except Exception as failure:
             self._issuer_answered = False

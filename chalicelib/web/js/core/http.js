@@ -8,7 +8,7 @@ export class Failure extends Error {
     this.code = code;
   }
 
-  /** Whether the same call may well succeed a little later. */
+  /** Whether the failure is temporary, so that the same call may succeed a little later. */
   get passing() {
     return this.status === 0 || this.status === 429 || this.status >= 500;
   }
