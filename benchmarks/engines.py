@@ -8,13 +8,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from http.client import HTTPConnection
 
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.emulators import AwsCall
+from chalicelib.local.loopback import HttpReply, Loopback
 
 
 def free_port() -> int:
@@ -61,7 +62,11 @@ def caller_of(call: AwsCall) -> int | None:
 
 @contextmanager
 def running_engines(count: int) -> Iterator[tuple[Account, list[Process]]]:
-    with closing(Account(Clock(datetime.now(UTC), running=True))) as account:
+    with ExitStack() as stack:
+        # The engines check their public addresses. This server stands in for both, and always answers.
+        front = stack.enter_context(closing(Loopback(lambda request: HttpReply(200, {}, b"ok"))))
+        addresses = {"MASTERS_WEB_URL": front.url, "MASTERS_ENGINE_URL": front.url.replace("http", "ws")}
+        account = stack.enter_context(closing(Account(Clock(datetime.now(UTC), running=True))))
         aws = account.emulators.listen()
         environment = {
             "AWS_ENDPOINT_URL": aws.url,
@@ -73,7 +78,8 @@ def running_engines(count: int) -> Iterator[tuple[Account, list[Process]]]:
             environment[f"MASTERS_{name.upper()}"] = text
         arguments = ["-m", "chalicelib.engine", "--host", "127.0.0.1"]
         engines = [
-            Process(arguments, environment | {"AWS_ACCESS_KEY_ID": f"engine{n}"}) for n in range(count)
+            Process(arguments, environment | addresses | {"AWS_ACCESS_KEY_ID": f"engine{n}"})
+            for n in range(count)
         ]
         try:
             for engine in engines:

@@ -9,7 +9,6 @@ import socket
 
 from chalicelib.core.system import current, log
 from chalicelib.engine.bot_process import start_bot_process
-from chalicelib.engine.clock import TableClock
 from chalicelib.engine.core import Engine
 from chalicelib.engine.server import Server
 from chalicelib.whist.bots.good_bot import good_move
@@ -27,7 +26,7 @@ def main() -> None:
     system.store  # noqa: B018
     gc.freeze()  # A full collection stops every thread, so keep it from searching all that is loaded.
     with start_bot_process() as pool:
-        server = Server(Engine(system, good_move, pool, TableClock))
+        server = Server(Engine(system, good_move, pool))
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, lambda *_: server.stopping.set())
         log.info("The engine is starting", port=options.port)

@@ -2,7 +2,6 @@
 
 import secrets
 import threading
-from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import suppress
 from datetime import datetime
@@ -15,10 +14,11 @@ from chalicelib.engine.bot_runner import Bot, BotRunner
 from chalicelib.engine.bulletin_poster import BulletinPoster
 from chalicelib.engine.clock import TableClock
 from chalicelib.engine.health import Health
+from chalicelib.engine.reachability import OutageCheck, ReachabilityCheck, api_health_url
 from chalicelib.engine.referee import Referee
 from chalicelib.engine.table_runner import TableRunner
 from chalicelib.tables import store
-from chalicelib.tables.service import open_tables
+from chalicelib.tables.service import engine_health_url, open_tables
 from chalicelib.tables.store import OpenTable
 
 ENDED_TABLES_KEPT = 20
@@ -27,16 +27,23 @@ STALE_TOKEN = {"TaskTimedOut", "InvalidToken", "TaskDoesNotExist"}
 
 class Engine:
     def __init__(
-        self, system: System, bot: Bot, pool: Executor | None, new_clock: Callable[[System], TableClock]
+        self,
+        system: System,
+        bot: Bot,
+        pool: Executor | None,
+        clock_type: type[TableClock] = TableClock,
+        check_type: type[ReachabilityCheck] = ReachabilityCheck,
     ) -> None:
-        """The bot thinks in `pool`, if there is one. `new_clock` makes a clock for each table."""
+        """The bot thinks in `pool`, if there is one. Local runs hand in their own clock and check."""
         self.system = system
         self.health = Health(system.now)
+        self.checks = (check_type(system, engine_health_url), check_type(system, api_health_url))
         self._id = secrets.token_hex(4)
         self.bulletins = BulletinPoster(system, self._id)
         self._bot = bot
         self._pool = pool
-        self._new_clock = new_clock
+        self._clock_type = clock_type
+        self._outage_check = OutageCheck(system)
         self._lock = threading.RLock()
         self._runners: dict[str, TableRunner] = {}
         self._open: dict[str, OpenTable] = {}
@@ -51,7 +58,7 @@ class Engine:
         """The table need not be open. Raises NotFound if it does not exist."""
         if runner := self._runners.get(table_id):
             return runner
-        referee = Referee(self.system, self._id, self._new_clock(self.system))
+        referee = Referee(self._id, self._clock_type(self.system), *self.checks, self._outage_check)
         bot = BotRunner(self.system, self._bot, self._pool)
         return self._runners.setdefault(
             table_id, TableRunner(self.system, table_id, referee, bot, self.health)
@@ -65,7 +72,8 @@ class Engine:
             finished = [key for key, runner in self._runners.copy().items() if runner.finished]
             for table_id in finished[:-ENDED_TABLES_KEPT]:
                 del self._runners[table_id]
-            if not self.followed:  # An engine that has tables is healthy only if it can read their logs.
+            # While a table is in play, the engine is healthy only if it can read that table's log too.
+            if all(key in self._runners and self._runners[key].table.done for key in self.followed):
                 self.health.record_read(began)
 
     def play_table(self, table_id: str) -> datetime | None:

@@ -1,55 +1,104 @@
-"""Whether those who are missing from a table could have reached it, by the record of our uptime."""
+"""How the engine finds out whether players can reach us, before it acts against one of them."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from chalicelib.core.settings import Settings
 from chalicelib.core.system import System, log
-from chalicelib.core.uptime import UPTIME, Uptime, effective_uptime
+from chalicelib.core.uptime import UPTIME, Uptime, uptime_of
 from chalicelib.tables.clocks import stopped_by
 from chalicelib.tables.table import Table
 
-READ_EVERY = timedelta(seconds=5)
-PROOF_LASTS = timedelta(seconds=150)
-"""A sweep can be a minute late. When none runs, the API is probably down with it."""
+REPEAT_EVERY = timedelta(seconds=5)
+TRIES = 2
+SOCKET_READ_SECONDS = 0.1
+"""A check first waits this long. If the process was frozen, moves sent in time are still in its sockets."""
+
+
+def api_health_url(settings: Settings) -> str:
+    return f"{settings.web_url.rstrip('/')}/v1/health"
 
 
 class ReachabilityCheck:
-    def __init__(self, system: System) -> None:
-        self.stands = False
-        self.may_clear_at: datetime | None = None
-        """None after an outage, since then the table has to be stopped and opened again."""
-        self.wait_until: datetime | None = None
-        """The end of the usual wait, counted from when the doubt cleared."""
+    """Asks one public address, as a player would.
+
+    Tables only request a check and read its result. It runs in a loop of its own, so it blocks no table.
+    """
+
+    def __init__(self, system: System, url: Callable[[Settings], str]) -> None:
+        self.requested = False
+        self.failing = False
         self._system = system
-        self._stored: Uptime | None = None
-        self._readable = False
+        self._url = url
+        self._latest: tuple[datetime, datetime] | None = None
+        """When the latest check began and ended."""
+        self._unanswered_since: datetime | None = None
+
+    def request(self) -> None:
+        self.requested = True
+
+    def keep_fresh(self) -> None:
+        if not self._latest or self._system.now() - self._latest[1] >= REPEAT_EVERY:
+            self.request()
+
+    def passed_after(self, deadline: datetime) -> datetime | None:
+        """When a check that began after the deadline passed. If there is no such check, one is requested."""
+        if self._latest and self._latest[0] >= deadline and not self.failing:
+            return self._latest[1]
+        self.request()
+        return None
+
+    def run(self) -> None:
+        """Check the address if that was requested. One that does not answer is watched until it does."""
+        if self._unanswered_since:
+            self.keep_fresh()
+        if not self.requested:
+            return
+        began = self._system.now()
+        self._system.sleep(SOCKET_READ_SECONDS)
+        if self._answers(began):
+            self._unanswered_since, self.failing = None, False
+        else:
+            self._unanswered_since = self._unanswered_since or began
+            self.failing = not self._sweep_got_through(self._unanswered_since)
+        self._latest, self.requested = (began, self._system.now()), False
+
+    def _answers(self, began: datetime) -> bool:
+        url = self._url(self._system.settings)
+        for _ in range(TRIES):
+            try:
+                self._system.reach(url)
+            except Exception as error:
+                log.warning("The engine could not reach a public address", url=url, error=repr(error))
+            else:
+                # A long silence was a fault too, although it has just ended.
+                return self._system.now() - began < REPEAT_EVERY
+        return False
+
+    def _sweep_got_through(self, since: datetime) -> bool:
+        """If so, or if an operator has declared us up, the fault is in this check and must not stop play."""
+        try:
+            uptime = self._system.store.load(UPTIME, Uptime)
+        except Exception:
+            log.exception("The uptime record cannot be read")
+            return False
+        return uptime is not None and uptime.up_at > since and uptime.is_up(self._system.now())
+
+
+class OutageCheck:
+    """After an outage a table goes on only at a time that its players are told, so the sweep must stop it."""
+
+    def __init__(self, system: System) -> None:
+        self._system = system
+        self._uptime: Uptime | None = None
         self._read_at: datetime | None = None
 
-    def forget(self) -> None:
-        self._read_at = None
-
-    def drop(self) -> None:
-        """For a table that misses nobody, which has no need of the record."""
-        self.stands, self.may_clear_at, self.wait_until = False, None, None
-
-    def weigh(self, table: Table) -> None:
-        self._read_if_stale()
-        now, stood = self._system.now(), self.stands
-        uptime = effective_uptime(self._system, self._stored)
-        stopped = self._readable and stopped_by(table, uptime, now) is not None
-        proved = self._readable and uptime.is_up(now) and now - uptime.up_at < PROOF_LASTS
-        self.stands = stopped or not proved
-        self.may_clear_at = now + READ_EVERY if self.stands and not stopped else None
-        if table.all_connected:
-            self.wait_until = None
-        elif stood and not self.stands:
-            self.wait_until = now + timedelta(seconds=table.opening.rules.table_wait_seconds)
-
-    def _read_if_stale(self) -> None:
-        if self._read_at and self._system.now() - self._read_at < READ_EVERY:
-            return
-        try:
-            self._stored, self._readable = self._system.store.load(UPTIME, Uptime), True
-        except Exception:
-            log.exception("The record of our uptime cannot be read")
-            self._readable = False
-        self._read_at = self._system.now()
+    def stops(self, table: Table) -> bool:
+        now = self._system.now()
+        if not self._read_at or now - self._read_at >= REPEAT_EVERY:
+            self._read_at = now
+            try:
+                self._uptime = uptime_of(self._system)
+            except Exception:
+                log.exception("The uptime record cannot be read")
+        return self._uptime is None or stopped_by(table, self._uptime, now) is not None

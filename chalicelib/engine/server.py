@@ -81,18 +81,20 @@ class Server:
             self.stopping.set()
 
     async def _play_until_stopped(self) -> None:
-        always = {"/list": self.engine.read_list, "/bulletins": self.engine.post_bulletins}
-        jobs = {key: asyncio.create_task(self._repeat(each, lambda: True)) for key, each in always.items()}
+        always = [self.engine.read_list, self.engine.post_bulletins, *(c.run for c in self.engine.checks)]
+        loops = [asyncio.create_task(self._repeat(job, lambda: True)) for job in always]
+        tables: dict[str, asyncio.Task[None]] = {}
         while not self.stopping.is_set():
             await asyncio.sleep(POLL_SECONDS)
             self._tick()
-            jobs = {key: task for key, task in jobs.items() if not task.done()}
-            for table_id in set(self.engine.followed) - set(jobs):
-                jobs[table_id] = asyncio.create_task(self._follow(table_id))
+            tables = {key: task for key, task in tables.items() if not task.done()}
+            for table_id in set(self.engine.followed) - set(tables):
+                tables[table_id] = asyncio.create_task(self._follow(table_id))
         for client in self._players:
             client.end(CloseCode.SERVICE_RESTART)
-        await asyncio.gather(*self._players.values(), *jobs.values())
+        await asyncio.gather(*self._players.values(), *tables.values())
         await _in_thread(self._play_threads, self.engine.hand_over)
+        await asyncio.gather(*loops)  # These come last, so that a slow check does not hold up the hand-over.
 
     async def _follow(self, table_id: str) -> None:
         await self._repeat(
@@ -100,7 +102,7 @@ class Server:
         )
 
     async def _repeat(self, job: Job, wanted: Callable[[], bool]) -> None:
-        """The list and each table have a loop of their own, so a slow call holds up nothing else."""
+        """Each job has a loop of its own, so that a slow call holds up nothing else."""
         while wanted() and not self.stopping.is_set():
             try:
                 due = await _in_thread(self._job_threads, job)

@@ -76,15 +76,14 @@ class TableRunner:
             self._accept(stored)
 
     def play(self) -> datetime | None:
-        """Append every entry that is due. Returns when the next one will be."""
+        """Append every entry that is due. Returns when the next one will be, if that is known."""
         with self.lock:
             moment = self.clock.tick()
             self._append(lambda table: self._entry_due(table, moment))
             due = self._referee.next_due(self.table)
             if due and self.table.playing and due.at - moment <= THINK_AHEAD:
                 self._bot.prepare(self.table)
-            again = [due.at if due else None, self._referee.reachability.may_clear_at]
-            return min(filter(None, again), default=None)
+            return due.at if due else None
 
     def join(self, seat: int, cut: str = "") -> Connection:
         """Give the seat to a new connection."""
@@ -150,9 +149,9 @@ class TableRunner:
         """
 
         def calling(table: Table) -> Entry | None:
-            someone_is_away = any(presence.left_at and not presence.empty for presence in table.presence)
+            someone_left = any(presence.left_at and not presence.empty for presence in table.presence)
             just_called = table.last.kind == "interrupted" and table.number > number
-            needed = (had_players or someone_is_away) and not just_called
+            needed = (had_players or someone_left) and not just_called
             return Called(kind="interrupted", at=self._now(table)) if needed else None
 
         with self.lock:
@@ -185,9 +184,9 @@ class TableRunner:
                 return Joined(at=self._now(table), seat=seat, connection=held)
             if not held and self._referee.holds(presence):
                 return Left(at=self._now(table), seat=seat, maybe_ours=True)
-        if (since := self._referee.corrected_clock(table)) and (connection := table.on_turn.connection):
-            return Joined(at=self._now(table), seat=table.game.turn, connection=connection, clock_from=since)
         upcoming = self._referee.next_due(table)
+        if correction := self._referee.corrected_clock(table, self._now(table)):
+            return correction
         due = upcoming and self.clock.if_reached(upcoming, moment)
         if isinstance(due, ServerMove):
             return table.entry_for(self._bot.choose(table), due.at, due.cause)

@@ -15,6 +15,7 @@ from chalicelib.core.system import System
 from chalicelib.engine.bot_runner import Bot
 from chalicelib.engine.clock import TableClock
 from chalicelib.engine.core import Engine
+from chalicelib.engine.reachability import ReachabilityCheck
 from chalicelib.engine.server import Job, Server
 from chalicelib.engine.table_runner import TableRunner
 from chalicelib.tables.clocks import Due, ServerMove
@@ -53,6 +54,18 @@ class VirtualClock(TableClock):
         return due if due.at <= moment else None
 
 
+class InstantCheck(ReachabilityCheck):
+    """Virtual time cannot wait for a loop, so this check runs at once, and only while a player is away."""
+
+    def request(self) -> None:
+        if not self.requested:
+            super().request()
+            self.run()
+
+    def passed_after(self, deadline: datetime) -> datetime | None:
+        return deadline
+
+
 class SteppedEngine(Engine):
     """An engine that does its work only when it is told to."""
 
@@ -61,9 +74,10 @@ class SteppedEngine(Engine):
         system: System,
         bot: Bot = quick_bot,
         pool: Executor | None = None,
-        new_clock: Callable[[System], TableClock] = TableClock,
+        clock_type: type[TableClock] = TableClock,
+        check_type: type[ReachabilityCheck] = ReachabilityCheck,
     ) -> None:
-        super().__init__(system, bot, pool, new_clock)
+        super().__init__(system, bot, pool, clock_type, check_type)
         self._read_at: datetime | None = None
 
     @property
@@ -121,6 +135,11 @@ class SteppedEngine(Engine):
         runner.move(seat, connection, runner.table.turn_number, move)
 
     def _play(self, runner: TableRunner) -> datetime | None:
+        due = runner.play()
+        if not any(check.requested for check in self.checks):
+            return due
+        for check in self.checks:
+            check.run()
         return runner.play()
 
     def _should_look(self) -> bool:
@@ -134,7 +153,7 @@ class VirtualEngine(SteppedEngine):
     """An engine that can play ahead of the clock, and so store hundreds of moves in one write."""
 
     def __init__(self, system: System, bot: Bot = quick_bot, pool: Executor | None = None) -> None:
-        super().__init__(system, bot, pool, VirtualClock)
+        super().__init__(system, bot, pool, VirtualClock, InstantCheck)
         self._until: datetime | None = None
 
     def play_until(self, moment: datetime, *, look: bool = False) -> datetime | None:

@@ -51,7 +51,7 @@ class Joined(Document):
     seat: int
     connection: Connection
     clock_from: datetime | None = None
-    """A correction of the turn's clock, by the engine that held its player. The connection is unchanged."""
+    """If set, the entry only corrects the turn's clock. The engine that held the player writes it."""
     cut: str = ""
 
 
@@ -102,7 +102,7 @@ class Called(Document):
     with_round: bool = False
     """A pause that stops the whole round, and ends when the round starts again."""
     for_all: bool = False
-    """A roll call that also waits for those whose seats the server was playing."""
+    """Only in stored logs: a roll call that also waited for players whose seats were empty."""
 
 
 Entry = Annotated[Opened | Joined | Left | Emptied | Moved | Called, Field(discriminator="kind")]

@@ -22,10 +22,6 @@ from chalicelib.whist.deal import Move, replaced
 from chalicelib.whist.game import Game
 from chalicelib.whist.shuffle import derive_deal
 
-DROPPED_TOGETHER = timedelta(seconds=10)
-# Players can drop together on purpose, and a whole round waits for their table.
-WAITS_FOR_DROPS = 5
-
 
 class Presence(NamedTuple):
     """A seat that is neither connected nor empty is kept for its player."""
@@ -55,7 +51,6 @@ class Table(NamedTuple):
     closed: bool = False
     ever_joined: bool = False
     """Whether any human has joined."""
-    waits_for_drops: int = 0
     clock_given_back: bool = False
     stopped: bool = False
     """Whether it is paused because its whole round was stopped."""
@@ -125,6 +120,11 @@ class Table(NamedTuple):
         return self.presence[self.game.turn]
 
     @property
+    def someone_is_away(self) -> bool:
+        """Whether a seat is being kept for a player who is not connected."""
+        return not all(p.connection or p.empty for p in self.presence)
+
+    @property
     def all_connected(self) -> bool:
         return all(seat.bot or p.connection for seat, p in zip(self.seats, self.presence, strict=True))
 
@@ -154,7 +154,10 @@ class Table(NamedTuple):
             case Joined():
                 return table._joined(entry)
             case Left():
-                return table._left(entry)
+                away = self.presence[entry.seat]._replace(
+                    connection=None, left_at=entry.at, maybe_cut_off=entry.maybe_ours
+                )
+                return table._with_presence(entry.seat, away)
             case Emptied(for_good=True):
                 seats = replaced(self.seats, entry.seat, Seat(self.seats[entry.seat].player_id, bot=True))
                 table = table._replace(opening=self.opening.replace(seats=seats))
@@ -217,7 +220,7 @@ class Table(NamedTuple):
         if before.left_at and before.maybe_cut_off:
             return table._give_time_back(joined.at - max(before.left_at, self.clock_from))
         # An engine that never saw its player leave may have died, and then the time since is ours.
-        # If it lives, it corrects this.
+        # If that engine is alive it puts the clock back, so changing engines wins no time.
         orphaned = before.connection and before.connection.engine != joined.connection.engine
         if orphaned and not self.clock_given_back:
             return table._replace(clock_from=joined.at, clock_given_back=True)
@@ -237,18 +240,6 @@ class Table(NamedTuple):
         )
         return self._replace(presence=unknown, roll_calls=self.roll_calls + 1)._wait()
 
-    def _left(self, left: Left) -> "Table":
-        away = self.presence[left.seat]._replace(
-            connection=None, left_at=left.at, maybe_cut_off=left.maybe_ours
-        )
-        table = self._with_presence(left.seat, away)
-        present = [p for p in table.presence if not p.empty]
-        dropped = sum(p.left_at is not None and left.at - p.left_at <= DROPPED_TOGETHER for p in present)
-        connected = sum(p.connection is not None for p in present)
-        if self.playing and dropped >= max(2, connected) and self.waits_for_drops < WAITS_FOR_DROPS:
-            return table._replace(waits_for_drops=self.waits_for_drops + 1)._wait()
-        return table
-
     def _with_presence(self, seat: int, presence: Presence) -> "Table":
         return self._replace(presence=replaced(self.presence, seat, presence))
 
@@ -257,8 +248,7 @@ class Table(NamedTuple):
         return self._replace(clock_from=self.last.at, waiting_until=self.last.at + wait)._start_if_all_here()
 
     def _start_if_all_here(self) -> "Table":
-        all_here = all(p.connection or p.empty for p in self.presence)
-        return self._start() if self.waiting_until and all_here else self
+        return self._start() if self.waiting_until and not self.someone_is_away else self
 
     def _start(self) -> "Table":
         table = self._replace(waiting_until=None, clock_from=self.last.at, extra_time=timedelta())

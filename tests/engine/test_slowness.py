@@ -157,6 +157,37 @@ def test_a_hop_between_live_engines_wins_no_time(rig):
     assert rig.causes == ["timeout"]
 
 
+def test_hops_that_close_at_once_win_no_more_than_the_allowance_of_twenty_seconds_a_game(rig):
+    rig.open("hbbb")
+    home, other = live(rig, "p0"), live(rig)
+    extra = []
+    for _ in range(3):
+        while rig.table.game.turn != 0:
+            rig.run(2, home, other)
+        started_at = rig.table.clock_from
+        rig.run(18, home, other)
+        other.join("t", "p0")
+        other.leave("t", "p0")
+        home.step(look=True)
+        # The player comes back just before the server would move or take the seat.
+        rig.run(int(min(seconds_left(rig) - 1, 18)), home, other)
+        other.join("t", "p0")
+        other.move("t", "p0", rig.table.game.legal[0])
+        extra.append(max((rig.table.moves[-1].at - started_at).total_seconds() - 20, 0))
+        home, other = other, home
+    assert 0 < sum(extra) <= 20
+
+
+def test_an_engine_whose_tables_have_ended_is_healthy_although_it_cannot_report_them(rig):
+    rig.open("bbbb")
+    engine = live(rig)
+    rig.refuse("SendTaskSuccess")
+    step_for(rig, 200, engine, pause=2)
+    assert rig.table.done
+    step_for(rig, 70, engine, pause=10)
+    assert (engine.followed, rig.reports, engine.health.healthy) == (["t"], [], True)
+
+
 def test_a_player_who_flees_a_stalled_engine_keeps_the_clock_given_back(rig):
     rig.open()
     stalled, other = live(rig, "p0", "p1"), live(rig)

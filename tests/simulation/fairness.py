@@ -13,7 +13,9 @@ ON_TIME = 6 * MINUTE
 """A round may start up to five minutes late, and its tables open just after."""
 LEAST_NOTICE = 9 * MINUTE
 """Of the 15 minutes, a fault too short to be an outage can take five, and the next sweep one."""
-NOTICED_WITHIN = 3 * MINUTE
+NOTICED_WITHIN = 7 * MINUTE
+"""An empty seat plays on until a fault has become an outage, counted from the first probe that fails."""
+SLOWEST_WRITE = MINUTE / 4
 
 
 def whole_time_to_answer(world, season, record):
@@ -60,6 +62,12 @@ def _of_table(world, table_id, cheat, scheduled_at, follows_on_at):
             opened_at = entry.at
             restarted = "-d" in table_id and entry.kind == "opened"  # An operator's, which opens at once.
             checked = restarted or (follows_on_at and follows_on_at <= opened_at <= follows_on_at + ON_TIME)
+        penalty = entry.kind in ("started", "emptied") or getattr(entry, "cause", None) == "timeout"
+        if penalty and not getattr(entry, "for_good", False):
+            for spell in world.weather.struck_between(entry.at, entry.at, ("load balancer",)):
+                if entry.at > spell.start + SLOWEST_WRITE:
+                    yield f"{table_id} acted against a player at {entry.at}, while nobody could reach it"
+                    return
         if entry.kind != "moved":
             continue
         humans = {n: s.player_id for n, s in enumerate(table.seats) if not (s.bot or s.player_id == cheat)}

@@ -1,11 +1,10 @@
-"""The engine's two tasks as they are deployed: on real time, with a loop for the list and for each table."""
+"""The engine's two tasks as they are deployed, with a loop for the list, each table and each check."""
 
 import re
 from collections import Counter
 from contextlib import suppress
 from functools import partial
 
-from chalicelib.engine.clock import TableClock
 from chalicelib.engine.core import Engine
 from chalicelib.local import gateway
 from chalicelib.local.engine import quick_bot
@@ -62,6 +61,7 @@ class Fleet:
 class Task:
     def __init__(self, fleet, slot):
         self.slot, self.engine, self.serving, self.dead = slot, None, True, False
+        self._checks_made = 0
         self._fleet, self._runtime = fleet, fleet.runtime
         self._threads, self._now = fleet.runtime.threads, fleet.runtime.clock.now
         self._threads.start(self._run)
@@ -96,8 +96,10 @@ class Task:
 
     def _run(self):
         self._threads.pause(START_UP.seconds)
-        engine = self.engine = Engine(self._runtime.system, BOTS[self.slot], None, TableClock)
+        engine = self.engine = Engine(self._runtime.system, BOTS[self.slot], None)
         self._threads.start(self._repeat, "", engine.read_list)
+        for check in engine.checks:
+            self._threads.start(self._check, check)
         started = set()
 
         def follow(table_id):
@@ -113,17 +115,28 @@ class Task:
                     self._threads.start(follow, table_id)
             self._threads.wait(lambda known=known: self.dead or known != (len(engine._runners), engine._open))
 
-    def _repeat(self, table_id, chore):
+    def _check(self, check):
+        """A real loop would also repeat a failed check while every table's loop is asleep."""
+        while not self.dead:
+            roused_at = self._fleet.roused_at
+            with suppress(Exception):
+                self.call(check.run)
+            self._checks_made += 1
+            self._threads.wait(
+                lambda at=roused_at: self.dead or check.requested or self._fleet.roused_at != at
+            )
+
+    def _repeat(self, table_id, job):
         fleet, seen, changed_at = self._fleet, None, self._now()
 
         def news():
-            return fleet.writes[table_id], fleet.roused_at, self.dead
+            return fleet.writes[table_id], fleet.roused_at, self.dead, table_id and self._checks_made
 
         while not self.dead and (not table_id or table_id in self.engine.followed):
             changed_at = changed_at if seen and seen[0] == news()[0] else self._now()
             seen = news()
             try:
-                due = self.call(chore)
+                due = self.call(job)
                 runner = self.engine._runners.get(table_id)
                 idle = not runner or runner.table.paused or (runner.table.done and not due)
             except Exception:

@@ -16,7 +16,7 @@ from chalicelib.tournament.qualifying.contenders import read_contenders
 from tests.simulation.faults import WRITES
 from tests.simulation.game import PLAYERS
 from tests.simulation.weather import HOUR, Spell
-from tests.support.engine_mends import without_doubt, without_holding_back
+from tests.support.engine_mends import without_holding_back, without_reachability_checks
 
 
 @contextmanager
@@ -202,7 +202,7 @@ GUARDS = {
     ),
     "list-read-apart": in_mid_round("throttled list", patched_by(list_before_tables)),
     "unsendable-mail": waiting_for_every_mail,
-    "absent-seat-waits": in_mid_round("load balancer", patched_by(without_doubt)),
+    "absent-seat-waits": in_mid_round("load balancer", patched_by(without_reachability_checks)),
     "event-receipt": taking_every_event_as_new,
     "challenge-day-version": raced_at("DAY#", without_condition("PLAYER#", "DAY#")),
     "season-seal": without_condition("SEAL#"),

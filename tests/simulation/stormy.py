@@ -103,7 +103,7 @@ class StormyRuntime(Runtime):
 
     def _reach(self, url):
         to_the_api = url.startswith(self.system.settings.web_url)
-        if spell := self.weather.down("front door" if to_the_api else "load balancer"):
+        if spell := self.weather.down(*(STOPPED_BY["api"] if to_the_api else ("load balancer",))):
             self.faults.running.stopped_by(spell)
             raise ConnectionError
         if to_the_api:

@@ -25,5 +25,5 @@ def without_holding_back(patch):
     patch.setattr(TableRunner, "play", calling_the_roll)
 
 
-def without_doubt(patch):
-    patch.setattr(ReachabilityCheck, "weigh", lambda check, table: None)
+def without_reachability_checks(patch):
+    patch.setattr(ReachabilityCheck, "_answers", lambda check, began: True)

@@ -3,7 +3,6 @@ from itertools import pairwise
 
 import pytest
 
-from chalicelib.tables.table import WAITS_FOR_DROPS
 from chalicelib.tables.views import seat_view
 from chalicelib.whist.cards import Dealt
 from tests.support.table_scene import START, Scene
@@ -130,32 +129,14 @@ def test_a_table_played_by_the_server_alone_is_slow_enough_to_follow_and_ends_wi
     assert {(b - a).total_seconds() for a, b in pairwise(times)} == {1, 2, 5}
 
 
-def test_when_several_drop_at_once_the_table_waits_for_them():
-    scene = Scene(here=ALL)
-    scene.wait(15)
-    scene.leave(0, 1, 2)
-    scene.wait(170)
-    for seat in (0, 1, 2):
-        assert scene.view.phase == "waiting"
-        scene.join(seat)
-    assert (scene.table.moves, scene.seconds_left()) == ((), 20)
-
-
-def test_two_of_six_dropping_do_not_stop_the_other_four():
-    scene = Scene("hhhhhh", here=range(6))
-    scene.leave(4, 5)
-    assert scene.view.phase == "bidding"
-
-
-def test_players_who_keep_dropping_together_cannot_hold_a_round_for_ever():
+def test_players_who_drop_together_win_no_wait_and_no_fresh_clock():
     scene = Scene("hhbb", here=[0, 1])
-    phases = []
-    for _ in range(WAITS_FOR_DROPS + 1):
-        scene.leave(0, 1)
-        phases.append(scene.view.phase)
-        scene.join(0)
-        scene.join(1)
-    assert phases == ["waiting"] * WAITS_FOR_DROPS + ["bidding"]
+    scene.wait(15)
+    scene.leave(0, 1)
+    assert scene.view.phase == "bidding"
+    scene.join(0)
+    scene.join(1)
+    assert scene.seconds_left() == 5
 
 
 def test_after_an_outage_the_table_waits_only_for_those_who_were_present():
