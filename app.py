@@ -12,7 +12,8 @@ try:
     from chalice.app import Chalice
 
     from chalicelib.api.routes.index import ALL_ROUTES
-    from chalicelib.core.system import System, current, log
+    from chalicelib.core.log import log
+    from chalicelib.core.system import System, current
 finally:
     gc.freeze()
     gc.enable()
@@ -36,9 +37,7 @@ def advance(system: System, event: Any) -> None:
     """Every schedule's target."""
     from chalicelib.ops.health import publish_metrics
     from chalicelib.tournament.advance import advance
-    from chalicelib.tournament.read_once import reading_once
 
-    system = reading_once(system)
     try:
         advance(system)
     finally:
@@ -64,7 +63,7 @@ def step(system: System, event: Any) -> Any:
 @function
 def mail_events(system: System, event: Any) -> None:
     """What SES says became of a mail."""
-    from chalicelib.tournament.outbox.mail import from_ses_event
+    from chalicelib.tournament.outbox.ses_events import from_ses_event
 
     from_ses_event(system, event)
 

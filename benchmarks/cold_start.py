@@ -25,7 +25,7 @@ from typing import Any, NamedTuple
 
 from botocore import xform_name
 
-from chalicelib.core.seasons import origin_of
+from chalicelib.core.seasons import first_season, fix_settings
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.emulators import DUMMY_ENVIRONMENT, AwsCall
@@ -108,7 +108,7 @@ def main() -> None:
         closing(account.emulators.listen()) as aws,
     ):
         ours, bare = build_both(Path(scratch))
-        origin_of(account.system)
+        fix_settings(account.system, first_season(account.system))
         environment = DUMMY_ENVIRONMENT | variables_of(account) | {"AWS_ENDPOINT_URL": aws.url}
         print(f"{'':28}{'import ms':>10}{'reply ms':>10}{'CPU ms':>10}")
         for name, request in first_requests(account).items():

@@ -10,12 +10,13 @@ from benchmarks.counts import BATCH, Counts, count
 from benchmarks.screens import Reading
 from chalicelib.api.routes.index import ALL_ROUTES
 from chalicelib.api.screens.refresh import IDLE
+from chalicelib.core.cache import RECENT_FOR
 from chalicelib.core.calendar import SEASON_DAYS
 from chalicelib.core.i18n.languages import LANGUAGES
-from chalicelib.core.system import RECENT_FOR, log
+from chalicelib.core.log import log
 from chalicelib.engine.room import TIME_EVERY_SECONDS
 from chalicelib.engine.server import MAX_SPECTATORS, POLL_SECONDS
-from chalicelib.tournament.finals.rounds import ROUND_GAP, STAGES
+from chalicelib.tournament.finals.weekend.rounds import ROUND_GAP, STAGES
 from chalicelib.tournament.qualifying.service import INDEX_LAG
 from chalicelib.tournament.qualifying.tallies import SHARDS
 from chalicelib.tournament.workflow.engine_scaling import MOST_TASKS, TASKS, WARM_UP, tasks_for

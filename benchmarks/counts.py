@@ -19,7 +19,7 @@ from chalicelib.engine.protocol import Time
 from chalicelib.local.account import Account
 from chalicelib.local.runtime import Runtime
 from chalicelib.tables.store import follow
-from chalicelib.tournament.finals.rounds import ROUND_GAP
+from chalicelib.tournament.finals.weekend.rounds import ROUND_GAP
 
 PLAYERS, BATCH = 600, 10
 

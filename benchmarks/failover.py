@@ -19,6 +19,7 @@ from typing import Any
 
 from benchmarks.engines import Process, running_engines
 from benchmarks.slow_store import TROUBLES, suffer
+from chalicelib.core.unit_of_work import transact
 from chalicelib.local.account import Account
 from chalicelib.local.emulators import AwsCall
 from chalicelib.local.loopback import HttpReply
@@ -95,7 +96,7 @@ class Trial:
 
     async def _play(self, table_id: str) -> None:
         system = self._account.system
-        open_table(system, table_id, season=3, round=3, seats=SEATS, task_token=table_id, pace=0.02)
+        transact(system, open_table, table_id, season=3, round=3, seats=SEATS, task_token=table_id, pace=0.02)
         players = [
             Witness(
                 f"/v1/tables/{table_id}/play",

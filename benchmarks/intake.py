@@ -11,7 +11,7 @@ from random import Random
 from benchmarks.capacity import metered
 from benchmarks.standings_file import Raw
 from benchmarks.traffic import deployment, send, sweep
-from chalicelib.core.system import log
+from chalicelib.core.log import log
 from chalicelib.local import gateway
 from chalicelib.local.account import Account
 

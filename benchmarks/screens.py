@@ -11,14 +11,16 @@ from typing import Literal, NamedTuple
 from benchmarks.capacity import Usage, metered
 from benchmarks.standings_file import Raw
 from benchmarks.traffic import SEASON, deployment, send
+from chalicelib.core.cache import RECENT_FOR
 from chalicelib.core.calendar import bucharest
+from chalicelib.core.log import log
 from chalicelib.core.seasons import calendar_of, invitations_at
-from chalicelib.core.system import RECENT_FOR, log
+from chalicelib.core.unit_of_work import transact
 from chalicelib.local.emulators import AwsCall
 from chalicelib.local.loopback import HttpReply
 from chalicelib.local.runtime import Runtime
-from chalicelib.tournament.roster import service as roster
-from chalicelib.tournament.roster.model import SEATS, USUAL_HOUR
+from chalicelib.tournament.finals import service as roster
+from chalicelib.tournament.finals.roster.model import SEATS, USUAL_HOUR
 
 PLAYERS = [f"p{place:03}" for place in range(1, 121)]
 FINALISTS, ONLOOKERS = PLAYERS[:SEATS], PLAYERS[3 * SEATS :]
@@ -49,8 +51,6 @@ def read(runtime: Runtime, path: str, players: list[str] | None = None) -> Readi
 
     def ask(after: timedelta) -> dict[str, int]:
         runtime.clock.move_to(runtime.clock.now() + after)
-        runtime.system.recent_reads()  # On a clock that runs, the request would start the few seconds itself.
-        runtime.clock.move_to(runtime.clock.now() + timedelta.resolution)
         reply = runtime.request("GET", f"/v1/{path}", player=next(turns))
         assert reply.status == 200, reply
         return dict(reply.json)
@@ -106,7 +106,7 @@ def readings(runtime: Runtime) -> dict[str, Reading]:
     found["20 standings"] = read(runtime, "seasons/current/standings?limit=20")
     runtime.run_until(invitations_at(runtime.system, SEASON))
     for player in FINALISTS:
-        roster.confirm(runtime.system, SEASON, player, USUAL_HOUR)
+        transact(runtime.system, roster.confirm, SEASON, player, USUAL_HOUR)
     _qualify(runtime)
     found["Home in the vote, a reserve"] = read(runtime, "home", ONLOOKERS)
     found["Home in the vote, an invitee"] = read(runtime, "home", FINALISTS)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchmarks.engines import Process, caller_of, running_engines
+from chalicelib.core.unit_of_work import transact
 from chalicelib.local.account import Account
 from chalicelib.local.emulators import AwsCall
 from chalicelib.local.loopback import HttpReply
@@ -79,7 +80,7 @@ async def _play(
     """Gives each log's length when the trouble began, and each engine's health at its end."""
     players = []
     for table_id in TABLES:
-        open_table(account.system, table_id, season=3, round=1, seats=SEATS, task_token=table_id)
+        transact(account.system, open_table, table_id, season=3, round=1, seats=SEATS, task_token=table_id)
         for player_id, engine in zip(
             ("p0", "p2"), [engines[0]] * 2 if trouble.idle else engines, strict=True
         ):

@@ -22,6 +22,7 @@ from typing import Any
 
 from benchmarks.crowds import Crowd, Peer
 from benchmarks.engines import Process, running_engines
+from chalicelib.core.unit_of_work import transact
 from chalicelib.local.account import Account
 from chalicelib.local.emulators import AwsCall
 from chalicelib.local.loopback import HttpReply
@@ -40,7 +41,7 @@ class Match:
         self.stored_at = 0.0
         account.emulators.interceptors.append(self._note_storing)
         seats = [Seat(f"p{seat}") for seat in range(6)]
-        open_table(account.system, "t", season=3, round=5, seats=seats, task_token="t")
+        transact(account.system, open_table, "t", season=3, round=5, seats=seats, task_token="t")
         self._tokens = [account.issuer.player_token(seat.player_id) for seat in seats]
         self.players: list[Peer] = []
         self.number, self._turn = len(seats), 1

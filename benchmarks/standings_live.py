@@ -16,7 +16,6 @@ from chalicelib.core.system import System
 from chalicelib.local.account import Account
 from chalicelib.tournament.qualifying import service
 from chalicelib.tournament.qualifying.own_standing import standing_of
-from chalicelib.tournament.qualifying.snapshots import OPENED
 from chalicelib.tournament.qualifying.tallies import WON, tally_key
 
 
@@ -58,7 +57,7 @@ def main() -> None:
         players = range(0, options.players, max(1, options.players // 1000))
         send(system, [prize | {"id": f"e{player}", "player_id": f"p{player}"} for player in players])
         report(account, f"A minute with {len(players):,} prizes", lambda: sweep(account, 1))
-        OPENED.of(system).clear()
+        system.cache.clear()
         report(account, "A function's first read of a snapshot", lambda: standing_of(system, "p1", SEASON))
         report(account, "Its next", lambda: standing_of(system, "newcomer", SEASON))
         report(account, "Making the standings final", lambda: sweep(account, 12 * 60))

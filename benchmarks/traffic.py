@@ -10,7 +10,7 @@ from random import Random
 
 from benchmarks.capacity import Usage, metered
 from benchmarks.standings_file import DAYS, START, Raw, season
-from chalicelib.core.seasons import origin_of
+from chalicelib.core.seasons import first_season, fix_settings
 from chalicelib.core.system import System
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
@@ -28,7 +28,7 @@ LAST_DAY = START + timedelta(days=DAYS, hours=2)
 def deployment() -> Account:
     """One that began with the season, on the season's last day."""
     account = Account(Clock(START))
-    origin_of(account.system)
+    fix_settings(account.system, first_season(account.system))
     account.clock.move_to(LAST_DAY)
     service.advance(account.system, SEASON)
     return account

@@ -11,8 +11,8 @@ from chalicelib.api.openapi.document import Json
 from chalicelib.api.routes.index import EXAMPLES
 from chalicelib.core.calendar import bucharest
 from chalicelib.core.events import as_json
+from chalicelib.core.log import log
 from chalicelib.core.seasons import calendar_of
-from chalicelib.core.system import log
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.game_servers import GameServers, made_up_season

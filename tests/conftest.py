@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from chalicelib.api.routing import Operation, errors_of
 from chalicelib.core.calendar import bucharest
-from chalicelib.core.seasons import origin_of
+from chalicelib.core.seasons import first_season, fix_settings
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 
@@ -32,7 +32,7 @@ def dynamodb():
 def account(dynamodb):
     """A deployment that began with season 3. Its clock moves, but nothing fires by itself."""
     with closing(Account(Clock(SEASON_3_START), dynamodb=dynamodb)) as account:
-        origin_of(account.system)
+        fix_settings(account.system, first_season(account.system))
         yield account
 
 

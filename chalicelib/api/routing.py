@@ -20,8 +20,9 @@ from chalicelib.core.errors import (
     Refusal,
     TooLarge,
 )
+from chalicelib.core.log import log
 from chalicelib.core.sent_json import read_json
-from chalicelib.core.system import System, current, log
+from chalicelib.core.system import System, current
 from chalicelib.core.values import Value, explain
 
 MAX_BODY_BYTES = 1_000_000

@@ -136,7 +136,7 @@ def _show(reply: dict[str, Any]) -> None:
 
 
 def _lines(rows: list[Any]) -> list[str]:
-    from chalicelib.ops.reports import cell_text, columns_of
+    from chalicelib.ops.cells import cell_text, columns_of
 
     if not rows or isinstance(rows[0], str):
         return rows or ["(none)"]

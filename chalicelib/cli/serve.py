@@ -17,7 +17,7 @@ from chalicelib.cli.options import FirstMonday, read_stage
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.errors import BadInput
 from chalicelib.core.events import YEARS
-from chalicelib.tournament.finals.rounds import GRAND_FINAL
+from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL
 
 
 def _time(text: str) -> datetime:

@@ -12,17 +12,16 @@ from rich.text import Text
 from chalicelib.cli.text import printable
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.events import Event
-from chalicelib.core.seasons import origin_of
+from chalicelib.core.seasons import first_season, fix_settings
 from chalicelib.local.crowd import Crowd
 from chalicelib.local.demo import milestones
 from chalicelib.local.game_servers import GameServers
 from chalicelib.local.runtime import Runtime
-from chalicelib.tournament.finals.order_and_cut import classify
-from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES
-from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.finals.roster.model import SEATS
+from chalicelib.tournament.finals.store import load_finals, load_weekend
+from chalicelib.tournament.finals.weekend.order_and_cut import classify
+from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES
 from chalicelib.tournament.players.profiles import profiles_of
-from chalicelib.tournament.roster.model import SEATS
-from chalicelib.tournament.roster.store import load_roster
 
 # The bar's steps: a week, the roster's three milestones, and each quarter of an hour at the tables.
 STEPS = 4 + 3 + 24
@@ -44,7 +43,7 @@ class Story:
 
     def tell(self, events: Sequence[Event], seed: int) -> Any:
         """Play the season, and give its record."""
-        origin_of(self._system)
+        fix_settings(self._system, first_season(self._system))
         servers = GameServers(self._runtime, events)
         self._runtime.actors += [servers, Crowd(self._runtime, seed, self._news), self._roster_news]
         self._console.rule(f"Season {self._season}: {len(events):,} events")
@@ -65,7 +64,7 @@ class Story:
         return record
 
     def _chapter(self, what: str, number: int) -> None:
-        roster = load_roster(self._system, self._season)
+        roster = load_finals(self._system, self._season).roster
         if what == "week":
             top = self._get(f"weeks/{number}")["ranking"][:1]
             winner = "".join(
@@ -136,7 +135,7 @@ class Story:
         if self._wake_ups_seen == self._runtime.wake_ups:
             return
         self._wake_ups_seen = self._runtime.wake_ups
-        roster = load_roster(self._system, self._season)
+        roster = load_finals(self._system, self._season).roster
         for claim in roster.claims if roster else ():
             if claim.state in CLAIM_NEWS and (claim.player_id, claim.state) not in self._claims_told:
                 self._claims_told.add((claim.player_id, claim.state))

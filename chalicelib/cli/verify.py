@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from chalicelib.core.seasons import is_rehearsal
+from chalicelib.core.formats import REHEARSAL, format_of
 from chalicelib.tournament.record.faults import show
 from chalicelib.tournament.record.reading import read_record
 from chalicelib.tournament.record.verify import verify as check
@@ -22,7 +22,7 @@ def verify(record: Annotated[Path, typer.Argument(help="A weekend's record, as J
         f"The record of season {read.season} ({read.state}) keeps the rules. "
         f"Rounds: {len(read.rounds)}, tables: {len(tables)}, moves: {moves:,}, prizes: {prizes}."
     )
-    if is_rehearsal(read.season):
+    if format_of(read.season) is REHEARSAL:
         typer.echo(
             "It is a rehearsal: its games are short, its dates are not checked, and it counts for nothing."
         )

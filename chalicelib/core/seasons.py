@@ -1,23 +1,20 @@
-"""What a deployment fixes for good: its calendar, its first season, and each season's rules."""
+"""The settings that never change once they are in use: the calendar, and each season's rules."""
 
-from collections.abc import Callable
 from datetime import date, datetime
 
 from chalicelib.core.aws.store import Key, V
 from chalicelib.core.calendar import Calendar
 from chalicelib.core.errors import BadInput, Error, NotFound
+from chalicelib.core.formats import format_of
 from chalicelib.core.settings import Rules
-from chalicelib.core.system import Cache, System
+from chalicelib.core.system import System, remembered
+from chalicelib.core.unit_of_work import update_document
 from chalicelib.core.values import Document
 
 BAD_SEASON = Error(BadInput, "bad_season", "A season is a number of up to six digits, or `current`.")
 NO_SUCH_SEASON = Error(NotFound, "no_such_season", "That season has not begun, or was before the first.")
 SEASON_ERRORS = (BAD_SEASON, NO_SUCH_SEASON)
-
-FIRST_REHEARSAL = 900_001
-"""A rehearsal is a weekend under a season number from here on. It has no dates in the calendar."""
-REHEARSAL_DEALS = (2, 2)
-REHEARSAL_CLOCKS = {"table_wait_seconds": 30, "move_seconds": 10}
+ORIGIN = Key("SYSTEM", "ORIGIN")
 
 
 class Origin(Document):
@@ -25,18 +22,21 @@ class Origin(Document):
     started_at: datetime
 
 
-_ORIGIN = Cache[Key, Origin]()
-_RULES = Cache[Key, Rules]()
+def fix_settings(system: System, season: int) -> None:
+    """Store the calendar and a season's rules, unless they are stored already. After that they never change.
+
+    `advance` calls this as a season begins, and so does intake before it counts an event.
+    """
+    origin, rules = origin_of(system), rules_of(system, season)
+    if _stored(system, ORIGIN, Origin) is None:
+        update_document(system, ORIGIN, Origin, lambda stored: stored or origin)
+    if season <= running_season(system) and _stored(system, _rules_key(season), Rules) is None:
+        update_document(system, _rules_key(season), Rules, lambda stored: stored or rules)
 
 
 def origin_of(system: System) -> Origin:
-    return _fixed(
-        system,
-        _ORIGIN,
-        Key("SYSTEM", "ORIGIN"),
-        Origin,
-        lambda: Origin(first_monday=system.settings.first_monday, started_at=system.now()),
-    )
+    stored = _stored(system, ORIGIN, Origin)
+    return stored or Origin(first_monday=system.settings.first_monday, started_at=system.now())
 
 
 def calendar_of(system: System) -> Calendar:
@@ -52,17 +52,11 @@ def running_season(system: System) -> int:
     return calendar_of(system).season_at(system.now())
 
 
-def is_rehearsal(season: int) -> bool:
-    return season >= FIRST_REHEARSAL
-
-
 def rules_of(system: System, season: int) -> Rules:
-    """The first reader after a season begins fixes its rules; `advance` is that reader at the latest."""
-    if is_rehearsal(season):
-        return system.settings.rules.replace(**REHEARSAL_CLOCKS)
+    """Return the rules that the season began with, or for a later season today's settings."""
     if season > running_season(system):
-        return system.settings.rules
-    return _fixed(system, _RULES, Key(f"SEASON#{season}", "RULES"), Rules, lambda: system.settings.rules)
+        return system.settings.rules.replace(**format_of(season).clocks)
+    return _stored(system, _rules_key(season), Rules) or system.settings.rules
 
 
 def invitations_at(system: System, season: int) -> datetime:
@@ -84,8 +78,10 @@ def named_season(system: System, n: str, *, ended: bool) -> int:
     return season
 
 
-def _fixed(system: System, cache: Cache[Key, V], key: Key, model: type[V], first: Callable[[], V]) -> V:
-    known = cache.of(system)
-    if key not in known:
-        known[key] = system.store.change(key, model, lambda stored: (stored or first(), ()))
-    return known[key]
+@remembered
+def _stored(system: System, key: Key, model: type[V]) -> V | None:
+    return system.store.load(key, model)
+
+
+def _rules_key(season: int) -> Key:
+    return Key(f"SEASON#{season}", "RULES")

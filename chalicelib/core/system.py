@@ -1,32 +1,28 @@
-"""All that a use case needs from outside: settings, the time, randomness and AWS."""
+"""Everything that a use case needs from outside: settings, the time, randomness and AWS."""
 
 import threading
 import time
 from collections.abc import Callable
-from copy import copy
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
-from functools import cached_property
+from datetime import UTC, datetime
+from functools import cached_property, wraps
 from random import Random, SystemRandom
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 import boto3
-from aws_lambda_powertools import Logger
 from botocore.config import Config
 
 from chalicelib.core.aws import schedules
 from chalicelib.core.aws.bucket import Bucket
-from chalicelib.core.aws.shared_reads import SharedReads
-from chalicelib.core.aws.store import Item, Key, Store
+from chalicelib.core.aws.store import Store
+from chalicelib.core.cache import Caches
 from chalicelib.core.settings import Settings
 
 if TYPE_CHECKING:
     from chalicelib.core.aws.tokens import Verifier
 
-K = TypeVar("K")
+P = ParamSpec("P")
 V = TypeVar("V")
-
-log = Logger(service="masters")
 
 # Three tries fit inside API Gateway's 29 seconds; boto3's default of 60 seconds a try does not.
 CLIENT_CONFIG = Config(
@@ -37,7 +33,6 @@ CLIENT_CONFIG = Config(
     parameter_validation=False,
     user_agent="whist-masters",  # Building the usual one takes a tenth of a call's CPU time.
 )
-RECENT_FOR = timedelta(seconds=5)
 _making_client = threading.Lock()
 
 
@@ -56,8 +51,6 @@ class System:
     """A generator for a named purpose: the system's secure one, or a seeded one in local runs."""
     sleep: Callable[[float], None] = time.sleep
     session: Any = field(default_factory=boto3.Session)
-    cache: "Caches" = field(default_factory=dict)
-    """Reached through `Cache.of`. Clearing it is a cold start."""
     clients: dict[tuple[str, Config], Any] = field(default_factory=dict)
     reach: Callable[[str], bytes] = _fetch
     """Asks a public URL as a player would, and raises unless it answers well."""
@@ -71,19 +64,12 @@ class System:
         return self.clients[service, config]
 
     @cached_property
+    def cache(self) -> Caches:
+        return Caches(lambda: self.now())
+
+    @cached_property
     def store(self) -> Store:
-        return Store(self.client("dynamodb"), self.settings.table, self.sleep, lambda: _ITEMS.of(self))
-
-    def shared_reads(self) -> SharedReads:
-        """For what a crowd reads: an item may be a few seconds behind another process's write."""
-        kept = _ITEMS.of(self)
-        return SharedReads(self.store.client, self.store.table, self.sleep, lambda: kept)
-
-    def shared(self) -> "System":
-        """This system, with `shared_reads` for its store."""
-        view = copy(self)
-        view.store = self.shared_reads()
-        return view
+        return Store(self.client("dynamodb"), self.settings.table, self.cache.recent, self.sleep)
 
     @cached_property
     def bucket(self) -> Bucket:
@@ -95,41 +81,27 @@ class System:
 
         return Verifier(self.settings, self.store)
 
-    def recent_reads(self) -> "Caches":
-        """Reached through `RecentCache.of`."""
-        now, by_start = self.now(), _RECENT.of(self)
-        for since, caches in by_start.copy().items():
-            # A clock that has not moved at all is a virtual one, and says nothing of how old a read is.
-            if since < now < since + RECENT_FOR:
-                return caches
-        by_start.clear()
-        return by_start.setdefault(now, {})
-
     def wake_at(self, when: datetime) -> None:
-        asked = _WAKE_UPS.of(self)
-        if when not in asked:
+        """Have `advance` run at that time. A process asks for each time only once."""
+        if not self.cache.lasting.get(("wake-up", when)):
             schedules.wake_at(self.client("scheduler"), self.settings, when)
-            asked[when] = True
+            self.cache.lasting.put(("wake-up", when), True)
 
 
-class Cache(Generic[K, V]):
-    """For what never changes once it exists. The module that uses one declares it, with its types."""
+def remembered(read: Callable[Concatenate[System, P], V]) -> Callable[Concatenate[System, P], V]:
+    """Decorate a function whose result never changes once it is not None, so that it is read only once."""
 
-    def of(self, system: System) -> dict[K, V]:
-        return system.cache.setdefault(self, {})
+    @wraps(read)
+    def read_once(system: System, /, *args: P.args, **kwargs: P.kwargs) -> V:
+        key = (read, *args, *kwargs.items())
+        value = system.cache.lasting.get(key)
+        if value is None and (value := read(system, *args, **kwargs)) is not None:
+            system.cache.lasting.put(key, value)
+        return cast(V, value)
+
+    return read_once
 
 
-class RecentCache(Cache[K, V]):
-    """Starts empty every few seconds, so that a crowd on one page makes no hot key."""
-
-    def of(self, system: System) -> dict[K, V]:
-        return system.recent_reads().setdefault(self, {})
-
-
-Caches = dict[Cache[Any, Any], dict[Any, Any]]
-_RECENT = Cache[datetime, Caches]()
-_ITEMS = RecentCache[Key, Item | None]()
-_WAKE_UPS = Cache[datetime, bool]()
 _current: System | None = None
 
 

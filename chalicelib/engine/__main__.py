@@ -7,7 +7,8 @@ import resource
 import signal
 import socket
 
-from chalicelib.core.system import current, log
+from chalicelib.core.log import log
+from chalicelib.core.system import current
 from chalicelib.engine.bot_process import start_bot_process
 from chalicelib.engine.core import Engine
 from chalicelib.engine.server import Server

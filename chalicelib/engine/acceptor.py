@@ -11,7 +11,7 @@ from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
-from chalicelib.core.system import log
+from chalicelib.core.log import log
 
 BACKLOG = 4096
 ACCEPT_BATCH = 200

@@ -5,7 +5,8 @@ from concurrent.futures import Executor, Future
 from contextlib import suppress
 from random import Random
 
-from chalicelib.core.system import System, log
+from chalicelib.core.log import log
+from chalicelib.core.system import System
 from chalicelib.tables.table import Table
 from chalicelib.whist.bots.quick_bot import quick_move
 from chalicelib.whist.deal import Move

@@ -3,7 +3,9 @@
 import threading
 from collections.abc import Iterable, Mapping
 
-from chalicelib.core.system import RECENT_FOR, System, log
+from chalicelib.core.cache import RECENT_FOR
+from chalicelib.core.log import log
+from chalicelib.core.system import System
 from chalicelib.tables.bulletins import CROWD_TOLD_EVERY, Bulletin, post
 from chalicelib.tables.table import Table
 

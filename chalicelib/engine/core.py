@@ -9,7 +9,8 @@ from datetime import datetime
 from botocore.exceptions import ClientError
 
 from chalicelib.core.aws.store import ConditionFailed
-from chalicelib.core.system import System, log
+from chalicelib.core.log import log
+from chalicelib.core.system import System
 from chalicelib.engine.bot_runner import Bot, BotRunner
 from chalicelib.engine.bulletin_poster import BulletinPoster
 from chalicelib.engine.clock import TableClock

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from chalicelib.core.log import log
 from chalicelib.core.settings import Settings
-from chalicelib.core.system import System, log
-from chalicelib.core.uptime import UPTIME, Uptime, uptime_of
-from chalicelib.tables.clocks import stopped_by
+from chalicelib.core.system import System
 from chalicelib.tables.table import Table
+from chalicelib.tournament.outages.questions import delay_of_table
+from chalicelib.tournament.outages.store import UPTIME, uptime_of
+from chalicelib.tournament.outages.uptime import Uptime
 
 REPEAT_EVERY = timedelta(seconds=5)
 TRIES = 2
@@ -101,4 +103,4 @@ class OutageCheck:
                 self._uptime = uptime_of(self._system)
             except Exception:
                 log.exception("The uptime record cannot be read")
-        return self._uptime is None or stopped_by(table, self._uptime, now) is not None
+        return self._uptime is None or delay_of_table(self._uptime, table.reachable_at, now) is not None

@@ -22,7 +22,7 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from chalicelib.core.errors import BadInput, Refusal
-from chalicelib.core.system import log
+from chalicelib.core.log import log
 from chalicelib.core.values import explain
 from chalicelib.engine.acceptor import Acceptor, Reply
 from chalicelib.engine.client import CLOSE_SECONDS, Client, TokenBucket

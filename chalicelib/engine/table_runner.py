@@ -9,7 +9,8 @@ from itertools import chain, count, islice, pairwise
 
 from chalicelib.core.aws.store import RACES, ConditionFailed
 from chalicelib.core.errors import NotNow, NotYours, Refusal
-from chalicelib.core.system import System, log
+from chalicelib.core.log import log
+from chalicelib.core.system import System
 from chalicelib.engine.bot_runner import BotRunner
 from chalicelib.engine.health import Health
 from chalicelib.engine.referee import Referee

@@ -16,7 +16,7 @@ from chalicelib.local.clock import Clock
 from chalicelib.local.emulators import ACCOUNT, REGION, AwsCall, Emulators
 from chalicelib.local.issuer import AUDIENCE, HOST_CLIENT, ISSUER, Issuer
 from chalicelib.local.loopback import HttpReply
-from chalicelib.tournament.outbox.sending import CONTROL_ADDRESS
+from chalicelib.tournament.outbox.ses import CONTROL_ADDRESS
 
 NAME = "masters-local"
 ROLE_ARN = f"arn:aws:iam::{ACCOUNT}:role/{NAME}"

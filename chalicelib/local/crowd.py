@@ -12,8 +12,8 @@ from chalicelib.local.gateway import role
 from chalicelib.local.runtime import Runtime
 from chalicelib.tables.clocks import ServerMove
 from chalicelib.tables.table import Table
-from chalicelib.tournament.roster.model import HOURS, Claim
-from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.finals.roster.model import HOURS, Claim
+from chalicelib.tournament.finals.store import load_finals
 
 # These are places in the season's standings, so that every seed's story includes each case.
 SILENT_INVITEES = (6, 13)
@@ -84,7 +84,7 @@ class Crowd:
     def _plan_answers(self) -> None:
         system = self._runtime.system
         season = running_season(system) - 1
-        roster = load_roster(system, season)
+        roster = load_finals(system, season).roster
         for claim in roster.claims if roster else ():
             if claim.unanswered and (random := self._first_time(f"claim/{season}/{claim.player_id}")):
                 if claim.place in (*SILENT_INVITEES, SILENT_RESERVE) or (

@@ -7,10 +7,9 @@ from typing import Literal, NamedTuple
 from chalicelib.core.calendar import WEEKS
 from chalicelib.core.seasons import calendar_of, invitations_at
 from chalicelib.local.runtime import Runtime
-from chalicelib.tournament.finals.rounds import GRAND_FINAL
-from chalicelib.tournament.finals.weekend import load_weekend
-from chalicelib.tournament.roster.model import OFFER_TIME
-from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.finals.roster.model import OFFER_TIME
+from chalicelib.tournament.finals.store import load_finals, load_weekend
+from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL
 
 LOOK_AT_TABLES_EVERY = timedelta(minutes=15)
 
@@ -30,7 +29,7 @@ def milestones(runtime: Runtime, season: int) -> Iterator[Milestone]:
     yield Milestone("invitations")
     runtime.run_until(calendar.vote_closes_at(season))
     yield Milestone("vote")
-    while (roster := load_roster(system, season)) and not roster.locked:
+    while (roster := load_finals(system, season).roster) and not roster.locked:
         now = system.now()
         offers = [roster.deadline_of(claim, now) for claim in roster.claims if claim.unanswered]
         runtime.run_until(min([*offers, now + OFFER_TIME, roster.locks_at]))

@@ -23,7 +23,7 @@ from chalicelib.local.crowd import Crowd
 from chalicelib.local.loopback import LOOPBACK, HttpReply, HttpRequest
 from chalicelib.local.runtime import Runtime
 from chalicelib.local.timetable import moments_ahead
-from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.finals.store import load_weekend
 
 WEB = Path(__file__).parent.parent / "web"
 LONGEST_JUMP = timedelta(days=3 * 366)

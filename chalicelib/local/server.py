@@ -10,8 +10,8 @@ from datetime import date, datetime
 from pathlib import Path
 
 from chalicelib.core.errors import BadInput, NotNow
+from chalicelib.core.log import log
 from chalicelib.core.stage import StageFile
-from chalicelib.core.system import log
 from chalicelib.local.engine import ServerThread
 from chalicelib.local.folder import Folder
 from chalicelib.local.loopback import LOOPBACK, HttpReply, HttpRequest, Loopback

@@ -6,10 +6,9 @@ from datetime import datetime, timedelta
 from chalicelib.core.seasons import calendar_of, invitations_at
 from chalicelib.core.system import System
 from chalicelib.local.runtime import Runtime
-from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES, earliest_start
-from chalicelib.tournament.finals.weekend import load_weekend
-from chalicelib.tournament.roster.model import USUAL_HOUR
-from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.finals.roster.model import USUAL_HOUR
+from chalicelib.tournament.finals.store import load_finals, load_weekend
+from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES, earliest_start
 
 LONG_ENOUGH_FOR_A_FINAL = timedelta(hours=3)
 TIME_TO_SIT_DOWN = timedelta(seconds=10)
@@ -29,7 +28,11 @@ def run_to(runtime: Runtime, season: int, code: str) -> None:
 
 
 def _moments(system: System, season: int) -> Iterator[tuple[str, datetime]]:
-    calendar, roster, weekend = calendar_of(system), load_roster(system, season), load_weekend(system, season)
+    calendar, roster, weekend = (
+        calendar_of(system),
+        load_finals(system, season).roster,
+        load_weekend(system, season),
+    )
     if (roster and roster.cancelled) or (weekend and weekend.ending):
         return
     yield "invitations", invitations_at(system, season)

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import Field
 
 from chalicelib.core.calendar import Calendar
-from chalicelib.core.seasons import origin_of
+from chalicelib.core.seasons import first_season, fix_settings
 from chalicelib.core.values import Value
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
@@ -20,7 +20,7 @@ from chalicelib.local.game_servers import GameServers, made_up_season
 from chalicelib.local.runtime import Runtime
 from chalicelib.local.timetable import run_to
 from chalicelib.tournament.finals.rehearsals import load_rehearsals
-from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.finals.store import load_weekend
 from chalicelib.tournament.workflow import executions
 
 SAMPLE_SEED = 1
@@ -108,7 +108,7 @@ def opened_world(bookmark: Bookmark, folder: Folder | None, **settings: Any) -> 
         account = stack.enter_context(closing(Account(clock, seed=None, **settings)))
         if folder:
             stack.enter_context(folder.attached_to(account.emulators))
-        origin_of(account.system)
+        fix_settings(account.system, first_season(account.system))
         runtime = stack.enter_context(closing(Runtime(account)))
         runtime.strict = False
         yield World(runtime, bookmark)

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from chalicelib.ops import event_changes, look_ups, reports, season_changes, service_changes
-from chalicelib.ops.base import Change
+from chalicelib.ops import event_changes, exports, look_ups, season_changes, service_changes
+from chalicelib.ops.base import Change, Report
 from chalicelib.ops.rehearsing import Rehearse
+from chalicelib.ops.status import Status
 from chalicelib.ops.timeline import TableTimeline
 
-ACTIONS: dict[str, type[Change] | type[reports.Report]] = {
-    "status": reports.Status,
+ACTIONS: dict[str, type[Change] | type[Report]] = {
+    "status": Status,
     "player": look_ups.PlayerLookUp,
     "event": look_ups.EventLookUp,
     "table": TableTimeline,
@@ -37,8 +38,8 @@ ACTIONS: dict[str, type[Change] | type[reports.Report]] = {
     "abandon": season_changes.Abandon,
     "release-prize": season_changes.ReleasePrize,
     "void-prize": season_changes.VoidPrize,
-    "export-standings": reports.ExportStandings,
-    "export-results": reports.ExportResults,
+    "export-standings": exports.ExportStandings,
+    "export-results": exports.ExportResults,
 }
 EXAMPLES: dict[str, dict[str, Any]] = {
     name: {"action": name, **action.example}

@@ -1,22 +1,10 @@
-"""Preview and audit, for every action at once: both happen at the action's first write to the table."""
+"""The audit trail: one entry for each change that an operator has made."""
 
 import secrets
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from chalicelib.core.aws.store import (
-    ABSENT,
-    Check,
-    ConditionFailed,
-    Item,
-    Key,
-    Put,
-    Store,
-    Write,
-    document,
-    parse,
-)
+from chalicelib.core.aws.store import Key, Put, Write, document, parse
 from chalicelib.core.calendar import format_time
 from chalicelib.core.system import System
 from chalicelib.core.values import Document
@@ -36,36 +24,15 @@ class AuditEntry(Document):
         return f"{format_time(self.at)}  {self.effect} Reason: {self.request['reason']}{by}"
 
 
-class Previewed(Exception):
-    """The action passed its checks and was about to make these writes."""
-
-    def __init__(self, writes: Sequence[Write]) -> None:
-        self.writes = writes
+def new_audit_key(at: datetime) -> Key:
+    return Key(AUDIT, f"{at:%Y-%m-%dT%H:%M:%S.%f}#{secrets.token_hex(4)}")
 
 
-class AuditedStore(Store):
-    """The entry joins the deciding transaction, so no change lacks its entry and no entry its change."""
-
-    def __init__(self, system: System, entry: AuditEntry, *, preview: bool) -> None:
-        super().__init__(system.store.client, system.store.table, system.sleep, system.store.kept)
-        self.key = Key(AUDIT, f"{entry.at:%Y-%m-%dT%H:%M:%S.%f}#{secrets.token_hex(4)}")
-        self._pending: list[Write] = [Put(self.key, document(entry))]
-        if player_id := entry.request.get("player_id"):
-            self._pending.append(Put(change_key(player_id, self.key), document(entry)))
-        self._preview, self._under = preview, system.store
-
-    def get(self, key: Key) -> Item | None:
-        return self._under.get(key)
-
-    def write(self, *writes: Write) -> None:
-        if self._preview:
-            # What the action has not read, it learns only by a failed condition.
-            unread = (w.key for w in writes if isinstance(w, Check) and w.condition == ABSENT)
-            if found := self.get_many(unread):
-                raise ConditionFailed(found)
-            raise Previewed(writes)
-        super().write(*writes, *self._pending)
-        self._pending = []
+def audit_writes(key: Key, entry: AuditEntry) -> list[Write]:
+    """An entry that names a player is also stored under that player, for their look-up and their export."""
+    player_id = entry.request.get("player_id")
+    keys = [key, change_key(player_id, key)] if player_id else [key]
+    return [Put(each, document(entry)) for each in keys]
 
 
 def audit_since(system: System, since: datetime) -> list[AuditEntry]:

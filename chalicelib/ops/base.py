@@ -8,8 +8,9 @@ from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.events import YEARS, Id
-from chalicelib.core.seasons import FIRST_REHEARSAL
+from chalicelib.core.formats import FIRST_REHEARSAL
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.core.values import Value
 
 
@@ -32,7 +33,29 @@ class Action(Value):
     """Whether it needs more than the `look` function's role allows."""
 
 
+Row = dict[str, Any]
+
+
+class Report(Action):
+    """Its reply has a heading for each part: a text, or a list of texts or of rows."""
+
+    writes: ClassVar[bool] = False
+
+    @abstractmethod
+    def read(self, system: System) -> dict[str, Any]: ...
+
+
+class Paged(Report):
+    limit: int = Field(100, ge=1, le=2000)
+    """The most rows to give."""
+    cursor: str | None = Field(None, min_length=1, max_length=200)
+    """The `next` of the page before."""
+
+
 class Change(Action):
+    always_acts: ClassVar[bool] = False
+    """It is carried out and audited even if `decide` writes nothing."""
+
     reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
     """Why, and on whose word. It is kept in the audit trail, so leave out players' names and addresses."""
     operator: (
@@ -42,16 +65,23 @@ class Change(Action):
     confirm: bool = False
     """Without it, the action is only previewed."""
 
-    def bears_on(self, system: System) -> int | None:
-        """The season whose roster must be up to date before this is judged."""
+    def season_affected(self, system: System) -> int | None:
+        """Return the season whose finals this can change. They are brought up to now before it is judged."""
         return None
 
     @abstractmethod
-    def effect(self, system: System) -> str:
-        """What `run` would do now, for the preview and the audit entry. Nothing that it writes is stored."""
+    def describe(self, system: System) -> str:
+        """Say what `decide` would do now, for the preview and the audit entry."""
 
     @abstractmethod
-    def run(self, system: System) -> None: ...
+    def decide(self, work: UnitOfWork) -> None:
+        """Add the change's writes to `work`, or none if things are already as asked."""
+
+    def foresee(self, work: UnitOfWork) -> None:
+        """For the preview alone, add what later runs of `advance` will do because of this change."""
+
+    def follow_up(self, system: System) -> None:
+        """Do whatever comes after the commit."""
 
 
 class InSeason(Change):
@@ -60,7 +90,7 @@ class InSeason(Change):
     season: Season
     """The season being decided."""
 
-    def bears_on(self, system: System) -> int:
+    def season_affected(self, system: System) -> int:
         return self.season
 
 

@@ -9,6 +9,7 @@ from chalicelib.core.errors import BadInput, NotFound, NotNow
 from chalicelib.core.events import Id, parse_event
 from chalicelib.core.seasons import running_season
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.ops.base import Change, Moment
 from chalicelib.ops.flag_effects import consequences
 from chalicelib.tournament import intake
@@ -18,7 +19,7 @@ TOO_LATE = "That result's season has closed, and its standings never change."
 
 
 class ByEvent(Change):
-    def bears_on(self, system: System) -> int:
+    def season_affected(self, system: System) -> int:
         return running_season(system) - 1
 
 
@@ -32,23 +33,22 @@ class Flag(ByEvent):
     at: Moment | None = None
     """From when; now if left out. Without an offset it is Bucharest time."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         state = "flagged" if self.flagged else "no longer flagged"
         since = format_time(self.at) if self.at else "now"
         change = FlagChange(self.at or system.now(), self._event_id(system), self.flagged)
         before = flags_of(system, [self.player_id])[self.player_id]
         after = before.replace(changes=tuple(sorted((*before.changes, change))))
-        said_first = f"Player {self.player_id} is {state} from {since}, by event {change.event_id}."
-        later = ["A later event overrules it since."] * (
-            after.at(max(change.at, system.now())) != self.flagged
-        )
-        return " ".join([said_first, *later, *consequences(system, self.player_id, after)])
+        summary = f"Player {self.player_id} is {state} from {since}, by event {change.event_id}."
+        is_overruled = after.at(max(change.at, system.now())) != self.flagged
+        later = ["A later event overrules it since."] if is_overruled else []
+        return " ".join([summary, *later, *consequences(system, self.player_id, after)])
 
-    def run(self, system: System) -> None:
-        at = self.at or system.now()
+    def decide(self, work: UnitOfWork) -> None:
+        system, at = work.system, self.at or work.now
         if flags_of(system, [self.player_id])[self.player_id].at(at) != self.flagged:
             _send(
-                system,
+                work,
                 id=self._event_id(system),
                 type="flag" if self.flagged else "unflag",
                 at=at,
@@ -75,7 +75,7 @@ class Void(ByEvent):
 
     event_id: Id
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         event = self._target(system)
         player_id, at = event["player_id"], format_time(parse_event(event).at)
         amount = f" of {event['coins']:,} coins" if "coins" in event else ""
@@ -83,15 +83,17 @@ class Void(ByEvent):
         lines = [f"Event {self.event_id}, {what}, counts as never sent."]
         if event["type"] in ("flag", "unflag"):
             after = flags_of(system, [player_id])[player_id].without(self.event_id)
-            lines += ["The player is left flagged."] * after.at(system.now())
+            if after.at(system.now()):
+                lines.append("The player is left flagged.")
             lines += consequences(system, player_id, after)
         return " ".join(lines)
 
-    def run(self, system: System) -> None:
+    def decide(self, work: UnitOfWork) -> None:
+        system = work.system
         player_id = self._target(system)["player_id"]
         if player_id not in intake.receipt_of(system, self.event_id).voided_by:
             now, void_id = system.now(), _void_id(self.event_id)
-            _send(system, id=void_id, type="void", at=now, player_id=player_id, target_id=self.event_id)
+            _send(work, id=void_id, type="void", at=now, player_id=player_id, target_id=self.event_id)
 
     def _target(self, system: System) -> dict[str, Any]:
         receipt = intake.receipt_of(system, self.event_id)
@@ -102,7 +104,7 @@ class Void(ByEvent):
             raise NotNow("not_voidable", "Neither a void nor an erasure can be voided.")
         if receipt.late:
             raise NotNow("late", "That event came late and never counted, so there is nothing to void.")
-        if intake.receipt_of(system, _void_id(self.event_id)).late:  # Release 1.0 kept a refused void.
+        if intake.receipt_of(system, _void_id(self.event_id)).late:  # A refused void may be stored.
             raise NotNow("late", TOO_LATE)
         return event
 
@@ -115,8 +117,8 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _send(system: System, **event: object) -> None:
-    (result,) = intake.take(system, [event], from_game=False)
+def _send(work: UnitOfWork, **event: object) -> None:
+    result = intake.take_one(work, event)
     if result.status == "rejected":
         raise BadInput("bad_event", result.reason or result.status)
     if result.status == "late":

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from chalicelib.core.seasons import calendar_of, first_season, running_season
 from chalicelib.core.system import System
-from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.finals.awards import load_award
+from chalicelib.tournament.finals.service import current_finals
+from chalicelib.tournament.finals.store import load_weekend
 from chalicelib.tournament.player_data.losses import Losses, losses_of
 from chalicelib.tournament.players.flags import Flags
-from chalicelib.tournament.prizes.awards import load_award
 from chalicelib.tournament.qualifying.challenge import POINTS_PER_DAY
-from chalicelib.tournament.roster.store import current_roster
 
 
 def consequences(system: System, player_id: str, flags: Flags) -> Iterator[str]:
@@ -34,7 +34,7 @@ def _points(system: System, season: int, losses: Losses) -> Iterator[str]:
 
 
 def _seat(system: System, player_id: str, season: int, *, flagged: bool, left_out: bool) -> str | None:
-    roster, award = current_roster(system, season), load_award(system, season, player_id)
+    roster, award = current_finals(system, season).roster, load_award(system, season, player_id)
     claim = roster.claim_of(player_id) if roster else None
     if award:
         held = f"Their season {season} prize stays held until `release-prize` or `void-prize`."

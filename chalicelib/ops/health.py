@@ -6,17 +6,18 @@ from datetime import timedelta
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
 from chalicelib.core.calendar import format_time
+from chalicelib.core.log import log
 from chalicelib.core.seasons import calendar_of, first_season, running_season
-from chalicelib.core.system import Cache, System, log
-from chalicelib.core.uptime import uptime_of
+from chalicelib.core.system import System
 from chalicelib.ops.new_faults import NEW_FAULTS, new_faults
 from chalicelib.ops.rehearsing import failed_rehearsal
 from chalicelib.tables.service import load_table, open_tables
 from chalicelib.tournament.advance import agenda, open_seasons
 from chalicelib.tournament.feed import feed_of
-from chalicelib.tournament.finals.weekend import load_weekend, recent_weekends
+from chalicelib.tournament.finals.awards import awards_of
+from chalicelib.tournament.finals.store import load_weekend, recent_weekends
+from chalicelib.tournament.outages.store import uptime_of
 from chalicelib.tournament.outbox import mail, rewards
-from chalicelib.tournament.prizes.awards import awards_of
 from chalicelib.tournament.workflow.engine_scaling import engine_fault, plays_within
 
 NAMESPACE = "WhistMasters"
@@ -26,8 +27,6 @@ TABLE_GRACE = timedelta(minutes=1)
 PAUSE_FORGOTTEN_AFTER = timedelta(minutes=30)
 UNPAID_AFTER = timedelta(hours=24)
 REJECTION_SHOWN_FOR = timedelta(hours=1)
-
-_NONE_HELD = Cache[int, bool]()
 
 
 def overdue_steps(system: System) -> Iterator[str]:
@@ -53,7 +52,7 @@ def rounds_without_humans(system: System) -> Iterator[str]:
 
 
 def stalled_tables(system: System) -> Iterator[str]:
-    for table in filter(None, (load_table(system, listed.id) for listed in open_tables(system))):
+    for table in filter(None, (load_table(system, listed.id) for listed in open_tables(system, cached=True))):
         rules, still_for = table.opening.rules, system.now() - table.moved_at
         if table.paused:
             if still_for >= PAUSE_FORGOTTEN_AFTER:
@@ -75,17 +74,17 @@ def unpaid_rewards(system: System) -> Iterator[str]:
 
 def held_prizes(system: System) -> Iterator[str]:
     """Of every season. A prize is held from its award or never, so a season once clear stays clear."""
-    clear = _NONE_HELD.of(system)
     for season in range(first_season(system), running_season(system)):
-        if season not in clear and (weekend := load_weekend(system, season)) and weekend.settled:
+        if system.cache.lasting.get(("no prize is held", season)):
+            continue
+        if (weekend := load_weekend(system, season, cached=True)) and weekend.settled:
             held = [a for a in awards_of(system, season, weekend.humans).values() if a.state == "held"]
             yield from (f"Season {season}: the prize of player {award.player_id} is held." for award in held)
-            if not held:
-                clear[season] = True
+            system.cache.lasting.put(("no prize is held", season), not held)
 
 
 def failing_probe(system: System) -> Iterator[str]:
-    uptime = uptime_of(system)
+    uptime = uptime_of(system, cached=True)
     if uptime.failure:
         declared = None if uptime.is_failing(system.now()) else uptime.declared_up_until
         state = (
@@ -98,7 +97,7 @@ def failing_probe(system: System) -> Iterator[str]:
 
 def failing_feed(system: System) -> Iterator[str]:
     feed, now = feed_of(system), system.now()
-    expected_from = max(uptime_of(system).watched_since, calendar_of(system).season_start(1))
+    expected_from = max(uptime_of(system, cached=True).watched_since, calendar_of(system).season_start(1))
     heard_at = max(feed.result_at or expected_from, expected_from)
     if now - heard_at >= timedelta(hours=system.settings.quiet_feed_hours):
         yield f"The game has sent no result since {format_time(heard_at)}."

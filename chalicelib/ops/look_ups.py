@@ -12,21 +12,20 @@ from chalicelib.core.seasons import first_season, running_season
 from chalicelib.core.system import System
 from chalicelib.core.values import STORED
 from chalicelib.ops.audit import AuditEntry
-from chalicelib.ops.base import Season
-from chalicelib.ops.reports import Paged, Report, Row
-from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.ops.base import Paged, Report, Row, Season
+from chalicelib.tournament.finals.awards import Award
+from chalicelib.tournament.finals.headlines import headline
+from chalicelib.tournament.finals.outlook import load_outlook
+from chalicelib.tournament.finals.roster.model import Claim, Roster
+from chalicelib.tournament.finals.service import current_finals
+from chalicelib.tournament.finals.store import load_weekend
 from chalicelib.tournament.intake import Receipt, receipt_of, receipts_of
 from chalicelib.tournament.outbox.mail import Earlier, Mail
 from chalicelib.tournament.player_data.events import Ledger, ledger_of
 from chalicelib.tournament.player_data.service import NOT_LISTED, PlayerData
 from chalicelib.tournament.players.flags import REGISTER, FlagChange, Flags, flags_in
 from chalicelib.tournament.players.profiles import profiles_of
-from chalicelib.tournament.prizes.awards import Award
 from chalicelib.tournament.qualifying.own_standing import Standing
-from chalicelib.tournament.roster.model import Claim, Roster
-from chalicelib.tournament.roster.store import current_roster
-from chalicelib.tournament.situation.headlines import headline
-from chalicelib.tournament.situation.store import load_situation
 
 DETAILS = ("coins", "bars", "place", "day", "target_id", "reason")
 
@@ -117,7 +116,7 @@ class RosterLookUp(Report):
 
     def read(self, system: System) -> dict[str, Any]:
         season = self.season or max(first_season(system), running_season(system) - 1)
-        roster = current_roster(system, season)
+        roster = current_finals(system, season).roster
         if roster is None:
             raise NotNow("no_roster", f"Season {season}'s invitations have not gone out yet.")
         names = profiles_of(system, (claim.player_id for claim in roster.claims))
@@ -149,7 +148,7 @@ def _who(player_data: PlayerData) -> list[Row]:
 
 
 def _screen(system: System, player_id: str) -> list[Row]:
-    situation, _ = load_situation(system, player_id)
+    situation = load_outlook(system, player_id).situation
     title, text = headline(situation, Words("en"))
     return [{"season": situation.season, "state": situation.state, "title": title, "text": text}]
 

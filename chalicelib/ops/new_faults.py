@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from chalicelib.core.aws.store import Key
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import update_document
 from chalicelib.core.values import Document
 
 NEW_FAULTS = "NewFaults"
@@ -41,4 +42,4 @@ def new_faults(system: System, found: Mapping[str, Sequence[str]]) -> Iterator[l
     )
     if after != known:
         with suppress(Exception):
-            system.store.change(KNOWN, Known, lambda _: (after, ()))
+            update_document(system, KNOWN, Known, lambda _: after)

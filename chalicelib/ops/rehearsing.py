@@ -8,11 +8,12 @@ from pydantic import BeforeValidator, Field
 from chalicelib.core.calendar import format_time
 from chalicelib.core.events import Id
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.ops.base import Change
-from chalicelib.tournament.finals.rehearsals import load_rehearsals
+from chalicelib.tournament.finals.rehearsals import REHEARSALS, Rehearsals, load_rehearsals
+from chalicelib.tournament.finals.roster.model import SEATS
 from chalicelib.tournament.rehearsal.service import rehearse
-from chalicelib.tournament.rehearsal.steps import STEPS
-from chalicelib.tournament.roster.model import SEATS
+from chalicelib.tournament.rehearsal.steps import STEPS, lock_roster
 
 
 def _listed(given: object) -> object:
@@ -25,12 +26,16 @@ class Rehearse(Change):
     players: Annotated[tuple[Id, ...], BeforeValidator(_listed), Field(max_length=SEATS)] = ()
     """Ids, joined by commas, of those who get mail and a seat. Bots take the other seats."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         named = f"Mail and a seat go to {', '.join(self.players)}" if self.players else "No player is mailed"
         return f"A rehearsal of about ten minutes starts within a minute. {named}, and bots fill the seats."
 
-    def run(self, system: System) -> None:
-        rehearse(system, self.players)
+    def decide(self, work: UnitOfWork) -> None:
+        rehearse(work, self.players)
+
+    def foresee(self, work: UnitOfWork) -> None:
+        if rehearsal := (work.load(REHEARSALS, Rehearsals) or Rehearsals()).running:
+            lock_roster(work, rehearsal)
 
 
 def rehearsal_steps(system: System) -> Iterator[str]:
@@ -46,5 +51,5 @@ def rehearsal_steps(system: System) -> Iterator[str]:
 
 def failed_rehearsal(system: System) -> Iterator[str]:
     """Until a later one passes."""
-    if (last := load_rehearsals(system).last_judged) and last.verdict == "failed":
+    if (last := load_rehearsals(system, cached=True).last_judged) and last.verdict == "failed":
         yield f"Rehearsal {last.season} failed at {list(STEPS)[len(last.passed_at)]}: {last.problem}."

@@ -1,20 +1,43 @@
 """Changes to a season's roster, weekend and prizes."""
 
+from abc import abstractmethod
 from datetime import date
+from functools import partial
 from typing import ClassVar
 
 from pydantic import Field
 
 from chalicelib.core.calendar import format_time
 from chalicelib.core.events import Id
+from chalicelib.core.seasons import calendar_of, named_season
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.ops.base import AtTable, ForPlayer, InSeason, Moment
-from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.finals import scheduling
+from chalicelib.tournament.finals.roster.amendments import extend_deadline
+from chalicelib.tournament.finals.roster.model import SEATS
+from chalicelib.tournament.finals.service import (
+    change_finals,
+    change_roster,
+    change_weekend,
+    current_finals,
+    reinstate,
+    withdraw,
+)
+from chalicelib.tournament.finals.store import load_weekend
+from chalicelib.tournament.finals.weekend import amendments
+from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.prizes import service as prizes
-from chalicelib.tournament.roster import service as roster
-from chalicelib.tournament.roster.model import SEATS
-from chalicelib.tournament.roster.store import current_roster
-from chalicelib.tournament.workflow import operator as weekend
+
+
+class WeekendChange(InSeason):
+    """A change that needs the weekend, and so is possible only from the lock on."""
+
+    @abstractmethod
+    def amend(self, weekend: Weekend, work: UnitOfWork) -> Weekend: ...
+
+    def decide(self, work: UnitOfWork) -> None:
+        change_weekend(work, self.season, lambda weekend: self.amend(weekend, work), actor="operator")
 
 
 class ExtendDeadline(InSeason):
@@ -27,19 +50,20 @@ class ExtendDeadline(InSeason):
     player_id: Id | None = None
     """The reserve; leave it out for the vote."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         what = f"The offer to player {self.player_id}" if self.player_id else "The vote"
         return f"{what} in season {self.season} ends on {format_time(self.to)}."
 
-    def run(self, system: System) -> None:
-        roster.extend_deadline(system, self.season, self.to, self.player_id)
+    def decide(self, work: UnitOfWork) -> None:
+        extend = partial(extend_deadline, to=self.to, player_id=self.player_id, now=work.now)
+        change_roster(work, self.season, extend, actor="operator")
 
 
 class Withdraw(ForPlayer):
     """Take a player off the roster, before the lock."""
 
-    def effect(self, system: System) -> str:
-        found = current_roster(system, self.season)
+    def describe(self, system: System) -> str:
+        found = current_finals(system, self.season).roster
         claim = found and found.claim_of(self.player_id)
         seat = "They held no seat, so nobody is offered one."
         if found and claim and found.may_answer(claim):
@@ -52,15 +76,15 @@ class Withdraw(ForPlayer):
             )
         return f"Player {self.player_id} is out of season {self.season}, and is told. {seat}"
 
-    def run(self, system: System) -> None:
-        roster.withdraw(system, self.season, self.player_id)
+    def decide(self, work: UnitOfWork) -> None:
+        withdraw(work, self.season, self.player_id)
 
 
 class Reinstate(ForPlayer):
     """Give a player who lost their place wrongly a free seat, or the first turn at one, before the lock."""
 
-    def effect(self, system: System) -> str:
-        found = current_roster(system, self.season)
+    def describe(self, system: System) -> str:
+        found = current_finals(system, self.season).roster
         free = found and sum(map(found.may_answer, found.claims)) < SEATS
         line = (
             "next in line, after those reinstated before"
@@ -70,14 +94,14 @@ class Reinstate(ForPlayer):
         outcome = "is offered a free seat" if free else f"becomes {line}, since no seat is free"
         return f"Player {self.player_id} {outcome} in season {self.season}. The standings do not change."
 
-    def run(self, system: System) -> None:
-        roster.reinstate(system, self.season, self.player_id)
+    def decide(self, work: UnitOfWork) -> None:
+        reinstate(work, self.season, self.player_id)
 
 
-class Disqualify(ForPlayer):
+class Disqualify(ForPlayer, WeekendChange):
     """Put a finalist out, from the lock on, or take their prize back after the weekend."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         who, found = f"Player {self.player_id}", load_weekend(system, self.season)
         if found and found.ending:
             paid = "If the game has paid the prize, it is told. Nobody moves up."
@@ -87,21 +111,28 @@ class Disqualify(ForPlayer):
             "their table, and a round that has not started is cut and seated again."
         )
 
-    def run(self, system: System) -> None:
-        weekend.disqualify(system, self.season, self.player_id)
+    def decide(self, work: UnitOfWork) -> None:
+        weekend = load_weekend(work.system, self.season)
+        if weekend and weekend.ending and self.player_id not in weekend.disqualified:
+            prizes.take_back_prize(work, self.season, self.player_id)
+        else:
+            super().decide(work)
+
+    def amend(self, weekend: Weekend, work: UnitOfWork) -> Weekend:
+        return amendments.disqualified(weekend, self.player_id, work.now)
 
 
-class Hold(InSeason):
+class Hold(WeekendChange):
     """Keep the next round from starting until it is rescheduled, from the lock on."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         return f"Season {self.season}'s next round waits until it is given a time. One under way plays on."
 
-    def run(self, system: System) -> None:
-        weekend.hold(system, self.season)
+    def amend(self, weekend: Weekend, work: UnitOfWork) -> Weekend:
+        return amendments.held(weekend, work.now)
 
 
-class Reschedule(InSeason):
+class Reschedule(WeekendChange):
     """Name the time of the next round."""
 
     example: ClassVar = {"season": 3, "to": "2026-04-04T20:00"}
@@ -109,29 +140,29 @@ class Reschedule(InSeason):
     to: Moment
     """At least 15 minutes ahead. Without an offset it is Bucharest time."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         return (
             f"Season {self.season}'s next round starts on {format_time(self.to)}, or when the last has "
             "ended. Later rounds keep their days and hours, on the first weekend that has not passed by then."
         )
 
-    def run(self, system: System) -> None:
-        weekend.reschedule(system, self.season, self.to)
+    def amend(self, weekend: Weekend, work: UnitOfWork) -> Weekend:
+        return amendments.rescheduled(weekend, self.to, calendar_of(work.system), work.now)
 
 
-class RestartTable(InSeason, AtTable):
+class RestartTable(WeekendChange, AtTable):
     """Start one table of the running round again."""
 
     example: ClassVar = {"season": 3, "table_id": "s3-r1-t1"}
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         return f"Table {self.table_id} is given up, and its players start again with new cards."
 
-    def run(self, system: System) -> None:
-        weekend.restart_table(system, self.season, self.table_id)
+    def amend(self, weekend: Weekend, work: UnitOfWork) -> Weekend:
+        return amendments.restarted(weekend, self.table_id, work.now)
 
 
-class ReplayRound(InSeason):
+class ReplayRound(WeekendChange):
     """Play a round again, before the next one starts."""
 
     example: ClassVar = {"season": 3, "round": 1}
@@ -140,13 +171,13 @@ class ReplayRound(InSeason):
     replay: int = Field(1, ge=1)
     """2 to replay the same round a second time, and so on."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         return (
             f"Round {self.round} of season {self.season} is played again, with the same tables and new cards."
         )
 
-    def run(self, system: System) -> None:
-        weekend.replay_round(system, self.season, self.round, self.replay)
+    def amend(self, weekend: Weekend, work: UnitOfWork) -> Weekend:
+        return amendments.replayed(weekend, self.round, self.replay, work.now)
 
 
 class Postpone(InSeason):
@@ -157,48 +188,52 @@ class Postpone(InSeason):
     saturday: date
     """The new weekend's."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         return f"What is left of season {self.season}'s Masters moves to the weekend of {self.saturday}."
 
-    def run(self, system: System) -> None:
-        weekend.postpone(system, self.season, self.saturday)
+    def decide(self, work: UnitOfWork) -> None:
+        season = named_season(work.system, str(self.season), ended=False)
+        change_finals(
+            work, season, lambda f: scheduling.postpone(f, self.saturday, work.now), actor="operator"
+        )
 
 
 class Cancel(InSeason):
     """Call the weekend off, from the season's first day until round 1 has been played."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         return f"Season {self.season}'s weekend is cancelled for good, with no results and no prizes."
 
-    def run(self, system: System) -> None:
-        weekend.cancel(system, self.season)
+    def decide(self, work: UnitOfWork) -> None:
+        season = named_season(work.system, str(self.season), ended=False)
+        change_finals(work, season, lambda finals: scheduling.cancel(finals, work.now), actor="operator")
 
 
-class Abandon(InSeason):
+class Abandon(WeekendChange):
     """End the weekend after round 1 or later, and pay by the order so far."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         return f"Season {self.season}'s weekend ends for good, and is paid by the rounds played to their end."
 
-    def run(self, system: System) -> None:
-        weekend.abandon(system, self.season)
+    def amend(self, weekend: Weekend, work: UnitOfWork) -> Weekend:
+        return amendments.abandoned(weekend, work.now)
 
 
 class ReleasePrize(ForPlayer):
     """Pay a held prize."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         return f"The season {self.season} prize of player {self.player_id} goes to the game, to be paid."
 
-    def run(self, system: System) -> None:
-        prizes.release_prize(system, self.season, self.player_id)
+    def decide(self, work: UnitOfWork) -> None:
+        prizes.release_prize(work, self.season, self.player_id)
 
 
 class VoidPrize(ForPlayer):
     """Refuse a held prize for good."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         return f"The season {self.season} prize of player {self.player_id} is never paid. Nobody moves up."
 
-    def run(self, system: System) -> None:
-        prizes.void_prize(system, self.season, self.player_id)
+    def decide(self, work: UnitOfWork) -> None:
+        prizes.void_prize(work, self.season, self.player_id)

@@ -9,15 +9,16 @@ from chalicelib.core.calendar import format_time
 from chalicelib.core.errors import BadInput, NotFound, NotNow
 from chalicelib.core.events import Id
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.ops.base import AtTable, Change, Moment
-from chalicelib.ops.draft import draft_of
 from chalicelib.tables import service as tables
 from chalicelib.tournament.advance import advance, agenda, open_seasons
 from chalicelib.tournament.announcement import announce, showing
 from chalicelib.tournament.emails.service import compose
+from chalicelib.tournament.finals.service import change_finals
+from chalicelib.tournament.outages.store import declare_up
 from chalicelib.tournament.outbox import mail
 from chalicelib.tournament.player_data.service import PlayerData
-from chalicelib.tournament.probe import declare_up
 
 LONGEST_DECLARATION = timedelta(weeks=1)
 LONGEST_ANNOUNCEMENT = timedelta(weeks=4)
@@ -28,7 +29,9 @@ Announced = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1
 class RunDue(Change):
     """Do all that is due now, as a schedule would."""
 
-    def effect(self, system: System) -> str:
+    always_acts: ClassVar[bool] = True
+
+    def describe(self, system: System) -> str:
         steps = ((season, step) for season in open_seasons(system) for step in agenda(system, season))
         due = [
             f"{step.what} (season {n})" for n, step in steps if not step.done and step.due_at <= system.now()
@@ -36,8 +39,14 @@ class RunDue(Change):
         jobs = "; ".join([*due, "refresh the standings", "send owed mail"])
         return f"A wake-up is run, to do what is due: {jobs}."
 
-    def run(self, system: System) -> None:
-        system.store.write()  # Only the audit entry: the wake-up has no one deciding write.
+    def decide(self, work: UnitOfWork) -> None:
+        """A run makes many transactions of its own, so it comes after the audit entry's."""
+
+    def foresee(self, work: UnitOfWork) -> None:
+        for season in open_seasons(work.system):
+            change_finals(work, season)
+
+    def follow_up(self, system: System) -> None:
         advance(system)
 
 
@@ -49,16 +58,16 @@ class DeclareUp(Change):
     until: Moment
     """At most a week ahead. A moment that has passed takes an earlier declaration back."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         if self.until <= system.now():
             return "No declaration stands: a failing probe is an outage."
         until = format_time(self.until)
         return f"Until {until} a failing probe is no outage: deadlines run, and the server plays."
 
-    def run(self, system: System) -> None:
-        if self.until > system.now() + LONGEST_DECLARATION:
+    def decide(self, work: UnitOfWork) -> None:
+        if self.until > work.now + LONGEST_DECLARATION:
             raise BadInput("too_long", "until: may be at most a week ahead")
-        declare_up(system, self.until)
+        declare_up(work, self.until)
 
 
 class Announce(Change):
@@ -77,17 +86,17 @@ class Announce(Change):
     bn: Announced | None = None
     """In Bengali."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         if self.until <= system.now():
             return "The announcement is taken down."
         texts = " / ".join(f"“{text}”" for text in self._texts.values())
         return f"Until {format_time(self.until)} everyone sees: {texts}"
 
-    def run(self, system: System) -> None:
-        if self.until > system.now() + LONGEST_ANNOUNCEMENT:
+    def decide(self, work: UnitOfWork) -> None:
+        if self.until > work.now + LONGEST_ANNOUNCEMENT:
             raise BadInput("too_long", "until: may be at most four weeks ahead")
-        if self.until > system.now() or showing(system):
-            announce(system, self._texts, self.until)
+        if self.until > work.now or showing(work.system):
+            announce(work, self._texts, self.until)
 
     @property
     def _texts(self) -> dict[str, str]:
@@ -111,21 +120,21 @@ class ResendMail(Change):
             raise ValueError("Give either player_id or mail_id.")
         return self
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         chosen, true = self._choose(system)
         fate = "goes out at the next wake-up" if true else "is no longer true, so it is dropped and not sent"
         return f"The {chosen.kind} mail of season {chosen.season} to player {chosen.player_id} {fate}."
 
-    def run(self, system: System) -> None:
-        chosen, true = self._choose(draft_of(system))
-        mail.resend(system, chosen.id, obsolete=not true)
+    def decide(self, work: UnitOfWork) -> None:
+        chosen, true = self._choose(work.system)
+        mail.resend(work, chosen.id, obsolete=not true)
 
-    def _choose(self, draft: System) -> tuple[mail.Mail, bool]:
+    def _choose(self, system: System) -> tuple[mail.Mail, bool]:
         """The mail, and whether it is still true."""
-        named = [mail.load_mail(draft, self.mail_id)] if self.mail_id else []
-        mails = named or PlayerData(draft, self.player_id or "").mails
+        named = [mail.load_mail(system, self.mail_id)] if self.mail_id else []
+        mails = named or PlayerData(system, self.player_id or "").mails
         for each in mails:
-            if message := compose(draft, each.replace(tried_at=draft.now())):
+            if message := compose(system, each.replace(tried_at=system.now())):
                 if not message.to:
                     raise NotNow("no_address", "The player has no address. Have the game send one first.")
                 return each, True
@@ -141,18 +150,18 @@ class ResendMail(Change):
 class PauseTable(AtTable):
     """Stop a table's clocks."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         return f"Table {self.table_id} takes no moves, and its clocks stand still, until it is resumed."
 
-    def run(self, system: System) -> None:
-        tables.pause_table(system, self.table_id)
+    def decide(self, work: UnitOfWork) -> None:
+        tables.pause_table(work, self.table_id)
 
 
 class ResumeTable(AtTable):
     """Let a paused table play on."""
 
-    def effect(self, system: System) -> str:
+    def describe(self, system: System) -> str:
         return f"Table {self.table_id} waits for its players, then plays on."
 
-    def run(self, system: System) -> None:
-        tables.resume_table(system, self.table_id)
+    def decide(self, work: UnitOfWork) -> None:
+        tables.resume_table(work, self.table_id)

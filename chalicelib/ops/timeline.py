@@ -10,7 +10,7 @@ from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.errors import BAD_CURSOR, NotFound
 from chalicelib.core.events import Id
 from chalicelib.core.system import System
-from chalicelib.ops.reports import Paged, Row
+from chalicelib.ops.base import Paged, Row
 from chalicelib.tables.entries import Called, Emptied, Joined, Left, Moved, Seat
 from chalicelib.tables.store import follow
 from chalicelib.tables.table import Table

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Self
 
 from chalicelib.core.aws.store import Key, Put, document, parse
-from chalicelib.core.system import RecentCache, System
+from chalicelib.core.system import System
 from chalicelib.core.values import Document
 from chalicelib.tables.table import Table
 
@@ -52,9 +52,6 @@ class Bulletin(Document):
         )
 
 
-_RECENT = RecentCache[str, list[Bulletin]]()
-
-
 def post(system: System, season: int, round: int, engine: str, bulletin: Bulletin) -> None:
     """Each engine has its own item, so none can overwrite later news."""
     key = Key(_board(season, round), f"{bulletin.table_id}#{engine}")
@@ -63,10 +60,8 @@ def post(system: System, season: int, round: int, engine: str, bulletin: Bulleti
 
 def latest_bulletins(system: System, season: int, round: int) -> dict[str, Bulletin]:
     """By table, with the crowds of all engines. One query every few seconds, however many ask."""
-    board, recent = _board(season, round), _RECENT.of(system)
-    if board not in recent:
-        recent[board] = [parse(Bulletin, item) for item in system.store.query(board)]
-    in_order = sorted(recent[board], key=lambda each: each.scores.deals)
+    items = system.store.partition(_board(season, round), cached=True)
+    in_order = sorted((parse(Bulletin, item) for item in items), key=lambda each: each.scores.deals)
     return {
         each.table_id: each.replace(watching=_crowd(in_order, each.table_id, system.now()))
         for each in in_order

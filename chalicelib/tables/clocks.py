@@ -7,14 +7,11 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from chalicelib.core.uptime import Outage, Uptime
 from chalicelib.tables.entries import Called, Cause, Emptied
 from chalicelib.tables.table import Table
 
 STALL = timedelta(seconds=3)
 """An engine that has not done its work for this long has stalled."""
-GRACE = timedelta(minutes=1)
-"""Longer than a turn, so that no outage stops a table whose humans are all there and playing."""
 
 # A finished trick or deal stays on the screen for longer. These are multiples of the table's pace.
 AFTER_TRICK = 2
@@ -70,11 +67,6 @@ def delay_until(due: Due, until: datetime) -> Due:
 def roll_call_delay(table: Table) -> timedelta:
     """How overdue the log must be for a roll call. It grows within a turn, so that a slow engine can act."""
     return STALL * (1, 10, 100)[min(table.roll_calls, 2)]
-
-
-def stopped_by(table: Table, uptime: Uptime, now: datetime) -> Outage | None:
-    """The outage that may have kept a player from this table. It goes on only at a time they are told."""
-    return uptime.outage_since(table.reachable_at + GRACE, now)
 
 
 def _turn_ends(table: Table) -> ServerMove:

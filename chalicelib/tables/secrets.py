@@ -10,7 +10,9 @@ from pydantic import Field, SecretBytes
 
 from chalicelib.core.aws.store import Key, parse
 from chalicelib.core.errors import NotFound
-from chalicelib.core.system import System, log
+from chalicelib.core.log import log
+from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork, transact, update_document
 from chalicelib.core.values import Document
 from chalicelib.tables import store
 from chalicelib.tables.table import Table
@@ -29,11 +31,8 @@ class TableSecret(Document):
 
 def commit(system: System, table_id: str) -> str:
     """The table's commitment. An id gets one secret, however often its round is seated."""
-
-    def decide(stored: TableSecret | None) -> tuple[TableSecret, tuple[()]]:
-        return stored or _new_secret(system, table_id), ()
-
-    return system.store.change(_key(table_id), TableSecret, decide).commitment
+    key = _key(table_id)
+    return update_document(system, key, TableSecret, lambda s: s or _new_secret(system, table_id)).commitment
 
 
 def opened_face_up(system: System, table_id: str) -> tuple[Table, bool]:
@@ -55,11 +54,12 @@ def publish(system: System, table: Table) -> None:
     assert table.secret
     clear = table.secret.get_secret_value().hex()
 
-    def decide(stored: TableSecret | None) -> tuple[TableSecret, tuple[()]]:
+    def reveal(work: UnitOfWork) -> None:
+        stored = work.load(_key(table.id), TableSecret)
         assert stored
-        return stored.replace(clear=clear), ()
+        work.save(_key(table.id), stored.replace(clear=clear))
 
-    system.store.change(_key(table.id), TableSecret, decide)
+    transact(system, reveal)
 
 
 def published(system: System, table_ids: Iterable[str]) -> dict[str, str]:

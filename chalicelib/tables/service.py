@@ -1,21 +1,20 @@
 """Opening and reading tables, and what an operator may do to one."""
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
 from typing import Literal
 
-from chalicelib.core.aws.store import RACES, ConditionFailed, Delete, Key, Write, parse
+from chalicelib.core.aws.store import Delete, Key, parse
 from chalicelib.core.errors import NotFound, NotNow
-from chalicelib.core.seasons import REHEARSAL_DEALS, is_rehearsal, rules_of
+from chalicelib.core.formats import format_of
+from chalicelib.core.seasons import rules_of
 from chalicelib.core.settings import Settings
-from chalicelib.core.system import Cache, System
+from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.tables import secrets, store
 from chalicelib.tables.entries import Called, Emptied, Entry, Opened, Seat
 from chalicelib.tables.store import OpenTable
 from chalicelib.tables.table import Table
 from chalicelib.whist import cards
-
-READ_SO_FAR = Cache[str, Table]()
 
 
 def watch_url(settings: Settings, table_id: str) -> str:
@@ -31,23 +30,24 @@ def engine_health_url(settings: Settings) -> str:
 
 
 def open_table(
-    system: System,
+    work: UnitOfWork,
     table_id: str,
     *,
     season: int,
     round: int,
     seats: Sequence[Seat],
     task_token: str,
-    guards: Sequence[Write] = (),
     pace: float = 1.0,
 ) -> None:
-    """Hand the table to the engine. A repeat replaces the token, and ends a stop.
-
-    `guards` join the write; if one fails, the table is not opened and `ConditionFailed` is raised.
-    """
+    """Hand the table to the engine. Opening it again replaces its token, and resumes it if it was stopped."""
+    system = work.system
     listed = OpenTable(id=table_id, season=season, round=round, seats=tuple(seats), task_token=task_token)
+    work.add(store.enlist(listed))
+    if load_table(system, table_id):
+        _call(work, table_id, "resumed", lambda table: table.stopped and not table.done)
+        return
     opening = Opened(
-        at=system.now(),
+        at=work.now,
         id=table_id,
         season=season,
         round=round,
@@ -55,31 +55,23 @@ def open_table(
         rules=rules_of(system, season),
         pace=pace,
         commitment=secrets.commit(system, table_id),
-        sizes=REHEARSAL_DEALS if is_rehearsal(season) else cards.DEAL_SIZES,
+        sizes=format_of(season).deals or cards.DEAL_SIZES,
     )
-    first = store.append(table_id, 0, [opening])
-    try:
-        system.store.write(first, store.enlist(listed), *guards)
-    except ConditionFailed as failure:
-        if set(failure.found) != {first.key}:
-            raise
-        reopening = (store.enlist(listed), *guards)
-        if not _call(system, table_id, "resumed", lambda table: table.stopped and not table.done, *reopening):
-            system.store.write(*reopening)
+    work.add(store.append(table_id, 0, [opening]))
 
 
-def open_tables(system: System) -> list[OpenTable]:
-    """From its opening until its end is reported or it is given up."""
-    return [parse(OpenTable, item) for item in system.store.query(store.OPEN_TABLES)]
+def open_tables(system: System, *, cached: bool = False) -> list[OpenTable]:
+    """A table is listed from its opening until its end is reported or it is given up."""
+    return [parse(OpenTable, item) for item in system.store.partition(store.OPEN_TABLES, cached=cached)]
 
 
 def load_table(system: System, table_id: str) -> Table | None:
     """A log only grows, so a process reads each entry once. The deal in play is face down."""
-    known = READ_SO_FAR.of(system)
-    table = known.get(table_id)
+    table: Table | None = system.cache.lasting.get(("table", table_id))
     if not (table and table.done):
         for later in store.follow(system.store, table_id, table):
-            table = known[table_id] = later
+            table = later
+        system.cache.lasting.put(("table", table_id), table)
     return table
 
 
@@ -89,73 +81,55 @@ def table_keys(system: System, season: int) -> Iterator[Key]:
         yield from (*system.store.keys(store.entry_key(secret.sk, 0).pk), secret)
 
 
-def pause_table(system: System, table_id: str) -> None:
+def pause_table(work: UnitOfWork, table_id: str) -> None:
     """Stop all clocks and refuse moves until the table is resumed."""
-    _call(system, table_id, "paused", lambda table: not _unfinished(table).paused)
+    _call(work, table_id, "paused", lambda table: not _unfinished(table).paused)
 
 
-def resume_table(system: System, table_id: str) -> None:
+def resume_table(work: UnitOfWork, table_id: str) -> None:
     """The table waits, as at its start, for those who were present."""
-    _call(system, table_id, "resumed", lambda table: _unfinished(table).paused)
+    _call(work, table_id, "resumed", lambda table: _unfinished(table).paused)
 
 
-def stop_table(system: System, table_id: str) -> None:
+def stop_table(work: UnitOfWork, table_id: str) -> None:
     """Take a table from the engine until `open_table` gives it back, to go on from the same move."""
-    delisting = Delete(store.listing_key(table_id))
-    if not _call(system, table_id, "paused", lambda t: not (t.paused or t.done), delisting, with_round=True):
-        system.store.write(delisting)
+    _call(work, table_id, "paused", lambda table: not (table.paused or table.done), with_round=True)
+    work.add(Delete(store.listing_key(table_id)))
 
 
-def bar_player(system: System, table_id: str, player_id: str) -> None:
+def bar_player(work: UnitOfWork, table_id: str, player_id: str) -> None:
     """The server plays their seat to the end, if they have one here."""
-
-    def barring(table: Table, at: datetime) -> Entry | None:
-        seated = not table.done and Seat(player_id) in table.seats
-        return Emptied(at=at, seat=table.seats.index(Seat(player_id)), for_good=True) if seated else None
-
-    if load_table(system, table_id):
-        _append(system, table_id, barring)
+    table = load_table(work.system, table_id)
+    if table and not table.done and Seat(player_id) in table.seats:
+        seat = table.seats.index(Seat(player_id))
+        _append(work, table, Emptied(at=max(work.now, table.last.at), seat=seat, for_good=True))
 
 
-def close_table(system: System, table_id: str) -> None:
+def close_table(work: UnitOfWork, table_id: str) -> None:
     """Give a table up for good: its end is never reported. One that is unknown or ended is left as it is."""
-    if load_table(system, table_id):
-        _call(system, table_id, "closed", lambda table: not table.done, Delete(store.listing_key(table_id)))
+    table = load_table(work.system, table_id)
+    if table and not table.done:
+        _append(work, table, Called(kind="closed", at=max(work.now, table.last.at)))
+        work.add(Delete(store.listing_key(table_id)))
 
 
 def _call(
-    system: System,
+    work: UnitOfWork,
     table_id: str,
-    kind: Literal["paused", "resumed", "closed"],
+    kind: Literal["paused", "resumed"],
     needed: Callable[[Table], bool],
-    *together: Write,
+    *,
     with_round: bool = False,
-) -> bool:
-    def calling(table: Table, at: datetime) -> Entry | None:
-        return Called(kind=kind, at=at, with_round=with_round) if needed(table) else None
+) -> None:
+    table = load_table(work.system, table_id)
+    if table is None:
+        raise NotFound("no_such_table", f"There is no table {table_id}.")
+    if needed(table):
+        _append(work, table, Called(kind=kind, at=max(work.now, table.last.at), with_round=with_round))
 
-    return _append(system, table_id, calling, *together)
 
-
-def _append(
-    system: System, table_id: str, decide: Callable[[Table, datetime], Entry | None], *together: Write
-) -> bool:
-    """Whether there was an entry to append. If a write that goes `together` with it fails, that is raised."""
-    for _ in system.store.tries(RACES):
-        table = load_table(system, table_id)
-        if table is None:
-            raise NotFound("no_such_table", f"There is no table {table_id}.")
-        if not (entry := decide(table, max(system.now(), table.last.at))):
-            return False
-        append = store.append(table_id, table.number + 1, [entry])
-        try:
-            system.store.write(append, *together)
-        except ConditionFailed as failure:
-            if append.key not in failure.found:
-                raise
-        else:
-            return True
-    raise AssertionError("tries() raises when it runs out")
+def _append(work: UnitOfWork, table: Table, entry: Entry) -> None:
+    work.add(store.append(table.id, table.number + 1, [entry]))
 
 
 def _unfinished(table: Table) -> Table:

@@ -4,19 +4,22 @@ from collections.abc import Callable, Iterable
 
 from chalicelib.core.agenda import Step
 from chalicelib.core.aws.store import Key
-from chalicelib.core.seasons import first_season, rules_of, running_season
-from chalicelib.core.system import System, log
+from chalicelib.core.log import log
+from chalicelib.core.seasons import first_season, fix_settings, invitations_at, running_season
+from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import update_document
 from chalicelib.core.values import Document
 from chalicelib.tournament.emails.service import deliver
+from chalicelib.tournament.finals import service as finals
+from chalicelib.tournament.finals.agenda import agenda as finals_agenda
+from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.probe import probe
 from chalicelib.tournament.qualifying import service as qualifying
 from chalicelib.tournament.rehearsal import service as rehearsal
-from chalicelib.tournament.roster import service as roster
 from chalicelib.tournament.workflow import service as workflow
 from chalicelib.tournament.workflow.engine_scaling import scale_engine
 
 PROGRESS = Key("SYSTEM", "PROGRESS")
-STAGES = (qualifying, roster, workflow)
 
 
 class Progress(Document):
@@ -40,14 +43,16 @@ def advance(system: System) -> None:
 
     def run_the_finals(seasons: Iterable[int]) -> None:
         for season in seasons:
-            attempt(roster.advance, season)
+            attempt(finals.advance, season)
             attempt(workflow.advance, season)
         attempt(scale_engine)
         attempt(deliver)
 
+    attempt(fix_settings, first_season(system))  # A new deployment may start before its first season.
     seasons = open_seasons(system)
     attempt(probe)
-    attempt(rules_of, running_season(system))
+    for season in seasons:
+        attempt(fix_settings, season)
     run_the_finals(seasons)
     attempt(rehearsal.advance)
     for season in seasons:
@@ -61,20 +66,22 @@ def advance(system: System) -> None:
 
 def open_seasons(system: System) -> range:
     """From the oldest with anything left to do, up to the running one."""
-    progress = system.store.load(PROGRESS, Progress)
+    progress = system.store.load(PROGRESS, Progress, cached=True)
     return range(
         progress.oldest_open_season if progress else first_season(system), running_season(system) + 1
     )
 
 
 def agenda(system: System, season: int) -> list[Step]:
-    return [step for stage in STAGES for step in stage.agenda(system, season)]
+    stored = load_finals(system, season, cached=True)
+    invite_at = invitations_at(system, season) if stored.roster else qualifying.final_at(system, season)
+    return qualifying.agenda(system, season) + finals_agenda(stored, invite_at, system.now())
 
 
 def _retire(system: System, season: int) -> None:
-    def past_it(progress: Progress | None) -> tuple[Progress, tuple[()]]:
+    def past_it(progress: Progress | None) -> Progress:
         progress = progress or Progress(oldest_open_season=season)
-        return progress.replace(oldest_open_season=max(season + 1, progress.oldest_open_season)), ()
+        return progress.replace(oldest_open_season=max(season + 1, progress.oldest_open_season))
 
     if all(step.done for step in agenda(system, season)):
-        system.store.change(PROGRESS, Progress, past_it)
+        update_document(system, PROGRESS, Progress, past_it)

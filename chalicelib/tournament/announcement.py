@@ -4,6 +4,7 @@ from datetime import datetime
 
 from chalicelib.core.aws.store import Key
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.core.values import Document
 
 KEY = Key("SYSTEM", "ANNOUNCEMENT")
@@ -15,14 +16,11 @@ class Posted(Document):
     until: datetime
 
 
-def announce(system: System, texts: dict[str, str], until: datetime) -> None:
-    def decide(stored: Posted | None) -> tuple[Posted, tuple[()]]:
-        return stored.replace(texts=texts, until=until) if stored else Posted(texts=texts, until=until), ()
-
-    system.store.change(KEY, Posted, decide)
+def announce(work: UnitOfWork, texts: dict[str, str], until: datetime) -> None:
+    work.save(KEY, Posted(texts=texts, until=until))
 
 
 def showing(system: System) -> Posted | None:
     """It may be a few seconds old."""
-    posted = system.shared_reads().load(KEY, Posted)
+    posted = system.store.load(KEY, Posted, cached=True)
     return posted if posted and system.now() < posted.until else None

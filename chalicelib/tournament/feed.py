@@ -4,7 +4,9 @@ from datetime import datetime, timedelta
 
 from chalicelib.core.aws.queue import has_backlog
 from chalicelib.core.aws.store import Key
-from chalicelib.core.system import Cache, System, log
+from chalicelib.core.log import log
+from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import update_document
 from chalicelib.core.values import Document
 
 FEED = Key("SYSTEM", "FEED")
@@ -12,8 +14,6 @@ NOTED_EVERY = timedelta(minutes=10)
 """By each process, so that the feed's item is no hot key."""
 RETRIED_WITHIN = timedelta(minutes=25)
 """The queue's 12 minutes between tries, after the wait for the next note."""
-
-_NOTED = Cache[str, datetime]()
 
 
 class Feed(Document):
@@ -49,11 +49,11 @@ def has_results_waiting(system: System) -> bool:
 
 
 def _note(system: System, field: str, **more: object) -> None:
-    noted, now = _NOTED.of(system), system.now()
-    if field in noted and now < noted[field] + NOTED_EVERY:
+    noted_at, now = system.cache.lasting.get(("feed", field)), system.now()
+    if noted_at and now < noted_at + NOTED_EVERY:
         return
-    noted[field] = now
+    system.cache.lasting.put(("feed", field), now)
     try:
-        system.store.change(FEED, Feed, lambda feed: ((feed or Feed()).replace(**{field: now}, **more), ()))
-    except Exception:
-        log.exception("The feed's state could not be stored")  # The events are, and their sender must know.
+        update_document(system, FEED, Feed, lambda feed: (feed or Feed()).replace(**{field: now}, **more))
+    except Exception:  # The events were stored, so do not fail the request.
+        log.exception("The feed's state could not be stored")

@@ -12,9 +12,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
-from chalicelib.core.aws.batch import decide_all
 from chalicelib.core.aws.queue import dead_letter
-from chalicelib.core.aws.store import Item, Key, Put, Seen, Write, parse, save
+from chalicelib.core.aws.store import Item, Key, Put, Write, parse, save
 from chalicelib.core.errors import BadInput, Error, Refusal, TooLarge
 from chalicelib.core.events import (
     Erase,
@@ -29,15 +28,17 @@ from chalicelib.core.events import (
     parse_event,
     salvage_event,
 )
-from chalicelib.core.seasons import calendar_of
+from chalicelib.core.log import log
+from chalicelib.core.seasons import calendar_of, fix_settings, running_season
 from chalicelib.core.sent_json import read_json
-from chalicelib.core.system import System, log
+from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork, transact_each
 from chalicelib.core.values import Document, Value
 from chalicelib.tournament import feed
 from chalicelib.tournament.players.flags import flag_writes, flags_key
 from chalicelib.tournament.players.profiles import PERSONAL_FIELDS, profile_key, profile_writes
 from chalicelib.tournament.qualifying.challenge import DayEvent
-from chalicelib.tournament.qualifying.seal import TooLate, in_time
+from chalicelib.tournament.qualifying.seal import TooLate, in_time, seal_keys
 from chalicelib.tournament.qualifying.snapshots import head_of
 from chalicelib.tournament.qualifying.tallies import (
     challenge_writes,
@@ -83,18 +84,27 @@ def from_queue(system: System, sqs_event: Mapping[str, Any]) -> dict[str, Any]:
     return {"batchItemFailures": [{"itemIdentifier": record["messageId"]} for record in failed]}
 
 
-def take(
-    system: System, raws: Sequence[object], *, from_game: bool = True, queued_at: datetime | None = None
-) -> list[EventResult]:
-    """A late event of the game's is kept. An operator's is only answered, since it changes nothing."""
+def take(system: System, raws: Sequence[object], *, queued_at: datetime | None = None) -> list[EventResult]:
+    """Store a batch of the game's events. One that is late is kept, but does not count."""
     if len(raws) > MAX_BATCH:
         raise TOO_MANY_EVENTS()
-    results = _Batch(system, queued_at, keep_late=from_game).take(raws)
-    if from_game and (late := [result.id for result in results if result.status == "late"]):
+    fix_settings(system, running_season(system))
+    results = _Batch(system, queued_at).take(raws)
+    if late := [result.id for result in results if result.status == "late"]:
         log.warning("Results came after their standings were final", events=late)
-    if from_game:
-        _note_feed(system, raws, results)
+    _note_feed(system, raws, results)
     return results
+
+
+def take_one(work: UnitOfWork, raw: object) -> EventResult:
+    """Add an operator's event to a unit of work."""
+    batch = _Batch(work.system, queued_at=None)
+    event, fault = batch.checked(raw)
+    if event is None:
+        return _rejected(_id_of(raw), fault)
+    result, writes = batch.decide(work, event)
+    work.add(*writes)
+    return result
 
 
 def receipt_of(system: System, event_id: str) -> Receipt:
@@ -145,19 +155,18 @@ def _note_feed(system: System, raws: Sequence[Any], results: Sequence[EventResul
 class _Batch:
     system: System
     queued_at: datetime | None
-    keep_late: bool
     _floors: dict[int, dict[int, int]] = field(default_factory=dict)
 
     def take(self, raws: Sequence[object]) -> list[EventResult]:
-        checked = [self._checked(raw) for raw in raws]
+        checked = [self.checked(raw) for raw in raws]
         events = [event for event, _ in checked if event]
-        recorded = iter(decide_all(self.system.store, events, self._read_ahead, self._decide))
+        recorded = iter(transact_each(self.system, events, self._read_ahead, self.decide))
         return [
             _telling(next(recorded), fault) if event else _rejected(_id_of(raw), fault)
             for raw, (event, fault) in zip(raws, checked, strict=True)
         ]
 
-    def _checked(self, raw: object) -> tuple[Event | None, str | None]:
+    def checked(self, raw: object) -> tuple[Event | None, str | None]:
         """The event and which of its fields were left out, or why there is none."""
         try:
             event, left_out = salvage_event(raw)
@@ -167,31 +176,28 @@ class _Batch:
             return None, "at: is more than five minutes in the future"
         return event, left_out
 
-    def _read_ahead(self, events: Sequence[Event]) -> dict[Key, Item | None]:
-        def read(keys: set[Key]) -> dict[Key, Item | None]:
-            return {**dict.fromkeys(keys), **self.system.store.get_many(sorted(keys))}
-
-        seen = read({key for event in events for key in (_receipt_key(event.id), *self._needs(event))})
-        targets = (_receipt_in(seen[_receipt_key(e.target_id)]).event for e in events if isinstance(e, Void))
-        needed: set[Key] = set()
-        for raw in filter(None, targets):
+    def _read_ahead(self, work: UnitOfWork, events: Sequence[Event]) -> None:
+        work.get_many(key for event in events for key in (_receipt_key(event.id), *self._needs(work, event)))
+        voids = (event for event in events if isinstance(event, Void))
+        needed: list[Key] = []
+        for target in filter(None, (_receipt_in(work.get(_receipt_key(v.target_id))).event for v in voids)):
             with suppress(BadInput):  # A target that no longer parses fails only its own void.
-                needed.update(self._needs(parse_event(raw)))
-        return seen | read(needed - set(seen))
+                needed += self._needs(work, parse_event(target))
+        work.get_many(needed)
 
-    def _needs(self, event: Event) -> list[Key]:
+    def _needs(self, work: UnitOfWork, event: Event) -> list[Key]:
         if isinstance(event, LeaguePrize | DayEvent):
             day = [day_key(event.player_id, day_it_counts(event))] if isinstance(event, DayEvent) else []
-            return [tally_key(self._season_of(event), event.player_id), *day]
+            return [tally_key(self._season_of(event), event.player_id), *day, *seal_keys(work, event)]
         if isinstance(event, Flagging):
             return [flags_key(event.player_id)]
         if isinstance(event, Player | Erase):
             return [profile_key(event.player_id)]
         return [_receipt_key(event.target_id)] if isinstance(event, Void) else []
 
-    def _decide(self, event: Event, seen: Seen) -> tuple[EventResult, list[Write]]:
+    def decide(self, work: UnitOfWork, event: Event) -> tuple[EventResult, list[Write]]:
         key, content = _receipt_key(event.id), _content(event)
-        receipt = _receipt_in(seen[key])
+        receipt = _receipt_in(work.get(key))
         if receipt.event == content:
             return EventResult(id=event.id, status="duplicate", reason=TOO_LATE if receipt.late else None), []
         if receipt.event:
@@ -199,33 +205,31 @@ class _Batch:
         try:
             result, writes = (
                 EventResult(id=event.id, status="accepted"),
-                self._consequences(event, receipt, seen),
+                self._consequences(work, event, receipt),
             )
         except BadInput as refusal:
             return _rejected(event.id, refusal.message), []
         except TooLate:
             result, writes = EventResult(id=event.id, status="late", reason=TOO_LATE), []
         late = result.status == "late"
-        if late and not self.keep_late:
-            return result, []
         if late or event.player_id in receipt.voided_by or isinstance(event, MastersPayout | Void | Erase):
             writes.append(_note(event))
-        return result, [save(key, receipt.replace(event=content, late=late), seen[key]), *writes]
+        return result, [save(key, receipt.replace(event=content, late=late), work.get(key)), *writes]
 
-    def _consequences(self, event: Event, receipt: Receipt, seen: Seen) -> list[Write]:
+    def _consequences(self, work: UnitOfWork, event: Event, receipt: Receipt) -> list[Write]:
         if isinstance(event, Void):
-            return self._void_writes(event, seen)
-        guard = in_time(self.system, event, event.at, seen)
+            return self._void_writes(work, event)
+        guard = in_time(work, event, event.at)
         if event.player_id in receipt.voided_by and not isinstance(event, Erase):
             return guard
-        return guard + self._effects(event, seen, voiding=False)
+        return guard + self._effects(work, event, voiding=False)
 
-    def _void_writes(self, void: Void, seen: Seen) -> list[Write]:
+    def _void_writes(self, work: UnitOfWork, void: Void) -> list[Write]:
         key = _receipt_key(void.target_id)
-        receipt = _receipt_in(seen[key])
+        receipt = _receipt_in(work.get(key))
         if void.target_id == void.id or void.player_id in receipt.voided_by:
             return []
-        mark = save(key, receipt.replace(voided_by=(*receipt.voided_by, void.player_id)), seen[key])
+        mark = save(key, receipt.replace(voided_by=(*receipt.voided_by, void.player_id)), work.get(key))
         if receipt.event is None:
             if len(receipt.voided_by) >= MAX_EARLY_VOIDS:
                 raise BadInput(
@@ -237,22 +241,21 @@ class _Batch:
             return []
         if receipt.late:
             raise TooLate
-        guard = in_time(self.system, target, void.at, seen)
-        return [mark, _note(target), *guard, *self._effects(target, seen, voiding=True)]
+        guard = in_time(work, target, void.at)
+        return [mark, _note(target), *guard, *self._effects(work, target, voiding=True)]
 
-    def _effects(self, event: Event, seen: Seen, *, voiding: bool) -> list[Write]:
-        system = self.system
+    def _effects(self, work: UnitOfWork, event: Event, *, voiding: bool) -> list[Write]:
         if isinstance(event, LeaguePrize):
             if voiding:
-                return voided_prize_writes(system, event, seen)
-            return prize_writes(system, event, seen, self._floors_of(self._season_of(event)))
+                return voided_prize_writes(work, event)
+            return prize_writes(work, event, self._floors_of(self._season_of(event)))
         if isinstance(event, DayEvent):
             queued_at = None if voiding else self.queued_at
-            return challenge_writes(system, event, voiding=voiding, queued_at=queued_at, seen=seen)
+            return challenge_writes(work, event, voiding=voiding, queued_at=queued_at)
         if isinstance(event, Flagging):
-            return flag_writes(system, event, voiding=voiding, seen=seen)
+            return flag_writes(work, event, voiding=voiding)
         if isinstance(event, Player | Erase):
-            return profile_writes(system, event, voiding=voiding, seen=seen)
+            return profile_writes(work, event, voiding=voiding)
         return []
 
     def _season_of(self, event: Event) -> int:
@@ -260,7 +263,7 @@ class _Batch:
 
     def _floors_of(self, season: int) -> dict[int, int]:
         if season not in self._floors:
-            self._floors[season] = head_of(self.system, season, may_lag=True).floors
+            self._floors[season] = head_of(self.system, season, cached=True).floors
         return self._floors[season]
 
 

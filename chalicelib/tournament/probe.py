@@ -1,14 +1,17 @@
 """Each sweep's first job: come in as a player would, and note in the uptime record whether that worked."""
 
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from functools import partial
 
-from chalicelib.core.system import System, log
-from chalicelib.core.uptime import UPTIME, Uptime, effective_uptime
+from chalicelib.core.log import log
+from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import transact
 from chalicelib.tables.service import engine_health_url
-from chalicelib.tournament.finals.delays import NOTICE
-from chalicelib.tournament.finals.weekend import Weekend, recent_weekends
+from chalicelib.tournament.finals.news.kinds import START
+from chalicelib.tournament.finals.store import recent_weekends
+from chalicelib.tournament.finals.weekend.delays import NOTICE
+from chalicelib.tournament.finals.weekend.model import Weekend
+from chalicelib.tournament.outages.store import record_probe
 from chalicelib.tournament.outbox.mail import queued
 from chalicelib.tournament.outbox.sending import is_held_up_by_us
 from chalicelib.tournament.workflow import executions
@@ -21,26 +24,7 @@ Check = Callable[[], object]
 def probe(system: System) -> None:
     now = system.now()
     failure = next(filter(None, (_failure(name, check) for name, check in _checks(system))), None)
-    system.store.change(
-        UPTIME,
-        Uptime,
-        lambda stored: (_judged(effective_uptime(system, stored).replace(failure=failure), now), ()),
-    )
-
-
-def declare_up(system: System, until: datetime) -> None:
-    """The sweep must still run and write for the time to count, but its probe may fail."""
-
-    def decide(stored: Uptime | None) -> tuple[Uptime, tuple[()]]:
-        if stored and stored.declared_up_until == until:
-            return stored, ()
-        return _judged(effective_uptime(system, stored).replace(declared_up_until=until), system.now()), ()
-
-    system.store.change(UPTIME, Uptime, decide)
-
-
-def _judged(uptime: Uptime, now: datetime) -> Uptime:
-    return uptime if uptime.is_failing(now) else uptime.proved(now)
+    transact(system, record_probe, failure, now)
 
 
 def _checks(system: System) -> Iterator[tuple[str, Check]]:
@@ -68,6 +52,6 @@ def _failure(name: str, check: Check) -> str | None:
 
 
 def _time_was_mailed(system: System, weekend: Weekend) -> None:
-    calls = (mail for mail in queued(system) if (mail.kind, mail.season) == ("start", weekend.season))
+    calls = (mail for mail in queued(system) if (mail.kind, mail.season) == (START.name, weekend.season))
     if is_held_up_by_us(system, [mail for mail in calls if not mail.done_at]):
         raise ConnectionError("the players cannot be told their time")

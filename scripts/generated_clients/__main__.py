@@ -20,7 +20,7 @@ from uv import find_uv_bin
 
 from chalicelib.api.openapi.document import Json
 from chalicelib.api.openapi.simple_schemas import KNOWN_VALUES, REFERENCE
-from chalicelib.core.system import log
+from chalicelib.core.log import log
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.runtime import Runtime

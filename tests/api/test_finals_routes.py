@@ -1,7 +1,8 @@
 import pytest
 
+from chalicelib.core.unit_of_work import transact
 from chalicelib.tables.service import pause_table
-from chalicelib.tournament.prizes.service import release_prize, void_prize
+from tests.support.operator import release_prize, void_prize
 from tests.support.weekends import deployment, short_games
 
 
@@ -25,7 +26,7 @@ def test_the_finals_show_each_table_as_it_ends_and_no_card_before(masters):
     )
     masters.run_to(0, 18, 1)
     unfinished = masters.weekend.round(1).table_of("p01").id
-    pause_table(masters.system, unfinished)
+    transact(masters.system, pause_table, unfinished)
     masters.run_to(0, 19)
     finals = masters.get("finals").json
     assert (finals["state"], finals["rounds"][0]["state"], finals["cut"]) == ("running", "live", 10)

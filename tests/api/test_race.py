@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from chalicelib.api.screens.race import crossings
 from chalicelib.core.aws.store import Put, document
 from chalicelib.tables.bulletins import Bulletin, Scores, post
-from chalicelib.tournament.finals.transitions import scored
-from chalicelib.tournament.finals.weekend import weekend_key
+from chalicelib.tournament.finals.store import weekend_key
+from chalicelib.tournament.finals.weekend.transitions import scored
 from tests.support.finalists import LOCK, humans, seeds, weekend_after, with_next_started
 from tests.support.weekends import deployment, short_games
 

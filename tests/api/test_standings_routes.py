@@ -41,7 +41,7 @@ def test_a_page_takes_three_requests_and_a_crowd_shares_them(api, account, clock
             assert api("GET", STANDINGS).json["standings"][0]["name"] == "Ana"
         return [call.operation for call in calls if call.service == "dynamodb"]
 
-    head_names_and_podiums = ["GetItem", "BatchGetItem", "BatchGetItem"]
+    head_names_and_podiums = ["GetItem", "BatchGetItem", "GetItem"]
     clock.move_to(day(3, 12, 1))
     assert dynamodb_calls() == head_names_and_podiums
     clock.move_to(day(3, 12, 1.05))

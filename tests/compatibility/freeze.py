@@ -19,7 +19,7 @@ from chalicelib.local.clock import Clock
 from chalicelib.local.game_servers import made_up_season
 from chalicelib.local.runtime import Runtime
 from chalicelib.tables.service import open_tables
-from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.finals.store import load_finals
 from tests.support.weekends import Masters
 
 HERE = Path(__file__).parent
@@ -43,7 +43,7 @@ def to_round_1(runtime, season, events):
             "POST", "/v1/events", {"events": list(map(as_json, events[start : start + 100]))}, host=True
         )
     masters.run_to(-5, 11)
-    for claim in load_roster(runtime.system, season).claims[:16]:
+    for claim in load_finals(runtime.system, season).roster.claims[:16]:
         runtime.request("PUT", f"/v1/seasons/{season}/seat", {"hour": 18}, player=claim.player_id)
     masters.run_to(0, 18, 1)
     table = open_tables(runtime.system)[0]

@@ -9,7 +9,7 @@ from chalicelib.core.aws.store import Key, parse
 from chalicelib.core.seasons import rules_of
 from chalicelib.core.settings import Rules, Settings
 from chalicelib.local.account import NAME
-from chalicelib.tournament.roster.model import Roster
+from chalicelib.tournament.finals.roster.model import Roster
 from tests.support.weekends import deployment, short_games
 
 LATER = "from_a_later_release"

@@ -5,6 +5,7 @@ import pytest
 
 from chalicelib.core.aws.store import ABSENT, Busy, ConditionFailed, Key, NewerFormat, Put, Update
 from chalicelib.core.system import CLIENT_CONFIG
+from chalicelib.core.unit_of_work import update_document
 from chalicelib.core.values import FORMAT, Value
 from chalicelib.local.loopback import HttpReply
 
@@ -105,7 +106,7 @@ def test_a_batch_read_takes_over_100_keys_and_asks_again_for_unprocessed_ones(ac
 
 def test_concurrent_changes_all_take_effect(system):
     def add(name):
-        system.store.change(A, Names, lambda old: (Names(names=(*(old or Names()).names, name)), ()))
+        update_document(system, A, Names, lambda old: Names(names=(*(old or Names()).names, name)))
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(add, range(16)))

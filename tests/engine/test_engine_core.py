@@ -5,6 +5,7 @@ import pytest
 from botocore.exceptions import ClientError
 
 from chalicelib.core.errors import Refusal
+from chalicelib.core.unit_of_work import transact
 from chalicelib.local.engine import SteppedEngine, VirtualEngine
 from chalicelib.tables.service import close_table, open_tables, pause_table, resume_table
 from chalicelib.tables.views import table_view
@@ -57,7 +58,7 @@ def test_a_table_given_up_is_never_played_or_reported_even_if_opened_again(rig):
     rig.open()
     engine = VirtualEngine(rig.system)
     engine.step()
-    close_table(rig.system, "t")
+    transact(rig.system, close_table, "t")
     rig.open()
     rig.jump(3600)
     assert engine.step() is None
@@ -115,14 +116,14 @@ def test_each_refusal_says_why_and_stores_nothing(rig):
     assert refusal_of(engine.join, "nowhere", "p0") == "no_such_table"
     assert refusal_of(engine.move, "t", "p1", 0) == "not_your_turn"
     assert refusal_of(engine.move, "t", "p0", 9) == "bid_out_of_range"
-    pause_table(rig.system, "t")
+    transact(rig.system, pause_table, "t")
     assert refusal_of(engine.move, "t", "p0", 0) == "not_playing"
-    resume_table(rig.system, "t")
+    transact(rig.system, resume_table, "t")
     rig.jump(20)
     runner = engine.runner("t")
     runner.catch_up()
     assert refusal_of(runner.move, 0, runner.connection_of(0), 1, 0) == "turn_over"
-    close_table(rig.system, "t")
+    transact(rig.system, close_table, "t")
     assert refusal_of(engine.move, "t", "p1", 0) == "table_over"
     assert [move.cause for move in rig.table.moves] == ["timeout"]
 

@@ -5,10 +5,12 @@ from datetime import timedelta
 import pytest
 
 from chalicelib.core.aws.store import Put, document
-from chalicelib.core.uptime import UPTIME, Outage, Uptime
+from chalicelib.core.unit_of_work import transact
 from chalicelib.local.engine import SteppedEngine, VirtualEngine
 from chalicelib.tables.service import stop_table
 from chalicelib.tables.views import table_view
+from chalicelib.tournament.outages.store import UPTIME
+from chalicelib.tournament.outages.uptime import Outage, Uptime
 from tests.support.engine_rig import live
 from tests.support.faults import unreachable
 
@@ -170,7 +172,7 @@ def test_after_an_outage_nobody_is_played_until_the_table_is_opened_again(rig, e
     record(rig, past_outages=(Outage(start=opened_at, end=rig.system.now()),))
     rig.run(190, engine)
     assert rig.table.number == 0
-    stop_table(rig.system, "t")
+    transact(rig.system, stop_table, "t")
     rig.open()
     record(rig)
     rig.run(190, engine)

@@ -9,6 +9,7 @@ import pytest
 from botocore.exceptions import ClientError
 
 from chalicelib.core.aws.store import Put
+from chalicelib.core.unit_of_work import transact
 from chalicelib.local.account import NAME
 from chalicelib.local.engine import SteppedEngine, VirtualEngine
 from chalicelib.tables import store
@@ -76,7 +77,7 @@ def test_a_stopped_table_keeps_its_secret_and_cuts_and_a_given_up_one_shows_them
     engine = live(rig)
     engine.join("t", "p0", "9f")
     before = rig.table
-    stop_table(rig.system, "t")
+    transact(rig.system, stop_table, "t")
     engine.step(look=True)
     rig.open(token="again")
     engine.step(look=True)
@@ -84,7 +85,7 @@ def test_a_stopped_table_keeps_its_secret_and_cuts_and_a_given_up_one_shows_them
     engine.join("t", "p1", "bb")
     assert (rig.table.secret, rig.table.cuts) == (before.secret, ("9f", "bb", "", ""))
     assert published(rig.system, ["t"]) == {}
-    close_table(rig.system, "t")
+    transact(rig.system, close_table, "t")
     engine.step(look=True)
     assert (list(published(rig.system, ["t"])), engine.followed) == (["t"], [])
 

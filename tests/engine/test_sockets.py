@@ -7,6 +7,7 @@ from contextlib import suppress
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from chalicelib.core.unit_of_work import transact
 from chalicelib.engine import server as shell
 from chalicelib.engine.client import MAX_UNREAD_BYTES
 from chalicelib.engine.messages import MessageBuilder
@@ -130,7 +131,7 @@ def test_an_operators_actions_reach_the_clients(venue, rig):
 def test_clients_see_their_table_stop_and_go_on_a_week_later(venue, rig):
     clients = [venue.sit("p0"), venue.connect("watch")]
     clients[1].next("snapshot")
-    stop_table(rig.system, "t")
+    transact(rig.system, stop_table, "t")
     assert [client.next("event")["changes"]["phase"] for client in clients] == ["paused"] * 2
     rig.jump(7 * 24 * 3600)
     rig.open()

@@ -6,12 +6,13 @@ from datetime import timedelta
 from chalicelib.api.routes.index import ALL_ROUTES
 from chalicelib.core.calendar import bucharest
 from chalicelib.core.seasons import calendar_of
+from chalicelib.core.unit_of_work import update_document
 from chalicelib.ops.actions import ACTIONS
 from chalicelib.tables.service import open_tables
 from chalicelib.tournament.finals.rehearsals import load_rehearsals
-from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
+from chalicelib.tournament.finals.store import load_finals, load_weekend, weekend_key
+from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.outbox.mail import TAG, mail_id
-from chalicelib.tournament.roster.store import load_roster
 from tests.support.rehearsals import with_sockets
 
 MINUTE = timedelta(minutes=1)
@@ -45,7 +46,7 @@ def operate(runtime, action, **fields):
 
 
 def look_at_everything(runtime, table):
-    player = load_roster(runtime.system, 4).entrants[0].player_id
+    player = load_finals(runtime.system, 4).roster.entrants[0].player_id
     ids = {"player_id": player, "event_id": "ops-closing-2", "table_id": table}
     runtime.system.cache.clear()
     for name, action in ACTIONS.items():
@@ -103,7 +104,7 @@ def seal_behind_a_bad_message(runtime, due_at):
 
 def read_every_route(runtime):
     table = load_weekend(runtime.system, 3).rounds[0].tables[0].id
-    player = load_roster(runtime.system, 3).entrants[0].player_id
+    player = load_finals(runtime.system, 3).roster.entrants[0].player_id
     for operation in (each for routes in ALL_ROUTES for each in routes.operations if each.method == "GET"):
         path = operation.path.format(n=3, week=1, id=table if "tables" in operation.path else player)
         path += f"?ids={player}" * (path == "/v1/players")
@@ -116,13 +117,13 @@ def read_every_route(runtime):
 
 
 def mend_the_roster(runtime):
-    first, second, third, *_ = (claim.player_id for claim in load_roster(runtime.system, 4).claims)
+    first, second, third, *_ = (claim.player_id for claim in load_finals(runtime.system, 4).roster.claims)
     for player in (first, third):
         assert runtime.request("PUT", "/v1/seasons/4/seat", {"hour": 18}, player=player).status == 200
     operate(runtime, "withdraw", season=4, player_id=second)
     operate(runtime, "reinstate", season=4, player_id=second)
     operate(runtime, "extend-deadline", season=4, to=(runtime.clock.now() + timedelta(days=3)).isoformat())
-    finalist = load_roster(runtime.system, 3).entrants[0].player_id
+    finalist = load_finals(runtime.system, 3).roster.entrants[0].player_id
     recent = mail_id("invitation", 4, first, str(calendar_of(runtime.system).saturday(4)))
     long_ago = mail_id("result", 3, finalist)
     for bounced in (recent, long_ago):
@@ -138,7 +139,7 @@ def mend_the_weekend(runtime):
     operate(runtime, "postpone", season=4, saturday=str(calendar_of(system).saturday(4) + timedelta(weeks=1)))
     runtime.run_until(system.now())
     # An operator's change whose function died before it could follow it through.
-    system.store.change(weekend_key(4), Weekend, lambda stored: (stored.with_next_attempt(system.now()), ()))
+    update_document(system, weekend_key(4), Weekend, lambda stored: stored.with_next_attempt(system.now()))
     runtime.run_until(system.now())
     runtime.run_until(load_weekend(system, 4).starts_at(1) + MINUTE)
     table = open_tables(system)[0].id

@@ -12,13 +12,14 @@ from app import app
 from chalicelib.cli.files.reading import read_events
 from chalicelib.cli.story import Story
 from chalicelib.core.events import order
+from chalicelib.core.log import log
 from chalicelib.core.settings import Settings
-from chalicelib.core.system import current, log
+from chalicelib.core.system import current
 from chalicelib.local.account import KEY_ID, NAME, ROLE_ARN, Account, function_arn
 from chalicelib.local.clock import Clock
 from chalicelib.local.emulators import ACCOUNT, REGION
 from chalicelib.local.runtime import Runtime
-from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.finals.store import load_weekend
 from infra.package import ROOT
 from tests.conftest import SEASON_3_START
 from tests.infra.iam import Ask, asks_of, grants_of

@@ -9,11 +9,11 @@ import urllib3
 
 from benchmarks.serve_kills import Trial
 from chalicelib.core.errors import Refusal
-from chalicelib.core.uptime import uptime_of
 from chalicelib.local.folder import FILE, Folder
 from chalicelib.local.server import serving
 from chalicelib.local.world import Bookmark
 from chalicelib.tournament.finals.rehearsals import load_rehearsals
+from chalicelib.tournament.outages.store import uptime_of
 
 MONDAY = date(2026, 1, 5)
 NOON = datetime(2026, 3, 3, 12, tzinfo=UTC)

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from chalicelib.core.system import log
+from chalicelib.core.log import log
 from chalicelib.ops.health import publish_metrics, troubles
 from chalicelib.tournament.outbox.mail import TAG, mail_id
 

@@ -4,9 +4,9 @@ import pytest
 from botocore.exceptions import ReadTimeoutError
 
 from chalicelib.ops.actions import ACTIONS, EXAMPLES
+from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.outbox.mail import TAG, mail_id
 from chalicelib.tournament.players.flags import flags_of
-from chalicelib.tournament.roster.store import load_roster
 
 CHANGING = ("Put", "Update", "Delete", "Transact", "Start", "Stop", "Create", "Send")
 
@@ -46,11 +46,11 @@ def test_an_operator_mends_the_roster_week(masters, make):
         "mail_events", {"detail": {"eventType": "Bounce", "mail": {"tags": {TAG: [invitation]}}}}
     )
     make("resend-mail", mail_id=invitation)
-    roster = load_roster(system, 3)
+    roster = load_finals(system, 3).roster
     assert (roster.vote_closes_at, roster.claim_of("p02").holds_seat) == (masters.at(-2, 10), False)
     make("postpone", season=3, saturday="2026-04-11")
     assert make("cancel", season=3)["mails"] == 3
-    assert load_roster(system, 3).cancelled
+    assert load_finals(system, 3).roster.cancelled
 
 
 def test_an_operator_flags_unflags_and_voids(masters, make):
@@ -86,9 +86,9 @@ def test_an_operator_mends_a_bad_saturday(masters, make, ops):
 def test_run_due_previews_what_is_due_then_does_it(masters, ops):
     masters.clock.move_to(masters.at(-5, 11))
     assert "invite the top 18 (season 3)" in ops("run-due", confirm=False)["effect"]
-    assert load_roster(masters.system, 3) is None
+    assert load_finals(masters.system, 3).roster is None
     assert ops("run-due")["outcome"] == "done"
-    assert load_roster(masters.system, 3) is not None
+    assert load_finals(masters.system, 3).roster is not None
 
 
 def test_a_change_whose_write_timed_out_is_still_done_and_audited_once(masters, ops):

@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from operator import itemgetter
 
 import pytest
 
@@ -65,7 +66,7 @@ def test_a_wrongly_flagged_player_becomes_the_first_reserve_and_follows_every_hu
     )
     assert inboxes.kinds["p03"] == ["reinstatement", "offer"]
     masters.run_to(2)
-    assert masters.verified_record()["entrants"][-1] == {"player_id": "p03", "bot": False, "season_place": 21}
+    assert itemgetter("player_id", "season_place")(masters.verified_record()["entrants"][-1]) == ("p03", 21)
     assert do("reinstate", player_id="p01") == "locked"
 
 

@@ -5,7 +5,7 @@ import logging
 
 import pytest
 
-from chalicelib.core.system import log
+from chalicelib.core.log import log
 from chalicelib.local.loopback import HttpReply
 from chalicelib.ops.health import CHECKS, publish_metrics, troubles
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from email import message_from_bytes
 
 from chalicelib.tables.store import follow
-from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.finals.store import load_finals
 from tests.simulation.weather import HOUR, MINUTE
 
 ON_TIME = 6 * MINUTE
@@ -19,7 +19,7 @@ SLOWEST_WRITE = MINUTE / 4
 
 
 def whole_time_to_answer(world, season, record):
-    roster = load_roster(world.system, season)
+    roster = load_finals(world.system, season).roster
     for claim in (claim for claim in roster.claims if claim.state == "expired"):
         kind, player = "invitation" if claim.invitee else "offer", claim.player_id
         # A postponement asks anew whoever has yet to answer.

@@ -10,7 +10,7 @@ from chalicelib.core.seasons import calendar_of, running_season
 from chalicelib.engine.core import Engine
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tournament import intake
-from chalicelib.tournament.outbox import sending
+from chalicelib.tournament.outbox import sending, ses
 from chalicelib.tournament.outbox.mail import Mail
 from chalicelib.tournament.qualifying.contenders import read_contenders
 from tests.simulation.faults import WRITES
@@ -68,13 +68,15 @@ def replacing(target, replacement):
 @contextmanager
 def taking_every_event_as_new(runtime):
     """A receipt is read as well as written on condition, and either alone stops most repeats."""
-    decide = intake._Batch._decide
+    decide = intake._Batch.decide
 
-    def unread(batch, event, seen):
+    def unread(batch, work, event):
         key = intake._receipt_key(event.id)
-        return decide(batch, event, {**seen, key: None} if intake._receipt_in(seen[key]).event else seen)
+        if intake._receipt_in(work.get(key)).event:
+            work._items[key] = None
+        return decide(batch, work, event)
 
-    with without_condition("EVENT#")(runtime), patch.object(intake._Batch, "_decide", unread):
+    with without_condition("EVENT#")(runtime), patch.object(intake._Batch, "decide", unread):
         yield
 
 
@@ -149,13 +151,13 @@ def patched_by(*take_outs):
 
 
 def playing_at_any_time(patches):
-    for module in ("outages", "service"):
-        patches.setattr(f"chalicelib.tournament.workflow.{module}.hindrance", lambda *_: None)
+    for module in ("delays", "service"):
+        patches.setattr(f"chalicelib.tournament.workflow.{module}.find_delay", lambda *_: None)
 
 
 def trusting_every_refusal(patches):
     patches.setattr(sending, "FEW_PLAYERS", 100)
-    patches.setattr(sending, "_control_passes", lambda system: True)
+    patches.setattr(ses, "takes_mail", lambda system: True)
 
 
 def one_table_at_a_time(patches):
@@ -187,7 +189,7 @@ GUARDS = {
         "DynamoDB",
         10.1,
         WEDNESDAY + 22.1,
-        replacing("tournament.roster.deadlines.give_time_back", lambda roster, outage: roster),
+        replacing("tournament.finals.roster.deadlines.give_time_back", lambda roster, outage: roster),
     ),
     "refusal-is-ours": during("SES", 9, WEDNESDAY + 23, patched_by(trusting_every_refusal), severity=0),
     "new-time-of-play": during("everything", SATURDAY + 11, NEXT_MONDAY + 3, patched_by(playing_at_any_time)),

@@ -5,10 +5,10 @@ from collections import Counter
 from chalicelib.core.errors import Refusal
 from chalicelib.tables.service import open_tables
 from chalicelib.tournament.advance import open_seasons
+from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.outbox.mail import mail_id
 from chalicelib.tournament.record.models import Record
 from chalicelib.tournament.record.verify import verify
-from chalicelib.tournament.roster.store import load_roster
 from tests.simulation import model
 from tests.simulation.fairness import played_when_told, whole_time_to_answer
 from tests.simulation.faults import TRANSIENT
@@ -47,7 +47,7 @@ def right_standings(world, season, record):
 
 def right_18(world, season, record):
     order = [row[0] for row in expected_standings(world, season)]
-    roster, answers = load_roster(world.system, season), world.answers[season]
+    roster, answers = load_finals(world.system, season).roster, world.answers[season]
     asked = [claim.player_id for claim in roster.claims]
     asked = sorted([*asked, *(each.player_id for each in roster.first_reserves)], key=order.index)
     if asked != order[: len(asked)] or len(asked) < 18:

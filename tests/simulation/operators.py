@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 
-from chalicelib.tournament.finals.weekend import load_weekend
-from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.finals.store import load_finals, load_weekend
 from tests.simulation.agenda import insist
 from tests.simulation.weather import DAY, MINUTE
 
@@ -37,12 +36,12 @@ class Operator:
             self.disqualify(step["season"])
 
     def postpone_if_waiting(self, season):
-        roster, now = load_roster(self.system, season), self.now()
+        roster, now = load_finals(self.system, season).roster, self.now()
         if roster.waiting and self.do("postpone", season, saturday=str(roster.saturday + 7 * DAY)):
             self.postponed_at[season] = now
 
     def reinstate(self, season):
-        roster = load_roster(self.system, season)
+        roster = load_finals(self.system, season).roster
         lost = [claim.player_id for claim in roster.claims if not claim.holds_seat]
         if lost and not roster.voting:
             self.do("reinstate", season, player_id=self.reinstated.setdefault(season, self.dice.choice(lost)))

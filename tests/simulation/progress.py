@@ -4,8 +4,7 @@ from datetime import timedelta
 
 from chalicelib.tables.service import load_table
 from chalicelib.tournament.advance import open_seasons
-from chalicelib.tournament.finals.weekend import load_weekend
-from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.finals.store import load_finals, load_weekend
 from tests.simulation.weather import DAY, HOUR, MINUTE, OUTAGES
 
 LONGEST_PAUSE = 10 * MINUTE
@@ -31,13 +30,13 @@ class Progress:
     def check_it_will_end(self, season):
         """An outage can move what is left to the next weekend, and no further."""
         lock_at, now = self.calendar.lock_at(season), self.now()
-        roster = load_roster(self.system, season)
+        roster = load_finals(self.system, season).roster
         faults = [spell.end for spell in self.weather.struck_between(lock_at, now)]
         if now > max([roster.locks_at if roster else lock_at, self._operator.acted_at, *faults]) + 9 * DAY:
             self.violations.append(f"season {season} did not finish after the last fault")
 
     def _of_roster(self, season):
-        roster, now = load_roster(self.system, season), self.now()
+        roster, now = load_finals(self.system, season).roster, self.now()
         if not roster or roster.postponed:
             return
         closes_at = self.calendar.vote_closes_at(season) + self._lost_since(self.calendar.season_end(season))

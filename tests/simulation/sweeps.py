@@ -5,9 +5,10 @@ It reads our stored state, but only to choose when to sweep.
 
 from contextlib import suppress
 
-from chalicelib.core.uptime import UPTIME, Uptime
 from chalicelib.local import gateway
-from chalicelib.tournament.finals.weekend import recent_weekends
+from chalicelib.tournament.finals.store import recent_weekends
+from chalicelib.tournament.outages.store import UPTIME
+from chalicelib.tournament.outages.uptime import Uptime
 from chalicelib.tournament.outbox.mail import queued
 from tests.simulation.faults import Down
 from tests.simulation.weather import API_DOWN, DAY, MINUTE, NO_SWEEPS, SECOND

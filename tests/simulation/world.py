@@ -4,8 +4,7 @@ from collections import defaultdict
 from functools import partial
 
 from chalicelib.core.seasons import calendar_of
-from chalicelib.tournament.finals.weekend import load_weekend
-from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.finals.store import load_finals, load_weekend
 from chalicelib.tournament.workflow.executions import execution_arn, status_of
 from tests.simulation.agenda import Agenda, insist
 from tests.simulation.faults import Down
@@ -72,7 +71,7 @@ class World:
 
     def _read_mail(self, season):
         """Every few hours until the lock, some of those who may answer do so, all at once."""
-        roster, replies = load_roster(self.system, season), []
+        roster, replies = load_finals(self.system, season).roster, []
         for claim in roster.claims if roster else ():
             unaware = f"{claim.player_id}@example.com" in self.faults.unsendable  # But for the banner.
             if claim.unanswered and self.dice.random() < (
@@ -96,14 +95,14 @@ class World:
         method, body = ("DELETE", None) if answer is None else ("PUT", {"hour": answer} if answer else {})
         try:
             insist(self.runtime.request, "GET", "/v1/me", player=player)
-            voting = load_roster(self.system, season).voting
+            voting = load_finals(self.system, season).roster.voting
             reply = insist(self.runtime.request, method, f"/v1/seasons/{season}/seat", body, player=player)
         except Down as down:
             down.spell.shut_players_out = True
             raise
         if reply.status == 200:
             self.answers[season][player] = answer
-            if load_roster(self.system, season).voting:
+            if load_finals(self.system, season).roster.voting:
                 self.votes[season][player] = answer
         if answer is None or not voting:
             self.runtime.sweeps.stir()

@@ -5,10 +5,12 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from chalicelib.tournament.finals import transitions
-from chalicelib.tournament.finals.seating import seat_round
-from chalicelib.tournament.finals.weekend import Weekend
-from chalicelib.tournament.roster.model import Entrant
+from chalicelib.core.calendar import Calendar
+from chalicelib.tournament.finals.model import Finals, Plan
+from chalicelib.tournament.finals.roster.model import Claim, Entrant, Roster
+from chalicelib.tournament.finals.weekend import transitions
+from chalicelib.tournament.finals.weekend.model import Weekend
+from chalicelib.tournament.finals.weekend.seating import seat_round
 
 SATURDAY = date(2026, 4, 4)
 LOCK = datetime(2026, 4, 4, 9, tzinfo=UTC)
@@ -28,6 +30,25 @@ def random_history(entrants, rounds, seed):
     for _ in range(rounds):
         history.append([tuple(rng.sample(seats, len(seats))) for seats in seat_round(entrants, history, rng)])
     return history
+
+
+def finals_with(roster=None, weekend=None):
+    """A weekend that comes without a roster gets the locked one that it could have been made from."""
+    if weekend and not roster:
+        seated = (each for each in weekend.entrants if not each.bot)
+        roster = Roster(
+            season=weekend.season,
+            saturday=weekend.saturday,
+            claims=[
+                Claim(player_id=e.player_id, place=e.season_place, state="confirmed", since=LOCK)
+                for e in seated
+            ],
+            vote_closes_at=LOCK,
+            least_notice=timedelta(hours=12),
+            hour=weekend.hour,
+            locked_at=weekend.locked_at,
+        )
+    return Finals(roster.season if roster else 3, Calendar(date(2026, 1, 5)), Plan(), roster, weekend)
 
 
 def weekend_after(rounds, count=18):

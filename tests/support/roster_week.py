@@ -3,17 +3,20 @@
 import json
 from datetime import date, timedelta
 from email import message_from_string, policy
-from itertools import count
+from itertools import count, takewhile
 
 from chalicelib.core.calendar import bucharest
+from chalicelib.core.unit_of_work import transact
 from chalicelib.local.account import NAME
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tournament.emails.service import deliver
+from chalicelib.tournament.finals import service
+from chalicelib.tournament.finals.agenda import agenda
+from chalicelib.tournament.finals.roster.answers import seat_of
+from chalicelib.tournament.finals.roster.deadlines import enforce_deadlines
+from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.intake import take
 from chalicelib.tournament.qualifying import service as qualifying
-from chalicelib.tournament.roster import service
-from chalicelib.tournament.roster.answers import seat_of
-from chalicelib.tournament.roster.store import load_roster
 
 SEASON = 3
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -79,18 +82,25 @@ class Week:
         return self
 
     def confirm(self, *players, hour=18):
-        return [service.confirm(self.system, SEASON, player, hour) for player in players][-1]
+        return [transact(self.system, service.confirm, SEASON, player, hour) for player in players][-1]
 
     def decline(self, player):
-        return service.decline(self.system, SEASON, player)
+        return transact(self.system, service.decline, SEASON, player, unless_final=False)
 
     @property
     def roster(self):
-        return load_roster(self.system, SEASON)
+        return load_finals(self.system, SEASON).roster
+
+    @property
+    def roster_steps(self):
+        steps = agenda(load_finals(self.system, SEASON), at("mon", 10), self.clock.now())
+        return list(takewhile(lambda step: step.what != "begin the weekend", steps))
 
     def seat(self, player):
         place = qualifying.final_place(self.system, SEASON, player)
-        return seat_of(self.roster, player, self.clock.now(), place=place)
+        return seat_of(
+            enforce_deadlines(self.roster, self.clock.now()), player, self.clock.now(), place=place
+        )
 
     def holding(self, state):
         return [claim.player_id for claim in self.roster.claims if claim.state == state]

@@ -7,16 +7,16 @@ from unittest.mock import patch
 
 from chalicelib.core.aws.store import save
 from chalicelib.core.calendar import bucharest
-from chalicelib.core.seasons import calendar_of, origin_of
+from chalicelib.core.seasons import calendar_of, first_season, fix_settings
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.runtime import Runtime
 from chalicelib.tournament.emails.service import deliver
-from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.finals import service as finals
+from chalicelib.tournament.finals.roster.model import Claim, Roster
+from chalicelib.tournament.finals.store import load_weekend, roster_key
 from chalicelib.tournament.record.reading import parse_record
 from chalicelib.tournament.record.verify import verify
-from chalicelib.tournament.roster.model import Claim, Roster
-from chalicelib.tournament.roster.store import roster_key
 from chalicelib.tournament.workflow.engine_scaling import scale_engine
 from chalicelib.tournament.workflow.service import advance
 
@@ -75,7 +75,7 @@ class Masters:
         return self
 
     def lock(self, humans):
-        """Skips to a locked roster. Wake-ups then leave out qualifying and the roster, which have no work."""
+        """Skips to a locked roster. Later runs of `advance` leave out qualifying, which has no work."""
         self.runtime.invoke = self._invoke_for_the_weekend
         self.clock.move_to(self.at(0, 12))
         self.sign_up(PLAYERS[:humans])
@@ -100,6 +100,7 @@ class Masters:
     def _invoke_for_the_weekend(self, handler, event):
         if handler != "advance":
             return Runtime.invoke(self.runtime, handler, event)
+        finals.advance(self.system, self.season)
         advance(self.system, self.season)
         scale_engine(self.system)
         return deliver(self.system)
@@ -160,7 +161,7 @@ def deployment(first_monday=date(2026, 1, 5), **options):
     """One that began in season 3's last week."""
     clock = Clock(bucharest(first_monday + timedelta(weeks=11)))
     with closing(Account(clock, first_monday=first_monday, **options)) as account:
-        origin_of(account.system)
+        fix_settings(account.system, first_season(account.system))
         with closing(Runtime(account)) as runtime:
             yield Masters(runtime)
 

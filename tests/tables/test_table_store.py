@@ -6,6 +6,7 @@ import pytest
 from chalicelib.core.aws.store import Check, ConditionFailed, Key
 from chalicelib.core.errors import NotFound, NotNow
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork, transact
 from chalicelib.local.engine import VirtualEngine
 from chalicelib.tables import store
 from chalicelib.tables.entries import Called
@@ -26,8 +27,11 @@ def dynamodb(request):
     return request.param
 
 
-def open_with(system, token, **more):
-    open_table(system, "t", season=3, round=1, seats=seats("hhbb"), task_token=token, **more)
+def open_with(system, token, guards=()):
+    work = UnitOfWork(system)
+    open_table(work, "t", season=3, round=1, seats=seats("hhbb"), task_token=token)
+    work.add(*guards)
+    work.commit()
 
 
 def kinds(system):
@@ -77,13 +81,13 @@ def test_a_replay_of_the_log_equals_the_live_table(system):
 
 
 def test_an_operators_actions_are_safe_to_repeat_and_refuse_what_cannot_be_done(system):
-    close_table(system, "t")
+    transact(system, close_table, "t")
     with pytest.raises(NotFound):
-        pause_table(system, "t")
+        transact(system, pause_table, "t")
     open_with(system, "token")
     for action in (resume_table, pause_table, resume_table, close_table):
         action(system, "t")
         action(system, "t")
     assert (kinds(system), open_tables(system)) == (["opened", "paused", "resumed", "closed"], [])
     with pytest.raises(NotNow):
-        pause_table(system, "t")
+        transact(system, pause_table, "t")

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 
 from chalicelib.tournament.advance import advance, agenda, open_seasons
-from chalicelib.tournament.workflow.operator import restart_table
+from tests.support.operator import restart_table
 from tests.support.weekends import deployment, short_games
 
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from chalicelib.core.aws import batch
+from chalicelib.core import unit_of_work
 from chalicelib.core.aws.store import Key, save
 from chalicelib.tournament import intake
 from chalicelib.tournament.intake import Receipt, take
@@ -92,7 +92,7 @@ def test_a_batch_whose_transactions_keep_meeting_rivals_goes_in_one_by_one(accou
 
 
 def test_large_items_are_spread_over_transactions(account, system, monkeypatch):
-    monkeypatch.setattr(batch, "MAX_TEXT", 1000)
+    monkeypatch.setattr(unit_of_work, "MAX_CHARACTERS", 1000)
     send(system, prize("a", 1, day(0)))
     with calls_of(account) as calls:
         send(system, *(event("flag", player, day(0), reason="x" * 1000) for player in "abc"))

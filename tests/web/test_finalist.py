@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
+from chalicelib.core.unit_of_work import transact
 from chalicelib.tables.service import pause_table, resume_table
 from tests.support.served import PLAYERS, serving_a_season
 from tests.support.visitors import until
@@ -42,7 +43,7 @@ def test_each_table_calls_its_player_wherever_they_are(site, visit):
 
     own = site.table_of("p1").id
     slow = next(table for table in site.runtime.engine.tables if table != own)
-    pause_table(site.runtime.system, slow)
+    transact(site.runtime.system, pause_table, slow)
     site.wait(90 * 60)
     expect(page.get_by_role("heading", name="Game over")).to_be_visible()
     expect(page.locator(".afterwards")).to_contain_text(f"table {slow[-1]} ends")
@@ -54,7 +55,7 @@ def test_each_table_calls_its_player_wherever_they_are(site, visit):
     expect(page.locator(".split .heading")).to_contain_text(f"As soon as table {slow[-1]} ends")
     assert finalist.axe_findings() == []
 
-    resume_table(site.runtime.system, slow)
+    transact(site.runtime.system, resume_table, slow)
     while not any("-r2-" in table for table in site.runtime.engine.tables):
         site.wait(60)
     take_the_seat(site, page)

@@ -4,7 +4,7 @@ from chalicelib.api.routing import Call, Routes
 from chalicelib.api.screens.finals import Finals, finals_of
 from chalicelib.core.seasons import SEASON_ERRORS
 from chalicelib.tournament.finals.rehearsals import finals_named
-from chalicelib.tournament.prizes.podiums import with_anchors
+from chalicelib.tournament.prizes.anchors import with_anchors
 from chalicelib.tournament.record.models import Record, RecordedTable
 from chalicelib.tournament.record.service import (
     NO_SUCH_TABLE,

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from chalicelib.api.routing import Call, Routes
 from chalicelib.core.calendar import BUCHAREST
-from chalicelib.core.uptime import uptime_of
 from chalicelib.core.values import Value
+from chalicelib.tournament.outages.store import uptime_of
 
 routes = Routes(__name__, tag="health")
 

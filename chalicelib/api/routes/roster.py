@@ -4,20 +4,18 @@ from datetime import date, datetime
 from typing import Literal
 
 from chalicelib.api.routing import Call, Routes
-from chalicelib.core.calendar import LOCK_HOUR, bucharest
-from chalicelib.core.seasons import SEASON_ERRORS, calendar_of, named_season
+from chalicelib.core.seasons import SEASON_ERRORS, named_season
 from chalicelib.core.system import System
-from chalicelib.core.uptime import uptime_of
+from chalicelib.core.unit_of_work import transact
 from chalicelib.core.values import Value
+from chalicelib.tournament.finals import service
+from chalicelib.tournament.finals.outlook import as_shown
+from chalicelib.tournament.finals.roster.answers import CONFIRM_ERRORS, DECLINE_ERRORS, NOW_FINAL, Seat
+from chalicelib.tournament.finals.roster.model import HOURS, SEATS, Roster
+from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.players.profiles import profiles_of
-from chalicelib.tournament.prizes.podiums import with_anchors
-from chalicelib.tournament.roster import service
-from chalicelib.tournament.roster.answers import CONFIRM_ERRORS, DECLINE_ERRORS, NOW_FINAL, Seat
-from chalicelib.tournament.roster.deadlines import as_shown
-from chalicelib.tournament.roster.model import HOURS, SEATS, Roster
-from chalicelib.tournament.roster.plan import load_plan
-from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.prizes.anchors import with_anchors
 
 routes = Routes(__name__, tag="roster")
 
@@ -63,15 +61,14 @@ FOR_GOOD_IF_NEED_BE = Declining()
 @routes.add("GET /v1/seasons/{n}/roster", refusals=SEASON_ERRORS, max_age=5)
 def get_roster(call: Call, n: str) -> PublicRoster:
     """Who holds each of the 18 seats. All are empty until the invitations go out."""
-    system = call.system.shared()
+    system = call.system
     season = named_season(system, n, ended=True)
-    stored = load_roster(system, season)
-    if stored is None:
-        plan = load_plan(system, season)
-        saturday = plan.saturday or calendar_of(system).saturday(season)
-        locks_at = bucharest(saturday, LOCK_HOUR)
-        return PublicRoster(season=season, saturday=saturday, locks_at=locks_at, cancelled=plan.cancelled)
-    roster = stored if stored.locked else as_shown(stored, uptime_of(system), system.now())
+    finals = as_shown(system, load_finals(system, season, cached=True))
+    roster = finals.roster
+    if roster is None:
+        return PublicRoster(
+            season=season, saturday=finals.saturday, locks_at=finals.locks_at, cancelled=finals.cancelled
+        )
     public = PublicRoster(
         season=season,
         saturday=roster.saturday,
@@ -89,7 +86,8 @@ def get_roster(call: Call, n: str) -> PublicRoster:
 @routes.add("PUT /v1/seasons/{n}/seat", who="player", refusals=(*SEASON_ERRORS, *CONFIRM_ERRORS))
 def take_seat(call: Call, n: str, body: Confirmation) -> Seat:
     """Confirm an invitation and vote, change the vote, or take an offered seat. Safe to repeat."""
-    return service.confirm(call.system, named_season(call.system, n, ended=True), call.player, body.hour)
+    season = named_season(call.system, n, ended=True)
+    return transact(call.system, service.confirm, season, call.player, body.hour)
 
 
 @routes.add(
@@ -98,12 +96,12 @@ def take_seat(call: Call, n: str, body: Confirmation) -> Seat:
 def decline_seat(call: Call, n: str, query: Declining = FOR_GOOD_IF_NEED_BE) -> Seat:
     """Decline. An invitee may confirm again until the vote closes; after that it is for good."""
     season = named_season(call.system, n, ended=True)
-    return service.decline(call.system, season, call.player, unless_final=query.unless_final)
+    return transact(call.system, service.decline, season, call.player, unless_final=query.unless_final)
 
 
 def _seats(system: System, roster: Roster) -> list[RosterSeat]:
     holders = [claim for claim in roster.holders if not (roster.locked and claim.unanswered)]
-    profiles = profiles_of(system, [claim.player_id for claim in holders])
+    profiles = profiles_of(system, [claim.player_id for claim in holders], cached=True)
     seats = [
         RosterSeat(
             player_id=c.player_id, name=profiles[c.player_id].name, season_place=c.place, state=c.state

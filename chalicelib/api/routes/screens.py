@@ -38,18 +38,14 @@ from chalicelib.core.seasons import (
     rules_of,
     running_season,
 )
-from chalicelib.tournament.finals.weekend import recent_weekends
+from chalicelib.tournament.finals.awards import all_awards_of
+from chalicelib.tournament.finals.outlook import load_outlook, load_own_table
+from chalicelib.tournament.finals.store import recent_weekends
 from chalicelib.tournament.players.profiles import Profile, profiles_of
-from chalicelib.tournament.prizes.awards import all_awards_of, keepsakes_of
-from chalicelib.tournament.prizes.podiums import (
-    anchor_of,
-    keepsakes_of_many,
-    past_winners,
-    with_anchors,
-    worn_anchors,
-)
+from chalicelib.tournament.prizes.anchors import anchor_of, with_anchors, worn_anchors
+from chalicelib.tournament.prizes.keepsakes import keepsakes_of, keepsakes_of_many
+from chalicelib.tournament.prizes.podiums import past_winners
 from chalicelib.tournament.qualifying.own_standing import last_season_of, standing_of
-from chalicelib.tournament.situation.store import load_outlook, load_own_table
 
 routes = Routes(__name__, tag="screens")
 
@@ -90,7 +86,7 @@ def get_home(call: Call, query: ReadingTimes) -> Home:
     outlook = load_outlook(system, call.player_id) if call.player_id else None
     situation = outlook.situation if outlook else None
     reader = Reader.of(call, query, outlook.profile if outlook else Profile())
-    weekends = outlook.weekends if outlook else recent_weekends(system.shared())
+    weekends = outlook.weekends if outlook else recent_weekends(system)
     live = live_tables(system, weekends, reader.words)
     own = load_own_table(system, situation) if situation else None
     posted, news = announcement(system, reader.words.language), situation and banner(situation, reader)

@@ -10,8 +10,8 @@ from chalicelib.core.calendar import WEEKS
 from chalicelib.core.errors import BAD_CURSOR, Error, NotFound
 from chalicelib.core.seasons import SEASON_ERRORS, calendar_of, named_season
 from chalicelib.core.system import System
-from chalicelib.tournament.players.profiles import Profile, recent_profiles_of
-from chalicelib.tournament.prizes.podiums import with_anchors
+from chalicelib.tournament.players.profiles import Profile, profiles_of
+from chalicelib.tournament.prizes.anchors import with_anchors
 from chalicelib.tournament.qualifying import snapshots
 from chalicelib.tournament.qualifying.listings import Standings, WeekRanking, ranking_rows, standings_rows
 from chalicelib.tournament.qualifying.ranking import Row, WeekRow
@@ -60,7 +60,7 @@ class _Page(NamedTuple):
 
     @classmethod
     def at(cls, system: System, season: int, query: Paging) -> "_Page":
-        head = snapshots.head_of(system, season, may_lag=True)
+        head = snapshots.head_of(system, season, cached=True)
         if not query.cursor:
             return cls(season, snapshots.newest(system, season, head), head.as_of, head.final, 0, query.limit)
         if not (cursor := CURSOR.fullmatch(query.cursor)):
@@ -84,4 +84,4 @@ class _Page(NamedTuple):
             "final": self.final,
             "next": cursor if span.stop < len(rows) else None,
         }
-        return span, recent_profiles_of(system, [rows[index].player_id for index in span]), listing
+        return span, profiles_of(system, [rows[index].player_id for index in span], cached=True), listing

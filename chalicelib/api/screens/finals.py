@@ -9,14 +9,14 @@ from chalicelib.core.system import System
 from chalicelib.core.values import Value
 from chalicelib.tables.bulletins import Bulletin, latest_bulletins
 from chalicelib.tables.service import play_url, watch_url
-from chalicelib.tournament.finals.order_and_cut import TableTieBreak, TieBreak, table_tie_break
-from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES
-from chalicelib.tournament.finals.weekend import Seating, State, Weekend, load_weekend
+from chalicelib.tournament.finals.store import load_finals, load_weekend
+from chalicelib.tournament.finals.weekend.model import Seating, State, Weekend
+from chalicelib.tournament.finals.weekend.order_and_cut import TableTieBreak, TieBreak, table_tie_break
+from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES
 from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.record.models import FinalResult
 from chalicelib.tournament.record.service import results_of
-from chalicelib.tournament.roster.plan import load_plan
 
 PlayState = Literal["scheduled", "live", "ended"]
 
@@ -122,12 +122,11 @@ class Finals(Value):
 
 
 def finals_of(system: System, season: int) -> Finals:
-    system = system.shared()
-    weekend = load_weekend(system, season)
+    weekend = load_weekend(system, season, cached=True)
     if weekend is None or weekend.ending == "cancelled":
-        cancelled = weekend is not None or load_plan(system, season).cancelled
+        cancelled = load_finals(system, season, cached=True).cancelled
         return Finals(season=season, state="cancelled" if cancelled else "pending")
-    names = {player_id: profile.name for player_id, profile in profiles_of(system, weekend.humans).items()}
+    names = {id_: profile.name for id_, profile in profiles_of(system, weekend.humans, cached=True).items()}
     people = {
         each.player_id: Finalist(player_id=each.player_id, name=names.get(each.player_id), bot=each.bot)
         for each in weekend.entrants
@@ -155,7 +154,7 @@ def finals_of(system: System, season: int) -> Finals:
         projected=_projected(weekend, people, bulletins, system.now()),
         cut=cut,
         cut_round=cut_round if cut else None,
-        results=results_of(system, weekend),
+        results=results_of(system, weekend, cached=True),
     )
 
 

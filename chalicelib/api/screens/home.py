@@ -9,8 +9,8 @@ from chalicelib.api.screens.reader import Milestone, Reader, Screen
 from chalicelib.api.screens.seat import next_milestone
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.values import Value
-from chalicelib.tournament.situation.headlines import headline
-from chalicelib.tournament.situation.model import Reason, SeatState, Situation
+from chalicelib.tournament.finals.headlines import headline
+from chalicelib.tournament.finals.situation import Reason, SeatState, Situation
 
 NEWS_LASTS = timedelta(days=7)
 

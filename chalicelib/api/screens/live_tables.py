@@ -9,12 +9,12 @@ from chalicelib.core.system import System
 from chalicelib.core.values import Value
 from chalicelib.tables.service import play_url, watch_url
 from chalicelib.tables.store import OpenTable
-from chalicelib.tournament.finals.rounds import GRAND_FINAL
-from chalicelib.tournament.finals.weekend import Weekend
+from chalicelib.tournament.finals.headlines import round_name
+from chalicelib.tournament.finals.outlook import tables_in_play
+from chalicelib.tournament.finals.weekend.model import Weekend
+from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL
 from chalicelib.tournament.players.badges import Badged
-from chalicelib.tournament.players.profiles import Profile, recent_profiles_of
-from chalicelib.tournament.situation.headlines import round_name
-from chalicelib.tournament.situation.store import tables_in_play
+from chalicelib.tournament.players.profiles import Profile, profiles_of
 
 
 class Sitter(Badged):
@@ -39,7 +39,7 @@ class LiveTable(Value):
 
 def live_tables(system: System, weekends: Iterable[Weekend], words: Words) -> list[LiveTable]:
     tables = [table for weekend in weekends for table in tables_in_play(weekend)]
-    profiles = recent_profiles_of(system, [seat.player_id for table in tables for seat in table.seats])
+    profiles = profiles_of(system, [seat.player_id for table in tables for seat in table.seats], cached=True)
     return [live_table(table, profiles, words, system.settings) for table in tables]
 
 

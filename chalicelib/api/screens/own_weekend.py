@@ -3,10 +3,10 @@
 from chalicelib.api.screens.reader import Moment, Reader
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.values import Value
-from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES
-from chalicelib.tournament.finals.weekend import Round, Seating, Weekend
-from chalicelib.tournament.situation.headlines import round_name
-from chalicelib.tournament.situation.model import Situation
+from chalicelib.tournament.finals.headlines import round_name
+from chalicelib.tournament.finals.situation import Situation
+from chalicelib.tournament.finals.weekend.model import Round, Seating, Weekend
+from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES
 
 
 class NextTable(Value):

@@ -4,18 +4,18 @@ from datetime import date
 
 from chalicelib.api.screens.reader import Screen
 from chalicelib.core.i18n.wording import Words
-from chalicelib.core.settings import Rules
-from chalicelib.core.values import Value
-from chalicelib.tournament.prizes.awards import Award, PrizeState
-from chalicelib.tournament.prizes.tiers import (
+from chalicelib.core.prizes import (
     METALS,
+    PRIZE_TABLE,
     Coffee,
     Keepsake,
     Metal,
     Tier,
-    tier_of,
     tiers_under,
 )
+from chalicelib.core.settings import Rules
+from chalicelib.core.values import Value
+from chalicelib.tournament.finals.awards import Award, PrizeState
 
 
 class PrizeLabels(Value):
@@ -56,7 +56,7 @@ class PrizeWon(Value):
     """Empty unless the prize is awarded: a release sets them anew."""
 
 
-def prize_table(words: Words, rules: Rules | None = None) -> PrizeTable:
+def prize_table(words: Words, rules: Rules) -> PrizeTable:
     _ = words.gettext
     return PrizeTable(
         language=words.language,
@@ -74,7 +74,7 @@ def prize_table(words: Words, rules: Rules | None = None) -> PrizeTable:
 
 def prize_won(award: Award, words: Words) -> PrizeWon:
     prize = award.prize
-    as_won = tier_of(award.place)._replace(
+    as_won = next(tier for tier in PRIZE_TABLE if award.place <= tier.last_place)._replace(
         bars=prize.bars,
         coins=prize.coins,
         vip_days=len(prize.vip_dates),

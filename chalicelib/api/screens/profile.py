@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from chalicelib.api.screens.prizes import keepsake_name
 from chalicelib.api.screens.reader import Screen
 from chalicelib.core.i18n.wording import Words
+from chalicelib.core.prizes import METALS, Keepsake, Metal
 from chalicelib.core.values import Value
+from chalicelib.tournament.finals.awards import Award
 from chalicelib.tournament.players.profiles import Profile
-from chalicelib.tournament.prizes.awards import Award
 from chalicelib.tournament.prizes.podiums import PastMasters
-from chalicelib.tournament.prizes.tiers import METALS, Keepsake, Metal
 
 
 class KeptPlace(Value):

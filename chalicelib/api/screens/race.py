@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from chalicelib.tables.bulletins import Bulletin
-from chalicelib.tournament.finals.transitions import scored
-from chalicelib.tournament.finals.weekend import Round, Weekend
+from chalicelib.tournament.finals.weekend.model import Round, Weekend
+from chalicelib.tournament.finals.weekend.transitions import scored
 
 Crossing = Literal["in", "out"]
 NEWS_LASTS = timedelta(seconds=90)

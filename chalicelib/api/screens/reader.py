@@ -12,8 +12,8 @@ from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.i18n.languages import Language, choose_language, zone_named
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.values import Value
+from chalicelib.tournament.finals.situation import MilestoneCode
 from chalicelib.tournament.players.profiles import Profile
-from chalicelib.tournament.situation.model import MilestoneCode
 
 
 class Reading(Value):

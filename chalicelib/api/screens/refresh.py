@@ -8,9 +8,9 @@ from zlib import crc32
 
 from chalicelib.core.seasons import first_season, invitations_at, running_season
 from chalicelib.core.system import System
-from chalicelib.tournament.finals.amendments import REPLAY_NOTICE
-from chalicelib.tournament.finals.weekend import Weekend
-from chalicelib.tournament.situation.store import Outlook
+from chalicelib.tournament.finals.outlook import Outlook
+from chalicelib.tournament.finals.weekend.amendments import REPLAY_NOTICE
+from chalicelib.tournament.finals.weekend.model import Weekend
 
 IDLE = timedelta(hours=1)
 WITH_A_PART = timedelta(minutes=1)
@@ -56,12 +56,13 @@ def for_seat(system: System, outlook: Outlook) -> Iterator[timedelta]:
     """So that no invitation, offer or table of the player's own is slept through."""
     situation = outlook.situation
     now, crowd = situation.now, Sleeper.in_the_crowd(situation.player_id, situation.now)
-    uninvited = [season for season, (roster, _) in outlook.finals.items() if roster is None]
+    uninvited = [season for season, finals in outlook.finals.items() if finals.roster is None]
     next_season = min(uninvited, default=max(running_season(system), first_season(system)))
     yield crowd.until(invitations_at(system, next_season))
     if outlook.rehearsal:
         yield FINALIST_PACE
-    for season, (roster, weekend) in outlook.finals.items():
+    for season, finals in outlook.finals.items():
+        roster, weekend = finals.roster, finals.weekend
         has_part = season in outlook.has_part_in and not (weekend and weekend.settled)
         sleeper = Sleeper(now, FINALIST_PACE) if has_part else crowd
         if roster and not (roster.locked or roster.waiting):

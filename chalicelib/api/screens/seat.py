@@ -8,13 +8,13 @@ from chalicelib.api.screens.own_weekend import OwnWeekend, own_weekend
 from chalicelib.api.screens.prizes import PrizeWon, prize_won
 from chalicelib.api.screens.reader import Milestone, Moment, Reader
 from chalicelib.core.calendar import BUCHAREST, bucharest
+from chalicelib.core.formats import format_of
 from chalicelib.core.i18n.wording import Words
-from chalicelib.core.seasons import is_rehearsal
 from chalicelib.core.values import Value
-from chalicelib.tournament.roster.answers import Action
-from chalicelib.tournament.roster.model import HOURS
-from chalicelib.tournament.situation.headlines import headline, next_finals_note, round_name
-from chalicelib.tournament.situation.model import Phase, Reason, SeatState, Situation
+from chalicelib.tournament.finals.headlines import headline, next_finals_note, round_name
+from chalicelib.tournament.finals.roster.answers import Action
+from chalicelib.tournament.finals.roster.model import HOURS
+from chalicelib.tournament.finals.situation import Phase, Reason, SeatState, Situation
 
 
 class Choice(Value):
@@ -134,7 +134,9 @@ def next_milestone(situation: Situation, reader: Reader) -> Milestone | None:
 
 def _options(situation: Situation, reader: Reader) -> list[VoteOption]:
     roster = situation.roster
-    if roster is None or situation.phase not in ("voting", "offers", "locked") or is_rehearsal(roster.season):
+    if roster is None or situation.phase not in ("voting", "offers", "locked"):
+        return []
+    if not format_of(roster.season).follows_calendar:
         return []
     return [
         VoteOption(

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from chalicelib.core.aws.store import Key, Put, Store
-from chalicelib.core.system import log
+from chalicelib.core.log import log
 
 FRESH_SECONDS = 300
 RETRY_SECONDS = 30

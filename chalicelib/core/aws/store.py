@@ -2,8 +2,7 @@
 
 import random
 import re
-import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple, TypeVar
@@ -11,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 from botocore.exceptions import ClientError
 
+from chalicelib.core.cache import Cache
 from chalicelib.core.values import FORMAT, STORED, Value
 
 Item = dict[str, Any]
@@ -39,8 +39,9 @@ TABLE_SHAPE: dict[str, Any] = {
 }
 ABSENT = "attribute_not_exists(pk)"
 ATTEMPTS = 10
-# Each lost race is a rival's success, so this need only exceed the number of rivals.
 RACES = 60
+"""How often a write may lose to another. Each loss is another writer's success, so this is plenty."""
+NOT_CACHED = object()
 THROTTLED = {"ProvisionedThroughputExceeded", "RequestLimitExceeded", "Throttling", "ThrottlingError"}
 RETRIED_REASONS = {"TransactionConflict", *THROTTLED}
 
@@ -48,10 +49,6 @@ RETRIED_REASONS = {"TransactionConflict", *THROTTLED}
 class Key(NamedTuple):
     pk: str
     sk: str
-
-
-Seen = Mapping[Key, Item | None]
-"""Items that need no reading, with None for one that is absent."""
 
 
 @dataclass(frozen=True)
@@ -89,12 +86,12 @@ class Check(Write):
 
 
 class ConditionFailed(Exception):
-    """Nothing was written by this call. An earlier try of it that timed out may have been."""
+    """This call wrote nothing. But boto3 repeats a call that times out, and its first try may have worked."""
 
     def __init__(self, found: Mapping[Key, Item | None]) -> None:
         super().__init__(f"{len(found)} condition(s) failed")
         self.found = found
-        """What stood at each key whose condition failed."""
+        """The stored item at each key whose condition failed."""
 
 
 class Busy(Exception):
@@ -132,42 +129,47 @@ def unchanged(key: Key, seen: Item | None) -> Check:
 
 
 class Store:
-    def __init__(
-        self,
-        client: Any,
-        table: str,
-        sleep: Callable[[float], None] = time.sleep,
-        kept: Callable[[], dict[Key, Item | None]] = dict,
-    ) -> None:
-        """`kept` gives the items that `SharedReads` has in memory. A write drops its own from them."""
+    """Every read is consistent, unless it says `cached=True`. Then it may be a few seconds old.
+
+    To decide on a write from what was read, use a `UnitOfWork`.
+    """
+
+    def __init__(self, client: Any, table: str, recent: Cache, sleep: Callable[[float], None]) -> None:
         self.client = client
         self.table = table
+        self._recent = recent
         self._sleep = sleep
-        self.kept = kept
 
-    def get(self, key: Key) -> Item | None:
+    def get(self, key: Key, *, cached: bool = False) -> Item | None:
+        item: Item | None = self._recent.get(key, NOT_CACHED) if cached else None
+        if cached and item is not NOT_CACHED:
+            return item
+        generation = self._recent.generation
         reply = self._call("get_item", TableName=self.table, Key=_encode(key._asdict()), ConsistentRead=True)
-        return _decode(reply["Item"]) if "Item" in reply else None
+        item = _decode(reply["Item"]) if "Item" in reply else None
+        self._recent.put_unless_outdated({key: item}, generation)
+        return item
 
-    def recall(self, key: Key, seen: Seen | None) -> Item | None:
-        return seen[key] if seen and key in seen else self.get(key)
+    def load(self, key: Key, model: type[V], *, cached: bool = False) -> V | None:
+        return parse_if_found(model, self.get(key, cached=cached))
 
-    def get_many(self, keys: Iterable[Key]) -> dict[Key, Item]:
-        wanted = [_encode(key._asdict()) for key in dict.fromkeys(keys)]
-        found: list[Item] = []
-        for start in range(0, len(wanted), 100):
-            pending = {self.table: {"Keys": wanted[start : start + 100], "ConsistentRead": True}}
-            for _ in self.tries():
-                reply = self._call("batch_get_item", RequestItems=pending)
-                found += map(_decode, reply["Responses"].get(self.table, []))
-                if not (pending := reply.get("UnprocessedKeys")):
-                    break
-        return {Key(item["pk"], item["sk"]): item for item in found}
+    def get_many(
+        self, keys: Iterable[Key], *, cached: bool = False, fresh: Collection[Key] = ()
+    ) -> dict[Key, Item]:
+        """Return the items that exist. The keys in `fresh` join the request, but skip the cache."""
+        items: dict[Key, Any] = {
+            key: self._recent.get(key, NOT_CACHED) if cached else NOT_CACHED for key in keys
+        }
+        items |= dict.fromkeys(fresh, NOT_CACHED)
+        generation = self._recent.generation
+        read = self._batch_get([key for key, item in items.items() if item is NOT_CACHED])
+        self._recent.put_unless_outdated(read, generation)
+        return {key: item for key, item in (items | read).items() if item}
 
     def query(
         self, pk: str, prefix: str = "", *, after: str = "", limit: int | None = None
     ) -> Iterator[Item]:
-        """A partition's items in key order, read consistently: those with the prefix, past `after`."""
+        """Yield a partition's items in key order: those whose key has the prefix and comes after `after`."""
         values = {":pk": pk} | ({":prefix": prefix} if prefix else {})
         return self._pages(
             limit,
@@ -177,16 +179,25 @@ class Store:
             **({"ExclusiveStartKey": _encode({"pk": pk, "sk": after})} if after else {}),
         )
 
+    def partition(self, pk: str, *, cached: bool = False) -> list[Item]:
+        """Return all the items of a small partition."""
+        items: list[Item] | None = self._recent.get(pk) if cached else None
+        if items is None:
+            generation = self._recent.generation
+            items = list(self.query(pk))
+            self._recent.put_unless_outdated({pk: items}, generation)
+        return items
+
     def keys(self, pk: str, prefix: str = "") -> list[Key]:
         return [Key(pk, item["sk"]) for item in self.query(pk, prefix)]
 
     def query_filtered(
         self, pk: str, where: str, values: Mapping[str, Any], *, changed_since: int | None = None
     ) -> Iterator[Item]:
-        """A partition's items that pass the filter `where`, read consistently.
+        """Yield a partition's items that pass the filter expression `where`.
 
-        With `changed_since`, only those changed from that second on, read from the index. It may be
-        behind: never award from it.
+        With `changed_since`, yield only those that changed from that second on. They come from the index,
+        which may be behind the table, so never make a final decision from them.
         """
         request: dict[str, Any] = {"ConsistentRead": True, "KeyConditionExpression": "pk = :pk"}
         values = {**values, "pk": pk}
@@ -202,7 +213,7 @@ class Store:
         )
 
     def write(self, *writes: Write) -> None:
-        """Apply all the writes or none: one plain call if that will do, else a transaction."""
+        """Apply all the writes or none. A single write needs no transaction, which would cost double."""
         try:
             if len(writes) == 1 and not isinstance(writes[0], Check):
                 self._call(f"{writes[0].action.lower()}_item", **self._request(writes[0]))
@@ -220,30 +231,7 @@ class Store:
                 raise ConditionFailed(failed) from None
             raise
         finally:
-            for write in writes:
-                self.kept().pop(write.key, None)
-
-    def load(self, key: Key, model: type[V]) -> V | None:
-        return parse_if_found(model, self.get(key))
-
-    def change(self, key: Key, model: type[V], decide: Callable[[V | None], tuple[V, Sequence[Write]]]) -> V:
-        """Store what `decide` makes of a document together with what that owes, or neither.
-
-        A lost race decides again from the winner's state. So does a write that timed out but was
-        applied, so `decide` must take its own result as "nothing to do".
-        """
-        for _ in self.tries(RACES):
-            item = self.get(key)
-            before = parse_if_found(model, item)
-            after, owed = decide(before)
-            if after == before and not owed:
-                return after
-            try:
-                self.write(save(key, after, item), *owed)
-            except ConditionFailed:
-                continue
-            return after
-        raise AssertionError("tries() raises when it runs out")
+            self._recent.drop(key for write in writes for key in (write.key, write.key.pk))
 
     def tries(self, attempts: int = ATTEMPTS) -> Iterator[int]:
         """Count attempts with a jittered pause between them, and raise `Busy` after the last."""
@@ -252,6 +240,18 @@ class Store:
                 self._sleep(random.uniform(0, min(0.01 * 2**attempt, 0.3)))
             yield attempt
         raise Busy(f"gave up after {attempts} attempts")
+
+    def _batch_get(self, keys: list[Key]) -> dict[Key, Item | None]:
+        found: list[Item] = []
+        for start in range(0, len(keys), 100):
+            wanted = [_encode(key._asdict()) for key in keys[start : start + 100]]
+            pending = {self.table: {"Keys": wanted, "ConsistentRead": True}}
+            for _ in self.tries():
+                reply = self._call("batch_get_item", RequestItems=pending)
+                found += map(_decode, reply["Responses"].get(self.table, []))
+                if not (pending := reply.get("UnprocessedKeys")):
+                    break
+        return {**dict.fromkeys(keys), **{Key(item["pk"], item["sk"]): item for item in found}}
 
     def _pages(self, limit: int | None, **request: Any) -> Iterator[Item]:
         while limit is None or limit > 0:

@@ -14,12 +14,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from chalicelib.core.system import System
 from chalicelib.ops.actions import ACTIONS
 from chalicelib.ops.base import Change
-from chalicelib.ops.console import PREVIEW, perform
-from chalicelib.ops.draft import draft_of
+from chalicelib.ops.cells import cell_text, columns_of
+from chalicelib.ops.changing import PREVIEW
+from chalicelib.ops.console import perform
 from chalicelib.ops.health import troubles
 from chalicelib.ops.page.remedies import REMEDIES
 from chalicelib.ops.rehearsing import rehearsal_steps
-from chalicelib.ops.reports import announced, cell_text, columns_of, live_tables, planned, schedule
+from chalicelib.ops.status import announced, live_tables, planned, schedule
 
 DESCRIPTION = """## Whist Masters
 The operator's page. `widget` is `season`, `look-up` or `change`.
@@ -58,7 +59,7 @@ def answer(system: System, event: object, *, only_looks: bool = False) -> Any:
     home = home if home in WIDGETS else "season"
     name, fields = str(event.get("action")), dict(_part(event, "fields"))
     if name not in ACTIONS:
-        view, shown = home, _season(draft_of(system)) if home == "season" else {}
+        view, shown = home, _season(system) if home == "season" else {}
     elif event.get("step") in ("submit", "run"):
         if event["step"] == "submit":
             fields = _submitted(name, _part(_part(context, "forms"), "all"))

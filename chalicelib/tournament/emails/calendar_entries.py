@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from chalicelib.core.i18n.wording import Words
 from chalicelib.tournament.emails.ical import Appointment, ical
-from chalicelib.tournament.finals.rounds import ROUND_GAP, STAGES, earliest_start
-from chalicelib.tournament.situation.headlines import round_name
-from chalicelib.tournament.situation.model import Situation
+from chalicelib.tournament.finals.headlines import round_name
+from chalicelib.tournament.finals.situation import Situation
+from chalicelib.tournament.finals.weekend.rounds import ROUND_GAP, STAGES, earliest_start
 
 EPOCH = datetime(2026, 1, 1, tzinfo=UTC)
 """Sequences count seconds from here, so that they fit the format's 32 bits."""
@@ -19,7 +19,7 @@ class Publisher(NamedTuple):
     link: str
     site: str
     """The deployment's own URL, which makes an entry's id unique."""
-    organiser: str = ""
+    organiser: str
 
 
 def entries(situation: Situation, words: Words, publisher: Publisher) -> str:

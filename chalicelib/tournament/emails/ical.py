@@ -3,10 +3,7 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
-LINE_BYTES = 75
-"""The longest line that the format allows."""
 ALARM = timedelta(minutes=-15)
 
 
@@ -24,7 +21,7 @@ def ical(
     revision: int,
     link: str,
     now: datetime,
-    organiser: str = "",
+    organiser: str,
     cancelled: bool = False,
 ) -> str:
     from icalendar import STATUS, Alarm, Calendar, Event
@@ -41,7 +38,7 @@ def ical(
             end=ends_at.astimezone(UTC),
             summary=title,
             url=link,
-            organizer=f"mailto:{organiser or f'masters@{urlsplit(link).hostname}'}",
+            organizer=f"mailto:{organiser}",
             status=STATUS.CANCELLED if cancelled else STATUS.CONFIRMED,
         )
         if not cancelled:

@@ -1,19 +1,18 @@
-"""What an email says, and how that is set as text and as HTML."""
+"""Lays a letter out as text and as HTML."""
 
 import re
-from dataclasses import dataclass
-from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.i18n.languages import zone_named
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.settings import Settings
-from chalicelib.tournament.outbox.sending import Message
+from chalicelib.tournament.finals.headlines import season_name
+from chalicelib.tournament.finals.news.letter import Letter
+from chalicelib.tournament.outbox.ses import Message
 from chalicelib.tournament.players.profiles import Profile
-from chalicelib.tournament.situation.headlines import season_name
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -22,36 +21,14 @@ if TYPE_CHECKING:
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
 
-class Fact(NamedTuple):
-    label: str
-    lines: tuple[str | datetime, ...]
-    """A moment is shown in Bucharest's time and in the reader's."""
-
-
-@dataclass(frozen=True)
-class Letter:
-    subject: str
-    heading: str
-    opening: tuple[str, ...]
-    facts: tuple[Fact, ...] = ()
-    closing: tuple[str, ...] = ()
-    button: str | None = None
-    calendar: str | None = None
-
-
-def masters_screen(web_url: str) -> str:
-    return f"{web_url.rstrip('/')}/#/masters"
-
-
-def email_link(settings: Settings) -> str:
-    """What emails and calendar entries open: the stage's app link, or else the web client."""
-    return settings.app_link or masters_screen(settings.web_url)
+def email_link(settings: Settings, screen: str = "masters") -> str:
+    """Emails and calendar entries open the stage's app link, or else that screen of the web client."""
+    return settings.app_link or f"{settings.web_url.rstrip('/')}/#/{screen}"
 
 
 def typeset(
-    letter: Letter, season: int, reader: Profile, words: Words, web_url: str = "", *, link: str = ""
+    letter: Letter, season: int, reader: Profile, words: Words, link: str, calendar: str | None = None
 ) -> Message:
-    """The button opens `link`, or without one the Masters screen at `web_url`."""
     name = _UNPRINTABLE.sub(" ", reader.name or "").strip()
     zones = {str(zone): zone for zone in (BUCHAREST, zone_named(reader.time_zone))}.values()
     page = {
@@ -61,11 +38,11 @@ def typeset(
         "greeting": words.gettext("Hello, %(name)s!", name=name) if name else words.gettext("Hello!"),
         "in_each_zone": lambda at: [(words.moment(at, zone), words.city(zone)) for zone in zones],
         "button": letter.button or words.gettext("Open the Masters"),
-        "link": link or masters_screen(web_url),
+        "link": link,
         "footer": words.gettext("The link only opens the Masters screen. It changes nothing by itself."),
     }
     text, html = (_templates().get_template(f"letter.{form}").render(page) for form in ("txt", "html"))
-    return Message(reader.email, letter.subject, text, html, letter.calendar)
+    return Message(reader.email, letter.subject, text, html, calendar)
 
 
 @cache

@@ -5,10 +5,11 @@ from typing import Literal, Self
 
 from chalicelib.core.aws.store import Key
 from chalicelib.core.events import BOT_PREFIX
-from chalicelib.core.seasons import is_rehearsal, named_season
+from chalicelib.core.formats import REHEARSAL, format_of
+from chalicelib.core.seasons import named_season
 from chalicelib.core.system import System
 from chalicelib.core.values import Document
-from chalicelib.tournament.finals.weekend import load_weekend
+from chalicelib.tournament.finals.store import load_weekend
 
 REHEARSALS = Key("SYSTEM", "REHEARSALS")
 STAND_IN = f"{BOT_PREFIX}stand-in"
@@ -52,12 +53,13 @@ class Rehearsals(Document):
         return self.replace(recent=tuple(after if each == before else each for each in self.recent))
 
 
-def load_rehearsals(system: System) -> Rehearsals:
-    return system.store.load(REHEARSALS, Rehearsals) or Rehearsals()
+def load_rehearsals(system: System, *, cached: bool = False) -> Rehearsals:
+    return system.store.load(REHEARSALS, Rehearsals, cached=cached) or Rehearsals()
 
 
 def finals_named(system: System, n: str) -> int:
     """The season whose finals a path names. A rehearsal is listed nowhere, but answers to its number."""
-    if n.isascii() and n.isdigit() and len(n) == 6 and is_rehearsal(int(n)) and load_weekend(system, int(n)):
+    is_number = n.isascii() and n.isdigit() and len(n) == 6
+    if is_number and format_of(int(n)) is REHEARSAL and load_weekend(system, int(n)):
         return int(n)
     return named_season(system, n, ended=True)

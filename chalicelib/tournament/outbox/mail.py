@@ -4,13 +4,14 @@ Owing a mail puts it in a queue. From its first try it also has a record, kept f
 alone says where it stands. So a mail that is owed twice is still sent once.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from typing import Literal
 
 from chalicelib.core.aws.store import Delete, Key, Put, Write, document, parse
 from chalicelib.core.errors import NotFound
-from chalicelib.core.system import System, log
+from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.core.values import Document
 from chalicelib.tournament.outbox.ids import id_of
 
@@ -23,13 +24,6 @@ LATE_AFTER = timedelta(minutes=15)
 FAILURE_SHOWN_FOR = timedelta(days=3)
 
 State = Literal["owed", "sent", "untrue", "failed", "bounced"]
-_SES_OUTCOMES: dict[str, State] = {
-    "Send": "sent",
-    "Delivery": "sent",
-    "Bounce": "bounced",
-    "Complaint": "bounced",
-    "Reject": "failed",
-}
 
 
 class Earlier(Document):
@@ -102,9 +96,9 @@ def mail_keys(system: System, player_id: str, season: int) -> list[Key]:
     return [key for id_ in ids for key in (Key(QUEUE, id_), _record_key(id_), _note_key(player_id, id_))]
 
 
-def queued(system: System) -> list[Mail]:
+def queued(system: System, *, cached: bool = False) -> list[Mail]:
     """Mail still to send and mail that lately failed, oldest first."""
-    mails = [parse(Mail, item) for item in system.store.query(QUEUE)]
+    mails = [parse(Mail, item) for item in system.store.partition(QUEUE, cached=cached)]
     records = records_of(system, (mail.id for mail in mails))
     return sorted((records.get(mail.id, mail) for mail in mails), key=lambda mail: mail.owed_at)
 
@@ -112,21 +106,31 @@ def queued(system: System) -> list[Mail]:
 def troubled(system: System) -> list[Mail]:
     """What an operator should see: mail that failed, bounced, or is still unsent long after it was owed."""
     late = system.now() - LATE_AFTER
-    return [m for m in queued(system) if m.undelivered or (m.state == "owed" and m.owed_at <= late)]
+    return [
+        m for m in queued(system, cached=True) if m.undelivered or (m.state == "owed" and m.owed_at <= late)
+    ]
 
 
-def update(system: System, mail: Mail, change: Callable[[Mail], Mail]) -> Mail:
+def update(work: UnitOfWork, mail: Mail, change: Callable[[Mail], Mail]) -> Mail:
     """Change a mail's record, and with it whether the mail is in the queue."""
+    key = _record_key(mail.id)
+    stored = work.load(key, Mail)
+    before = stored or mail
+    after = change(before)
+    work.save(key, after)
+    if stored is None:
+        work.add(Put(_note_key(mail.player_id, mail.id), {}))
+    if not belongs_in_queue(after, work.now):
+        work.add(Delete(Key(QUEUE, mail.id)))
+        work.require_unchanged(key)
+    elif after.state != before.state:
+        work.add(_enqueue(after))
+    return after
 
-    def decide(stored: Mail | None) -> tuple[Mail, list[Write]]:
-        before = stored or mail
-        after = change(before)
-        noted: list[Write] = [] if stored else [Put(_note_key(mail.player_id, mail.id), {})]
-        if not belongs_in_queue(after, system.now()):
-            return after, [*noted, Delete(Key(QUEUE, mail.id))]
-        return after, noted if after.state == before.state else [*noted, _enqueue(after)]
 
-    return system.store.change(_record_key(mail.id), Mail, decide)
+def mail_in(writes: Iterable[Write]) -> list[Mail]:
+    """Return the mail that these writes would put in the queue."""
+    return [parse(Mail, write.item) for write in writes if isinstance(write, Put) and write.key.pk == QUEUE]
 
 
 def belongs_in_queue(mail: Mail, now: datetime) -> bool:
@@ -141,7 +145,7 @@ def load_mail(system: System, mail_id: str) -> Mail:
     return mail
 
 
-def resend(system: System, mail_id: str, *, obsolete: bool = False) -> Mail:
+def resend(work: UnitOfWork, mail_id: str, *, obsolete: bool = False) -> Mail:
     """Owe a mail again. It is written afresh, to today's address, and only if it is still true.
 
     One that is known to be `obsolete` is dropped at once.
@@ -154,35 +158,10 @@ def resend(system: System, mail_id: str, *, obsolete: bool = False) -> Mail:
         before = Earlier(**{field: getattr(mail, field) for field in Earlier.model_fields})
         blank = dict.fromkeys(("problem", "retry_at", "unsendable_since", "delivered_at", "bounce"))
         earlier = (*mail.earlier, before)[-EARLIER_KEPT:]
-        return mail.replace(state=state, owed_at=system.now(), tries=0, earlier=earlier, **blank)
+        return mail.replace(state=state, owed_at=work.now, tries=0, earlier=earlier, **blank)
 
-    mail = load_mail(system, mail_id)
-    return mail if afresh(mail) == mail else update(system, mail, afresh)
-
-
-def from_ses_event(system: System, event: Mapping[str, Any]) -> None:
-    """Take in a delivery, a bounce, or the news that a try whose answer was lost did reach SES."""
-    detail = event.get("detail", {})
-    outcome = _SES_OUTCOMES.get(detail.get("eventType"))
-    tags = detail.get("mail", {}).get("tags", {})
-    if outcome is None:
-        return
-
-    def note(mail: Mail) -> Mail:
-        if not mail.tries:
-            return mail
-        if detail["eventType"] == "Delivery":
-            mail = mail.replace(delivered_at=mail.delivered_at or system.now())
-        if outcome == "sent":
-            return mail.replace(state="sent", problem=None) if mail.state == "owed" else mail
-        kinds = (detail.get("bounce", {}).get(part) for part in ("bounceType", "bounceSubType"))
-        return mail.replace(
-            state=outcome, problem=detail["eventType"], bounce=" ".join(filter(None, kinds)) or None
-        )
-
-    for mail in records_of(system, tags.get(TAG, ())).values():
-        log.info("SES reported on a mail", mail=mail.id, outcome=outcome)
-        update(system, mail, note)
+    mail = load_mail(work.system, mail_id)
+    return mail if afresh(mail) == mail else update(work, mail, afresh)
 
 
 def _enqueue(mail: Mail) -> Put:

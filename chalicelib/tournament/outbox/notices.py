@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import ClassVar
 
 from chalicelib.core.aws.store import Delete, Key, Put, Write
-from chalicelib.core.system import System, log
+from chalicelib.core.log import log
+from chalicelib.core.system import System
 from chalicelib.core.values import Value
 from chalicelib.tournament.outbox.ids import id_of
 
@@ -95,6 +96,14 @@ def owe_notice(notice: Notice, until: datetime | None = None) -> Write:
     return Put(
         Key(QUEUE, notice_id), {"kind": notice.kind, "detail": detail, "until": until and until.isoformat()}
     )
+
+
+def try_to_publish_notices(system: System) -> None:
+    """Publish at once, for a notice that cannot wait a minute. A failure must not hold up the caller."""
+    try:
+        publish_notices(system)
+    except Exception:
+        log.exception("Notices were not published, and stay owed")
 
 
 def publish_notices(system: System) -> None:

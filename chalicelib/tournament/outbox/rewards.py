@@ -11,11 +11,11 @@ from pydantic import ConfigDict, TypeAdapter
 
 from chalicelib.core.aws.store import ABSENT, ConditionFailed, Delete, Item, Key, Put, Update, Write
 from chalicelib.core.errors import BAD_CURSOR, Error, NotFound
+from chalicelib.core.prizes import Prize
 from chalicelib.core.system import System
 from chalicelib.core.values import STORED, Value
 from chalicelib.tournament.outbox.ids import id_of
 from chalicelib.tournament.outbox.notices import PrizeRevoked, owe_notice
-from chalicelib.tournament.prizes.tiers import Prize
 
 # A partition takes 1,000 writes a second. Changing this number strands the rewards that are waiting.
 SHARDS = 4

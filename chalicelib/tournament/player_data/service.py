@@ -10,22 +10,24 @@ from typing import Any
 from chalicelib.core.aws.store import Key, parse, parse_if_found
 from chalicelib.core.seasons import calendar_of, first_season, running_season
 from chalicelib.core.system import System
-from chalicelib.tournament.finals.weekend import Round, Seating, Weekend, weekend_key
+from chalicelib.tournament.finals.awards import Award, award_key
+from chalicelib.tournament.finals.model import Finals
+from chalicelib.tournament.finals.roster.model import Claim, Roster
+from chalicelib.tournament.finals.service import current_finals
+from chalicelib.tournament.finals.store import load_many_finals
+from chalicelib.tournament.finals.weekend.model import Round, Seating
 from chalicelib.tournament.outbox import mail, rewards
 from chalicelib.tournament.outbox.ids import id_of
 from chalicelib.tournament.player_data.events import Ledger, ledger_of
 from chalicelib.tournament.players.profiles import ProfileHistory
-from chalicelib.tournament.prizes.awards import Award, award_key
 from chalicelib.tournament.qualifying.own_standing import Standing, standing_of
 from chalicelib.tournament.qualifying.tallies import tally_key
-from chalicelib.tournament.roster.model import Claim, Roster
-from chalicelib.tournament.roster.store import current_roster, roster_key
 
 CHANGED = "AUDIT#"
 NOT_LISTED = (
-    "Entry fees and `player` events are stored under their own ids alone. Of what release 1.0 stored, so are "
-    "voids, erasures, Masters prize coins, and late or voided events; nor are its operators' changes listed, "
-    "or its mail about a deadline that later moved."
+    "Entry fees and `player` events are stored under their own ids alone. So may be old voids, erasures, "
+    "Masters prize coins, and late or voided events. Old changes by operators, and old mail about a "
+    "deadline that later moved, may be missing here too."
 )
 
 
@@ -63,18 +65,20 @@ class PlayerData:
     @cached_property
     def claims(self) -> list[tuple[Roster, Claim]]:
         """Each invitation or offer, as it stands now."""
-        found = self.system.store.get_many(map(roster_key, self._seasons)).values()
-        stored = sorted((parse(Roster, item) for item in found), key=lambda roster: roster.season)
-        rosters = (r if r.locked else current_roster(self.system, r.season) or r for r in stored)
+        rosters = filter(None, (finals.roster for finals in self._finals))
         return [(roster, claim) for roster in rosters if (claim := roster.claim_of(self.player_id))]
 
     @property
     def tables(self) -> Iterator[tuple[int, Round, Seating]]:
-        found = self.system.store.get_many(weekend_key(roster.season) for roster, _ in self.claims)
-        for weekend in sorted((parse(Weekend, item) for item in found.values()), key=lambda w: w.season):
-            for each in weekend.rounds:
+        for finals in self._finals:
+            for each in finals.weekend.rounds if finals.weekend else ():
                 if seating := each.table_of(self.player_id):
-                    yield weekend.season, each, seating
+                    yield finals.season, each, seating
+
+    @cached_property
+    def _finals(self) -> list[Finals]:
+        stored = load_many_finals(self.system, self._seasons).values()
+        return [each if each.weekend else current_finals(self.system, each.season) for each in stored]
 
     @cached_property
     def awards(self) -> list[Award]:
@@ -92,11 +96,11 @@ class PlayerData:
         """The latest first."""
         tried = {item["sk"].removeprefix(mail.TRIED) for item in self.ledger.under(mail.TRIED)}
         known = {each.id: each for each in mail.queued(self.system) if each.player_id == self.player_id}
-        known |= mail.records_of(self.system, tried | set(self._ids_of_release_1()))
+        known |= mail.records_of(self.system, tried | set(self._unlisted_mail_ids()))
         return sorted(known.values(), key=lambda each: (each.owed_at, each.id), reverse=True)
 
-    def _ids_of_release_1(self) -> Iterator[str]:
-        """It kept no list of a player's mail, but a mail's id follows from the roster that called for it."""
+    def _unlisted_mail_ids(self) -> Iterator[str]:
+        """The oldest stored mail is not listed under its player, but its ids follow from the roster."""
         calendar = calendar_of(self.system)
         for roster, claim in self.claims:
             first = calendar.saturday(roster.season)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from chalicelib.core.aws.store import Item, parse_if_found
-from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.tournament.players.flags import Flags, flags_in, flags_key
 from chalicelib.tournament.players.profiles import ProfileHistory, profile_key
 
@@ -21,8 +21,8 @@ class Account(NamedTuple):
         return not (self.erased_at or self.flags.at(now))
 
 
-def accounts_of(system: System, ids: Collection[str]) -> dict[str, Account]:
-    items = system.store.get_many(key(player_id) for player_id in ids for key in (flags_key, profile_key))
+def accounts_of(work: UnitOfWork, ids: Collection[str]) -> dict[str, Account]:
+    items = work.get_many(key(player_id) for player_id in ids for key in (flags_key, profile_key))
     return {id_: _account(items.get(flags_key(id_)), items.get(profile_key(id_))) for id_ in ids}
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from chalicelib.core.aws.store import CHANGED, Item, Key, Seen, Write, parse, save
+from chalicelib.core.aws.store import CHANGED, Item, Key, Write, parse, save
 from chalicelib.core.errors import BadInput
 from chalicelib.core.events import Flagging
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.core.values import Document
 
 MAX_CHANGES = 500
@@ -76,15 +77,15 @@ def registered_flags(
             yield item["sk"], Registered(item["version"], flags)
 
 
-def flag_writes(system: System, event: Flagging, *, voiding: bool, seen: Seen | None = None) -> list[Write]:
+def flag_writes(work: UnitOfWork, event: Flagging, *, voiding: bool) -> list[Write]:
     key = flags_key(event.player_id)
-    item = system.store.recall(key, seen)
+    item = work.get(key)
     others = flags_in(item).without(event.id)
     flags = others if voiding else others.including(event)
     if len(flags.changes) > MAX_CHANGES:
         raise BadInput("too_many", f"a player may have up to {MAX_CHANGES} flags and unflags")
     own = save(key, flags, item)
     # A flag dated a little ahead is still news when its moment comes.
-    changed = max([system.now(), *(change.at for change in flags.changes)])
+    changed = max([work.now, *(change.at for change in flags.changes)])
     copy = {**own.attributes, CHANGED: int(changed.timestamp())}
     return [own, replace(own, key=Key(REGISTER, event.player_id), attributes=copy)]

@@ -1,12 +1,13 @@
 """A player's profile: the one stored item that holds a name or an address."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from chalicelib.core.aws.store import Item, Key, Seen, Write, parse, save
+from chalicelib.core.aws.store import Item, Key, Write, parse, save
 from chalicelib.core.events import MAX_ID_LENGTH, Erase, Player, Weekday
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.core.values import Document, Value
 
 PERSONAL_FIELDS = ("name", "email")
@@ -70,23 +71,17 @@ def profile_in(item: Item | None) -> Profile:
     return _history_in(item).profile
 
 
-def profiles_of(system: System, ids: Iterable[str]) -> dict[str, Profile]:
-    """Every id is in the answer: an unknown player's profile is empty."""
+def profiles_of(system: System, ids: Iterable[str], *, cached: bool = False) -> dict[str, Profile]:
+    """Every id is in the answer. An unknown player's profile is empty."""
     keys = {player_id: profile_key(player_id) for player_id in ids}
-    items = system.store.get_many(key for player_id, key in keys.items() if len(player_id) <= MAX_ID_LENGTH)
+    possible = (key for player_id, key in keys.items() if len(player_id) <= MAX_ID_LENGTH)
+    items = system.store.get_many(possible, cached=cached)
     return {player_id: profile_in(items.get(key)) for player_id, key in keys.items()}
 
 
-def recent_profiles_of(system: System, ids: Collection[str]) -> dict[str, Profile]:
-    """For a page that everyone opens: a profile may be a few seconds old."""
-    return profiles_of(system.shared(), ids)
-
-
-def profile_writes(
-    system: System, event: Player | Erase, *, voiding: bool, seen: Seen | None = None
-) -> list[Write]:
+def profile_writes(work: UnitOfWork, event: Player | Erase, *, voiding: bool) -> list[Write]:
     key = profile_key(event.player_id)
-    item = system.store.recall(key, seen)
+    item = work.get(key)
     history = _history_in(item)
     return [save(key, history.without(event.id) if voiding else history.including(event), item)]
 

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from chalicelib.core.aws.store import ConditionFailed, Delete, Item, Key, Put, Write
 from chalicelib.core.calendar import bucharest, day_of
 from chalicelib.core.system import System
-from chalicelib.core.uptime import uptime_of
+from chalicelib.tournament.outages.store import uptime_of
 from chalicelib.tournament.outbox.rewards import challenge_draw, owe_reward
 from chalicelib.tournament.players.flags import flags_of
 from chalicelib.tournament.qualifying.challenge import DayScore

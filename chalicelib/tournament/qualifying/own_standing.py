@@ -79,7 +79,7 @@ def standing_of(system: System, player_id: str, season: int | None = None) -> St
     """In the running season, unless another is named. Before the first season, in that one."""
     season = max(first_season(system), running_season(system)) if season is None else season
     now, calendar, rules = system.now(), calendar_of(system), rules_of(system, season)
-    head = head_of(system, season, may_lag=True)
+    head = head_of(system, season, cached=True)
     snapshot = newest(system, season, head)
     index = snapshot.index_of(player_id)
     position = len(snapshot) if index is None else index
@@ -143,7 +143,7 @@ def last_season_of(system: System, player_id: str) -> LastSeason | None:
     running, week = calendar_of(system).week_of(day_of(system.now()))
     if week > 1 or (season := running - 1) < first_season(system):
         return None
-    head = head_of(system, season, may_lag=True)
+    head = head_of(system, season, cached=True)
     snapshot = newest(system, season, head)
     if (index := snapshot.index_of(player_id)) is None:
         return None

@@ -6,14 +6,17 @@ from chalicelib.core.agenda import Step
 from chalicelib.core.calendar import WEEKS, day_of, format_time
 from chalicelib.core.seasons import calendar_of, invitations_at, rules_of
 from chalicelib.core.system import System
-from chalicelib.core.uptime import note_effect, uptime_of
+from chalicelib.core.unit_of_work import update_document
 from chalicelib.tournament.feed import has_results_waiting
+from chalicelib.tournament.outages.questions import were_up_at, when_standings_can_be_final
+from chalicelib.tournament.outages.store import note_effect, uptime_of
+from chalicelib.tournament.outages.uptime import OutageEffect
 from chalicelib.tournament.qualifying import snapshots
 from chalicelib.tournament.qualifying.contenders import Contenders, read_contenders
 from chalicelib.tournament.qualifying.draws import issue_draws
 from chalicelib.tournament.qualifying.listings import StandingsRow, standings_rows
 from chalicelib.tournament.qualifying.ranking import Ranking, rank
-from chalicelib.tournament.qualifying.seal import seal, seal_due_at
+from chalicelib.tournament.qualifying.seal import seal
 from chalicelib.tournament.qualifying.snapshots import Head, head_of
 
 INDEX_LAG = timedelta(minutes=5)
@@ -27,14 +30,14 @@ def advance(system: System, season: int) -> bool:
     now, ends_at = system.now(), invitations_at(system, season)
     sealing = now >= ends_at and _may_seal(system, season)
 
-    def decide(stored: Head | None) -> tuple[Head, tuple[()]]:
+    def decide(stored: Head | None) -> Head:
         head = stored or snapshots.first_head(system, season)
         if sealing and not head.final:
             seal(system, season)
-            return _read_whole(system, season, head.replace(as_of=ends_at, final=True)), ()
-        return _refreshed(system, season, head, min(now, ends_at)), ()
+            return _read_whole(system, season, head.replace(as_of=ends_at, final=True))
+        return _refreshed(system, season, head, min(now, ends_at))
 
-    system.store.change(snapshots.head_key(season), Head, decide)
+    update_document(system, snapshots.head_key(season), Head, decide)
     issue_draws(system)
     return sealing
 
@@ -42,11 +45,11 @@ def advance(system: System, season: int) -> bool:
 def final_at(system: System, season: int) -> datetime:
     """For standings that are not final yet: when they are due to be, by what is known of outages."""
     ends_at, now = invitations_at(system, season), system.now()
-    return ends_at if now < ends_at else seal_due_at(ends_at, uptime_of(system), now)
+    return ends_at if now < ends_at else when_standings_can_be_final(uptime_of(system), ends_at, now)
 
 
 def agenda(system: System, season: int) -> list[Step]:
-    head, calendar = head_of(system, season), calendar_of(system)
+    head, calendar = head_of(system, season, cached=True), calendar_of(system)
     ends = {week: calendar.week_end(season, week) for week in WEEKS}
     return [
         *(Step(f"close week {week}", end, head.as_of >= end) for week, end in ends.items()),
@@ -83,12 +86,12 @@ def _final(system: System, season: int) -> snapshots.Snapshot | None:
 
 def _may_seal(system: System, season: int) -> bool:
     uptime, now, ends_at = uptime_of(system), system.now(), invitations_at(system, season)
-    due_at = seal_due_at(ends_at, uptime, now)
+    due_at = when_standings_can_be_final(uptime, ends_at, now)
     if due_at > now and not uptime.ongoing(now):
         effect = f"Season {season}'s standings become final on {format_time(due_at)}."
-        system.store.write(note_effect(uptime.past_outages[-1], f"standings-{season}", effect))
+        system.store.write(note_effect(OutageEffect(uptime.past_outages[-1], f"standings-{season}", effect)))
         system.wake_at(due_at)
-    return uptime.up_at >= due_at and uptime.is_up(now) and not has_results_waiting(system)
+    return were_up_at(uptime, due_at, now) and not has_results_waiting(system)
 
 
 def _refreshed(system: System, season: int, head: Head, now: datetime) -> Head:

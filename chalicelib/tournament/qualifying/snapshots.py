@@ -18,13 +18,12 @@ from chalicelib.core.aws.store import Key
 from chalicelib.core.calendar import WEEKS
 from chalicelib.core.errors import Error, NotNow
 from chalicelib.core.seasons import calendar_of
-from chalicelib.core.system import Cache, RecentCache, System
+from chalicelib.core.system import System, remembered
 from chalicelib.core.values import Document
 from chalicelib.tournament.qualifying.contenders import NO_FLOORS, Contenders
 from chalicelib.tournament.qualifying.ranking import Ranking, Row, WeekRow
 
 HEAD = "STANDINGS"
-SNAPSHOTS_KEPT = 4
 BINARY = "application/octet-stream"
 CURSOR_EXPIRED = Error(NotNow, "cursor_expired", "That listing is too old: start from its first page.")
 
@@ -43,6 +42,9 @@ class Head(Document):
 
 class Snapshot(Sequence[Row]):
     """The weeks on one line of JSON, then a line a row. Only the rows asked for are parsed."""
+
+    cache_weight = 220
+    """A snapshot is large, so the cache holds at most four."""
 
     def __init__(self, packed: bytes) -> None:
         self.id = _name(packed)
@@ -63,12 +65,6 @@ class Snapshot(Sequence[Row]):
         return None if start < 0 else self._text.count(b"\n", 0, start)
 
 
-_FINAL_HEADS = Cache[int, Head]()
-_RECENT_HEADS = RecentCache[int, Head]()
-OPENED = Cache[str, Snapshot]()
-"""By path, the latest used last."""
-
-
 def head_key(season: int) -> Key:
     return Key(f"SEASON#{season}", HEAD)
 
@@ -77,13 +73,12 @@ def first_head(system: System, season: int) -> Head:
     return Head(as_of=calendar_of(system).season_start(season))
 
 
-def head_of(system: System, season: int, *, may_lag: bool = False) -> Head:
-    """With `may_lag`, it may be a few seconds old."""
-    final, recent = _FINAL_HEADS.of(system), _RECENT_HEADS.of(system)
-    head = final.get(season) or (recent.get(season) if may_lag else None)
+def head_of(system: System, season: int, *, cached: bool = False) -> Head:
+    head: Head | None = system.cache.lasting.get(("final standings", season))
     if head is None:
-        head = system.store.load(head_key(season), Head) or first_head(system, season)
-        (final if head.final else recent)[season] = head
+        head = system.store.load(head_key(season), Head, cached=cached) or first_head(system, season)
+        if head.final:
+            system.cache.lasting.put(("final standings", season), head)
     return head
 
 
@@ -134,13 +129,7 @@ def _open(system: System, path: str) -> Snapshot:
     return Snapshot(packed)
 
 
-def _opened(system: System, path: str) -> Snapshot:
-    kept = OPENED.of(system)
-    snapshot = kept.pop(path, None)
-    snapshot = kept[path] = _open(system, path) if snapshot is None else snapshot
-    for unused in list(kept)[:-SNAPSHOTS_KEPT]:
-        kept.pop(unused, None)
-    return snapshot
+_opened = remembered(_open)
 
 
 def _path(season: int, name: str, *, final: bool = False) -> str:

@@ -12,7 +12,6 @@ from chalicelib.core.aws.store import (
     Item,
     Key,
     Put,
-    Seen,
     Write,
     parse,
     parse_if_found,
@@ -24,6 +23,7 @@ from chalicelib.core.errors import BadInput
 from chalicelib.core.events import LeaguePrize, as_json, day_it_counts, parse_event
 from chalicelib.core.seasons import calendar_of, rules_of
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.core.values import Document
 from chalicelib.tournament.qualifying.challenge import DayEvent, score_day
 from chalicelib.tournament.qualifying.draws import draw_writes
@@ -99,12 +99,11 @@ def read_shard(
         yield item["sk"], _stored(item)
 
 
-def prize_writes(
-    system: System, prize: LeaguePrize, seen: Seen, floors: Mapping[int, int] | None = None
-) -> list[Write]:
+def prize_writes(work: UnitOfWork, prize: LeaguePrize, floors: Mapping[int, int]) -> list[Write]:
+    system = work.system
     season, week = calendar_of(system).week_of(day_it_counts(prize))
     key = tally_key(season, prize.player_id)
-    tally = _tally_to_change(system, key, seen)
+    tally = _tally_to_change(work, key)
     latest, at = _latest(tally, week), _microseconds(prize.at)
     if at >= latest[-1]:
         latest = sorted([at, *latest], reverse=True)
@@ -116,15 +115,17 @@ def prize_writes(
     ]
 
 
-def voided_prize_writes(system: System, prize: LeaguePrize, seen: Seen | None = None) -> list[Write]:
+def voided_prize_writes(work: UnitOfWork, prize: LeaguePrize) -> list[Write]:
+    system = work.system
     season, week = calendar_of(system).week_of(day_it_counts(prize))
     key, own = tally_key(season, prize.player_id), _prize_key(season, week, prize.player_id, prize.id)
-    tally = _tally_to_change(system, key, seen)
+    tally = _tally_to_change(work, key)
     coins, latest = tally.get(f"coins{week}", 0) - prize.coins, _latest(tally, week)
     if (at := _microseconds(prize.at)) in latest:
         latest.remove(at)
     if not latest:  # Voids have used up the times that the tally kept.
-        others = _prizes(system, _prize_key(season, week, prize.player_id, ""), {**(seen or {}), own: None})
+        prizes = work.query(*_prize_key(season, week, prize.player_id, ""))
+        others = [item for prize_key, item in prizes.items() if prize_key != own]
         latest = [*sorted((_microseconds(item["at"]) for item in others), reverse=True), NO_MORE]
         # A query can miss the half of a transaction that is still committing, or be newer than the tally.
         if sum(item["coins"] for item in others) != coins:
@@ -134,16 +135,12 @@ def voided_prize_writes(system: System, prize: LeaguePrize, seen: Seen | None = 
 
 
 def challenge_writes(
-    system: System,
-    event: DayEvent,
-    *,
-    voiding: bool,
-    queued_at: datetime | None = None,
-    seen: Seen | None = None,
+    work: UnitOfWork, event: DayEvent, *, voiding: bool, queued_at: datetime | None
 ) -> list[Write]:
+    system = work.system
     day, player_id = day_it_counts(event), event.player_id
     season, _ = calendar_of(system).week_of(day)
-    item = system.store.recall(day_key(player_id, day), seen)
+    item = work.get(day_key(player_id, day))
     played = day_in(item)
     events = [other for other in played if other.id != event.id] + ([] if voiding else [event])
     if len(events) > MAX_DAY_EVENTS:
@@ -156,15 +153,16 @@ def challenge_writes(
     if after.won_at != before.won_at:
         key = tally_key(season, player_id)
         won = {f"{WON}{day:%Y%m%d}": after.won_at and _text(after.won_at), "watched": True}
-        writes.append(_revision(system, key, _tally_to_change(system, key, seen), won))
+        writes.append(_revision(system, key, _tally_to_change(work, key), won))
     return writes + draw_writes(system, player_id, day, before, after, queued_at)
 
 
-def _tally_to_change(system: System, key: Key, seen: Seen | None) -> Item:
-    """The first release does not keep the earlier times up, so they are dropped if it wrote last."""
-    tally = system.store.recall(key, seen) or {}
-    trusted = tally.get("kept_up_to") == tally.get("version")
-    return {name: value for name, value in tally.items() if trusted or not name.startswith(EARLIER)}
+def _tally_to_change(work: UnitOfWork, key: Key) -> Item:
+    """Some stored tallies name the last version whose earlier times were kept. If it is old, so are they."""
+    tally = dict(work.get(key) or {})
+    if tally.pop("kept_up_to", tally.get("version")) == tally.get("version"):
+        return tally
+    return {name: value for name, value in tally.items() if not name.startswith(EARLIER)}
 
 
 def _revision(
@@ -172,7 +170,7 @@ def _revision(
 ) -> Put:
     """A change to None removes. Only a contender's tally is in the index, which costs two units a write."""
     version, guard = tally.get("version", 0) + 1, unchanged(key, tally or None)
-    changed = tally | changes | {"version": version, "kept_up_to": version, CHANGED: None}
+    changed = tally | changes | {"version": version, CHANGED: None}
     attributes = {name: value for name, value in changed.items() if value is not None}
     if floors is None or _stored(attributes).contends(floors):
         attributes[CHANGED] = int(system.now().timestamp())
@@ -195,12 +193,6 @@ def _week(week: int, coins: int, latest: list[int]) -> Item:
     return {f"{name}{week}": value if coins else None for name, value in attributes.items()}
 
 
-def _prizes(system: System, prefix: Key, seen: Seen) -> list[Item]:
-    stored = {Key(prefix.pk, item["sk"]): item for item in system.store.query(*prefix)}
-    known = {key: item for key, item in seen.items() if key.pk == prefix.pk and key.sk.startswith(prefix.sk)}
-    return list(filter(None, (stored | known).values()))
-
-
 def _microseconds(instant: datetime | str) -> int:
     """A number takes a third of the room of the text."""
     return (
@@ -209,7 +201,6 @@ def _microseconds(instant: datetime | str) -> int:
 
 
 def _text(instant: datetime) -> str:
-    """Always as long, since the first release has DynamoDB compare two of them."""
     return instant.isoformat(timespec="microseconds")
 
 

@@ -6,13 +6,13 @@ from typing import Annotated, Literal, Self, TypeVar
 from pydantic import AwareDatetime, Field, model_validator
 
 from chalicelib.core.events import Weekday
+from chalicelib.core.prizes import Prize
 from chalicelib.core.settings import Rules
 from chalicelib.core.values import Value
-from chalicelib.tournament.finals.order_and_cut import Contender, Players
-from chalicelib.tournament.finals.weekend import Ending
-from chalicelib.tournament.prizes.awards import PrizeState
-from chalicelib.tournament.prizes.tiers import Prize
-from chalicelib.tournament.roster.model import Entrant
+from chalicelib.tournament.finals.awards import PrizeState
+from chalicelib.tournament.finals.roster.model import Entrant
+from chalicelib.tournament.finals.weekend.model import Ending
+from chalicelib.tournament.finals.weekend.order_and_cut import Contender, Players
 from chalicelib.whist.cards import Card, Hand, winning
 from chalicelib.whist.deal import Move
 from chalicelib.whist.game import FinishedDeal

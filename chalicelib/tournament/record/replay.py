@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from chalicelib.core.errors import BadInput
-from chalicelib.tournament.finals.order_and_cut import table_places
+from chalicelib.tournament.finals.roster.model import Entrant
+from chalicelib.tournament.finals.weekend.order_and_cut import table_places
 from chalicelib.tournament.record.faults import require, same, show, within
 from chalicelib.tournament.record.models import GivenUpTable, RecordedDeal, RecordedTable, trick_winners
-from chalicelib.tournament.roster.model import Entrant
 from chalicelib.whist.cards import DEAL_SIZES, TABLE_SIZES, Dealt, deck, in_order
 from chalicelib.whist.deal import IllegalMove, Move
 from chalicelib.whist.game import Game

@@ -9,14 +9,16 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from chalicelib.core.errors import Error, NotFound, NotNow
-from chalicelib.core.seasons import calendar_of, is_rehearsal, rules_of
+from chalicelib.core.formats import format_of
+from chalicelib.core.seasons import calendar_of, rules_of
 from chalicelib.core.system import System
 from chalicelib.core.values import FORMAT, Value
 from chalicelib.tables.secrets import published
 from chalicelib.tables.service import load_table
 from chalicelib.tables.table import Table
-from chalicelib.tournament.finals.weekend import Round, Seating, Weekend, load_weekend
-from chalicelib.tournament.prizes.awards import Award, awards_of
+from chalicelib.tournament.finals.awards import Award, awards_of
+from chalicelib.tournament.finals.store import load_weekend
+from chalicelib.tournament.finals.weekend.model import Round, Seating, Weekend
 from chalicelib.tournament.record.models import (
     FinalResult,
     GivenUpTable,
@@ -93,11 +95,11 @@ def finished_table(system: System, season: int, table_id: str) -> RecordedTable:
     return _with_secret(_recorded_table(system, found[1]), published(system, [table_id]))
 
 
-def results_of(system: System, weekend: Weekend) -> tuple[FinalResult, ...]:
+def results_of(system: System, weekend: Weekend, *, cached: bool = False) -> tuple[FinalResult, ...]:
     """Empty until every prize is awarded, and for a cancelled weekend or a rehearsal."""
     if not (weekend.settled and weekend.has_prizes):
         return ()
-    awards = awards_of(system, weekend.season, weekend.humans)
+    awards = awards_of(system, weekend.season, weekend.humans, cached=cached)
     return tuple(
         _result(awards[contender.player_id]) if contender.competes else without_prize(place, contender)
         for place, contender, *_ in weekend.placings
@@ -155,4 +157,6 @@ def _with_secret(table: AnyTable, secrets: Mapping[str, str]) -> AnyTable:
 
 
 def _archive_key(season: int) -> str:
-    return f"{'live/' * is_rehearsal(season)}records/season-{season}.json"
+    """The bucket deletes objects under `live/` after two days, which suits play that wins nothing."""
+    folder = "records" if format_of(season).has_prizes else "live/records"
+    return f"{folder}/season-{season}.json"

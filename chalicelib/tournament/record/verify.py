@@ -10,15 +10,15 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from chalicelib.core.calendar import Calendar, bucharest
-from chalicelib.core.seasons import REHEARSAL_DEALS, is_rehearsal
-from chalicelib.tournament.finals.order_and_cut import Contender, History, Players, classify, still_in
-from chalicelib.tournament.finals.rounds import GRAND_FINAL, STAGES, earliest_start
-from chalicelib.tournament.finals.seating import best_split, imbalance_among
-from chalicelib.tournament.prizes.tiers import prize_for
+from chalicelib.core.formats import REHEARSAL, format_of
+from chalicelib.core.prizes import prize_for
+from chalicelib.tournament.finals.roster.model import SEATS
+from chalicelib.tournament.finals.weekend.order_and_cut import Contender, History, Players, classify, still_in
+from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES, earliest_start
+from chalicelib.tournament.finals.weekend.seating import best_split, imbalance_among
 from chalicelib.tournament.record.faults import require, same, show, within
 from chalicelib.tournament.record.models import FinalResult, Record, RecordedRound, without_prize
 from chalicelib.tournament.record.replay import Sizes, replay, replay_given_up
-from chalicelib.tournament.roster.model import SEATS
 
 DAY = timedelta(days=1)
 ROUNDS_BY_STATE = {"completed": (GRAND_FINAL,), "abandoned": range(1, GRAND_FINAL), "cancelled": (0,)}
@@ -26,8 +26,9 @@ ROUNDS_BY_STATE = {"completed": (GRAND_FINAL,), "abandoned": range(1, GRAND_FINA
 
 def verify(record: Record) -> None:
     """Raises BadInput at the first thing that breaks a rule. A rehearsal has no timetable and no results."""
-    rehearsal = is_rehearsal(record.season)
-    saturdays, sizes = ([], REHEARSAL_DEALS) if rehearsal else (_possible_saturdays(record), None)
+    play_format = format_of(record.season)
+    sizes = play_format.deals
+    saturdays = _possible_saturdays(record) if play_format.follows_calendar else []
     with within("entrants"):
         _check_entrants(record)
     count = len(record.rounds)
@@ -36,7 +37,7 @@ def verify(record: Record) -> None:
     for number, played in enumerate(record.rounds, 1):
         with within(f"round {number}"):
             same("its number", played.number, number)
-            if not rehearsal:
+            if play_format.follows_calendar:
                 _check_times(record, played, saturdays)
             _check_seating(record, played, history)
             for table in played.tables:
@@ -44,7 +45,7 @@ def verify(record: Record) -> None:
                     replay(table, record.entrants, record.settings.streak_bonuses, sizes)
         history.append([table.places for table in played.tables])
     _check_given_up(record, sizes)
-    _check_results(record, [] if rehearsal else history)
+    _check_results(record, history if play_format.has_prizes else [])
 
 
 def _check_given_up(record: Record, sizes: Sizes) -> None:
@@ -85,7 +86,7 @@ def _check_entrants(record: Record) -> None:
     for above, below in pairwise(entrants):
         in_order = below.bot or (not above.bot and (above.season_place or 0) < (below.season_place or 0))
         require(in_order, f"{show(below.player_id)} is out of season order, in which bots are last.")
-    may_lack_humans = record.state == "cancelled" or is_rehearsal(record.season)
+    may_lack_humans = record.state == "cancelled" or format_of(record.season) is REHEARSAL
     require(may_lack_humans or not entrants[0].bot, "a weekend with no human is cancelled.")
 
 
@@ -159,7 +160,7 @@ def _check_prize(record: Record, result: FinalResult) -> None:
         not result.disqualified or result.prize_state == "voided", "a disqualified player's prize is voided."
     )
     final_day = record.saturday + DAY
-    for field, right in prize_for(result.place, own_days, final_day, result.released_on, record.settings):
+    for field, right in prize_for(result.place, own_days, final_day, record.settings, result.released_on):
         same(f"the prize's {field}", getattr(result.prize, field), right)
 
 

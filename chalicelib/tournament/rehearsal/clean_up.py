@@ -2,16 +2,17 @@
 
 from chalicelib.core.aws.store import Delete
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import transact
 from chalicelib.tables.bulletins import bulletin_keys
 from chalicelib.tables.service import table_keys
-from chalicelib.tournament.finals import amendments
 from chalicelib.tournament.finals.rehearsals import STAND_IN, Rehearsal
-from chalicelib.tournament.finals.rounds import STAGES
-from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
+from chalicelib.tournament.finals.service import change_weekend
+from chalicelib.tournament.finals.store import load_weekend, roster_key, weekend_key
+from chalicelib.tournament.finals.weekend.amendments import end
+from chalicelib.tournament.finals.weekend.model import Weekend
+from chalicelib.tournament.finals.weekend.rounds import STAGES
 from chalicelib.tournament.outbox.mail import mail_keys
-from chalicelib.tournament.roster.store import roster_key
 from chalicelib.tournament.workflow import service as workflow
-from chalicelib.tournament.workflow.store import Decision, change_weekend
 
 WRITES_AT_ONCE = 100
 
@@ -19,12 +20,11 @@ WRITES_AT_ONCE = 100
 def stop(system: System, rehearsal: Rehearsal) -> None:
     """As an operator would end real finals, so its players are told, and its tables and execution stop."""
 
-    def end(weekend: Weekend) -> Decision:
-        ending, now = amendments.abandoned if weekend.played else amendments.cancelled, system.now()
-        return weekend if weekend.ending else ending(weekend, now).with_next_attempt(now), ()
+    def stop_play(weekend: Weekend) -> Weekend:
+        return end(weekend, weekend.ending or ("abandoned" if weekend.played else "cancelled"), system.now())
 
     if (weekend := load_weekend(system, rehearsal.season)) and not weekend.settled:
-        change_weekend(system, weekend, end)
+        transact(system, change_weekend, rehearsal.season, stop_play, actor="operator")
         workflow.advance(system, rehearsal.season)
 
 

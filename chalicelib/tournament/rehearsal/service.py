@@ -5,14 +5,16 @@ from datetime import datetime, timedelta
 
 from chalicelib.core.calendar import LOCK_HOUR, bucharest, day_of
 from chalicelib.core.errors import NotFound, NotNow
-from chalicelib.core.seasons import FIRST_REHEARSAL, running_season
-from chalicelib.core.system import System, log
+from chalicelib.core.formats import FIRST_REHEARSAL
+from chalicelib.core.log import log
+from chalicelib.core.seasons import running_season
+from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork, transact, update_document
 from chalicelib.tournament.finals.rehearsals import REHEARSALS, Rehearsal, Rehearsals, load_rehearsals
-from chalicelib.tournament.finals.weekend import recent_weekends
+from chalicelib.tournament.finals.store import load_finals, recent_weekends
 from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.rehearsal.clean_up import clear, stop
 from chalicelib.tournament.rehearsal.steps import STEPS, Failed, NotYet
-from chalicelib.tournament.roster.store import load_roster
 from chalicelib.tournament.workflow.engine_scaling import plays_within
 
 PATIENCE = timedelta(minutes=10)
@@ -26,29 +28,24 @@ SHOWN_FOR = timedelta(hours=1)
 REMEMBERED = 5
 
 
-def rehearse(system: System, players: Sequence[str] = ()) -> None:
-    """The next sweep takes the first step."""
+def rehearse(work: UnitOfWork, players: Sequence[str]) -> None:
+    """Add a rehearsal. The next run of `advance` takes its first step."""
+    system = work.system
     if finals := _finals_near(system):
         raise NotNow("finals_near", f"Season {finals}'s finals are on, or less than a day away.")
     for player_id, profile in profiles_of(system, players).items():
         if not profile.email:
             raise NotFound("no_such_player", f"The game has sent no address for player {player_id}.")
-
-    def start(before: Rehearsals) -> Rehearsals:
-        if running := before.running:
-            if set(running.players) == set(players):
-                return before
-            raise NotNow("rehearsing", f"Rehearsal {running.season} is under way, with other players.")
-        season = before.recent[-1].season + 1 if before.recent else FIRST_REHEARSAL
-        kept = (
-            r
-            for r in before.recent
-            if r in (*before.recent[-REMEMBERED:], before.last_judged) or not r.cleared
-        )
-        new = Rehearsal(season=season, players=tuple(dict.fromkeys(players)), started_at=system.now())
-        return _with_release(system, before).replace(recent=(*kept, new))
-
-    _change(system, start)
+    before = work.load(REHEARSALS, Rehearsals) or Rehearsals()
+    if running := before.running:
+        if set(running.players) == set(players):
+            return
+        raise NotNow("rehearsing", f"Rehearsal {running.season} is under way, with other players.")
+    season = before.recent[-1].season + 1 if before.recent else FIRST_REHEARSAL
+    worth_keeping = (*before.recent[-REMEMBERED:], before.last_judged)
+    kept = (each for each in before.recent if each in worth_keeping or not each.cleared)
+    new = Rehearsal(season=season, players=tuple(dict.fromkeys(players)), started_at=work.now)
+    work.save(REHEARSALS, _with_release(system, before).replace(recent=(*kept, new)))
 
 
 def advance(system: System) -> None:
@@ -56,7 +53,7 @@ def advance(system: System) -> None:
     if _with_release(system, rehearsals) != rehearsals:
         rehearsals = _change(system, lambda stored: _with_release(system, stored))
     if not rehearsals.running and _is_due(system, rehearsals):
-        rehearse(system)
+        transact(system, rehearse, ())
         rehearsals = load_rehearsals(system)
     while (running := rehearsals.running) and (tried := _try_a_step(system, running)) != running:
         rehearsals = _replace(system, running, tried)
@@ -114,7 +111,7 @@ def _is_due(system: System, rehearsals: Rehearsals) -> bool:
 
 
 def _before_finals(system: System) -> datetime | None:
-    roster = load_roster(system, running_season(system) - 1)
+    roster = load_finals(system, running_season(system) - 1, cached=True).roster
     if roster and not roster.cancelled and day_of(system.now()) < roster.saturday:
         return bucharest(roster.saturday - BEFORE_FINALS, LOCK_HOUR)
     return None
@@ -139,4 +136,4 @@ def _replace(system: System, before: Rehearsal, after: Rehearsal) -> Rehearsals:
 
 
 def _change(system: System, decide: Callable[[Rehearsals], Rehearsals]) -> Rehearsals:
-    return system.store.change(REHEARSALS, Rehearsals, lambda stored: (decide(stored or Rehearsals()), ()))
+    return update_document(system, REHEARSALS, Rehearsals, lambda stored: decide(stored or Rehearsals()))

@@ -4,24 +4,24 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 
-from chalicelib.core.aws.store import save
 from chalicelib.core.calendar import day_of
 from chalicelib.core.errors import Refusal
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork, transact
 from chalicelib.tables.service import engine_health_url, load_table
 from chalicelib.tournament.emails.service import deliver
+from chalicelib.tournament.finals.news.kinds import START
 from chalicelib.tournament.finals.rehearsals import STAND_IN, Rehearsal
-from chalicelib.tournament.finals.rounds import STAGES
-from chalicelib.tournament.finals.transitions import begun
-from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
+from chalicelib.tournament.finals.roster.model import USUAL_HOUR, Claim, Roster
+from chalicelib.tournament.finals.service import change_finals
+from chalicelib.tournament.finals.store import load_weekend
+from chalicelib.tournament.finals.weekend.model import Weekend
+from chalicelib.tournament.finals.weekend.rounds import STAGES
+from chalicelib.tournament.finals.weekend.transitions import begin_weekend
 from chalicelib.tournament.outbox.mail import mail_id, owe_mail, records_of
 from chalicelib.tournament.record.reading import parse_record
 from chalicelib.tournament.record.verify import verify
 from chalicelib.tournament.rehearsal.spectator import watch
-from chalicelib.tournament.roster.model import USUAL_HOUR, Claim, Roster
-from chalicelib.tournament.roster.store import roster_key
-from chalicelib.tournament.situation.model import Finals
-from chalicelib.tournament.situation.news import owed_for
 from chalicelib.tournament.workflow import executions
 from chalicelib.tournament.workflow.engine_scaling import scale_engine
 
@@ -43,10 +43,10 @@ def _engine(system: System, rehearsal: Rehearsal) -> None:
 
 
 def _mail(system: System, rehearsal: Rehearsal) -> None:
-    weekend = load_weekend(system, rehearsal.season) or _lock(system, rehearsal)
+    weekend = load_weekend(system, rehearsal.season) or transact(system, lock_roster, rehearsal)
     deliver(system)
     ids = [
-        mail_id("start", weekend.season, who, str(weekend.saturday)) for who in (STAND_IN, *weekend.humans)
+        mail_id(START.name, weekend.season, who, str(weekend.saturday)) for who in (STAND_IN, *weekend.humans)
     ]
     mails = records_of(system, ids)
     for mail in (mail for mail in mails.values() if mail.state != "sent"):
@@ -103,9 +103,9 @@ STEPS: dict[str, Callable[[System, Rehearsal], None]] = {
 }
 
 
-def _lock(system: System, rehearsal: Rehearsal) -> Weekend:
-    """The roster, the weekend and their mail, in one write."""
-    season, now = rehearsal.season, system.now()
+def lock_roster(work: UnitOfWork, rehearsal: Rehearsal) -> Weekend:
+    """Give the rehearsal a locked roster and a weekend, which owes its players their start time."""
+    season, now = rehearsal.season, work.now
     claims = (
         Claim(player_id=player_id, place=place, state="confirmed", since=now, told_at=now)
         for place, player_id in enumerate(rehearsal.players, 1)
@@ -120,17 +120,11 @@ def _lock(system: System, rehearsal: Rehearsal) -> Weekend:
         hour=USUAL_HOUR,
         locked_at=now,
     )
-    weekend = begun(roster, now)
-    assert weekend
-    news = owed_for(Finals(None, None), Finals(roster, weekend), now)
-    while executions.status_of(system, weekend):  # A restored table has forgotten a number that was used.
+    weekend = begin_weekend(roster, now)
+    while executions.status_of(work.system, weekend):  # A restored table can reuse a rehearsal's number.
         weekend = weekend.with_next_attempt(now)
-    system.store.write(
-        save(roster_key(season), roster, None),
-        save(weekend_key(season), weekend, None),
-        owe_mail("start", season, STAND_IN, now, str(roster.saturday)),
-        *news,
-    )
+    change_finals(work, season, lambda f: f if f.weekend else f.with_roster(roster).with_weekend(weekend))
+    work.add(owe_mail(START.name, season, STAND_IN, now, str(roster.saturday)))
     return weekend
 
 

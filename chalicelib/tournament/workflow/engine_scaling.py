@@ -4,12 +4,14 @@ from datetime import datetime, timedelta
 from math import ceil
 from typing import Any
 
-from chalicelib.core.system import System, log
+from chalicelib.core.log import log
+from chalicelib.core.system import System
 from chalicelib.tables.bulletins import last_audience
 from chalicelib.tables.service import engine_health_url, open_tables
 from chalicelib.tournament.finals.rehearsals import load_rehearsals
-from chalicelib.tournament.finals.rounds import STAGES
-from chalicelib.tournament.finals.weekend import Weekend, recent_weekends
+from chalicelib.tournament.finals.store import recent_weekends
+from chalicelib.tournament.finals.weekend.model import Weekend
+from chalicelib.tournament.finals.weekend.rounds import STAGES
 
 TASKS = 2
 """The fewest, so that one can die."""
@@ -58,7 +60,7 @@ def engine_fault(system: System) -> str | None:
 
 def engine_wanted(system: System) -> bool:
     near = any(plays_within(weekend, WARM_UP, system.now()) for weekend in recent_weekends(system))
-    return near or bool(open_tables(system) or load_rehearsals(system).running)
+    return near or bool(open_tables(system, cached=True) or load_rehearsals(system, cached=True).running)
 
 
 def warm_ups(weekend: Weekend) -> list[datetime]:

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 from chalicelib.core.system import System
-from chalicelib.tournament.finals.weekend import Weekend
+from chalicelib.tournament.finals.weekend.model import Weekend
 
 
 def execution_arn(system: System, weekend: Weekend) -> str:

@@ -6,7 +6,7 @@ An execution carries its season and attempt, and between two states a round's ti
 from itertools import pairwise
 from typing import Any
 
-from chalicelib.tournament.finals.rounds import STAGES
+from chalicelib.tournament.finals.weekend.rounds import STAGES
 
 AWARD = "Award the prizes"
 REPLACED = "Replaced by a newer attempt"

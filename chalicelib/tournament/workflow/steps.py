@@ -1,24 +1,26 @@
 """What the state machine's tasks do. Each skips finished work, and refuses a stale attempt."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any, Literal
 
 from pydantic import Field
 
-from chalicelib.core.aws.store import ConditionFailed, parse_if_found, unchanged
-from chalicelib.core.system import System, log
+from chalicelib.core.log import log
+from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork, transact
 from chalicelib.core.values import Value
 from chalicelib.tables.entries import Seat
 from chalicelib.tables.secrets import commit
 from chalicelib.tables.service import bar_player, load_table, open_table
-from chalicelib.tournament.finals import transitions
-from chalicelib.tournament.finals.weekend import Weekend, load_weekend, weekend_key
-from chalicelib.tournament.workflow.outages import is_waiting
+from chalicelib.tournament.finals.model import Finals
+from chalicelib.tournament.finals.service import change_finals
+from chalicelib.tournament.finals.store import load_weekend, weekend_key
+from chalicelib.tournament.finals.weekend import transitions
+from chalicelib.tournament.finals.weekend.model import Weekend
+from chalicelib.tournament.outbox.notices import try_to_publish_notices
+from chalicelib.tournament.workflow.delays import is_waiting
 from chalicelib.tournament.workflow.settlement import settle
-from chalicelib.tournament.workflow.store import Decision, change_weekend
-from chalicelib.tournament.workflow.table_notices import publish_calls
 
 Reply = dict[str, Any]
 
@@ -50,73 +52,69 @@ def run_step(system: System, event: Mapping[str, Any]) -> Reply:
 
 def _seat(system: System, task: Task) -> Reply:
     rng = system.random(f"draw/{task.season}")
-
-    def seat(before: Weekend) -> Decision:
-        return _with_commitments(system, transitions.seated(before, task.round, rng)), ()
-
-    starts_at = _change(system, task, seat).starts_at(task.round)
+    weekend = _change(
+        system, task, lambda w: _with_commitments(system, transitions.seated(w, task.round, rng))
+    )
+    starts_at = weekend.starts_at(task.round)
     if starts_at > system.now():  # The wait is in whole seconds, and must not end early.
         starts_at += timedelta(microseconds=999_999)
     return {"starts_at": f"{starts_at:%Y-%m-%dT%H:%M:%SZ}"}
 
 
 def _start(system: System, task: Task) -> Reply:
-    def start(before: Weekend) -> Decision:
+    def start(before: Weekend) -> Weekend:
         if not before.rounds[task.round - 1].started_at:
             _refuse_untold_time(system, before)
-        return _with_commitments(system, transitions.started(before, task.round, system.now())), ()
+        return _with_commitments(system, transitions.started(before, task.round, system.now()))
 
     weekend = _change(system, task, start)
-    publish_calls(system)
+    try_to_publish_notices(system)  # A table waits only three minutes for its players.
     return {"tables": weekend.rounds[task.round - 1].unscored}
 
 
 def _open(system: System, task: Task) -> Reply:
-    """The weekend is checked in the write itself, so a stale attempt opens nothing and leaves no token."""
-    key = weekend_key(task.season)
-    for _ in system.store.tries():
-        item = system.store.get(key)
-        weekend = task.check(parse_if_found(Weekend, item))
-        found = weekend.table(task.table_id)
-        assert found is not None, "an attempt's tables never change"
-        current, table = found
-        _refuse_untold_time(system, weekend)
-        with suppress(ConditionFailed):
-            open_table(
-                system,
-                table.id,
-                season=task.season,
-                round=current.number,
-                seats=[Seat(player_id=player, bot=player not in weekend.humans) for player in table.seats],
-                task_token=task.task_token,
-                guards=[unchanged(key, item)],
-            )
-            for player_id in weekend.disqualified:
-                bar_player(system, table.id, player_id)
-            break
+    for player_id in transact(system, _open_table, task).disqualified:
+        transact(system, bar_player, task.table_id, player_id)
     return {}
+
+
+def _open_table(work: UnitOfWork, task: Task) -> Weekend:
+    """The commit depends on the weekend, so a stale attempt opens nothing and leaves no token."""
+    weekend = task.check(work.load(weekend_key(task.season), Weekend))
+    work.require_unchanged(weekend_key(task.season))
+    found = weekend.table(task.table_id)
+    assert found is not None, "an attempt's tables never change"
+    current, table = found
+    _refuse_untold_time(work.system, weekend)
+    seats = [Seat(player_id=player, bot=player not in weekend.humans) for player in table.seats]
+    open_table(
+        work, table.id, season=task.season, round=current.number, seats=seats, task_token=task.task_token
+    )
+    return weekend
 
 
 def _score(system: System, task: Task) -> Reply:
     table = load_table(system, task.table_id)
 
-    def score(weekend: Weekend) -> Decision:
+    def score(weekend: Weekend) -> Weekend:
         if table is None or table.ended_at is None:
             raise transitions.OutOfTurn(f"table {task.table_id} has not ended")
-        game = table.game
-        return transitions.scored(weekend, table.id, game.totals, game.contracts_made, table.ended_at), ()
+        return transitions.scored(
+            weekend, table.id, table.game.totals, table.game.contracts_made, table.ended_at
+        )
 
     _change(system, task, score)
     return {}
 
 
 def _award(system: System, task: Task) -> Reply:
-    settle(system, task.check(load_weekend(system, task.season)))
+    task.check(load_weekend(system, task.season))
+    settle(system, task.season)
     return {}
 
 
 def _with_commitments(system: System, weekend: Weekend) -> Weekend:
-    """For tables that have yet to open: those just seated or dealt again, or seated by an earlier release."""
+    """For tables that have yet to open: each gets a secret, whose commitment is public from now on."""
     latest = weekend.rounds[-1]
     for table in latest.tables:
         if not (table.commitment or table.outcome or load_table(system, table.id)):
@@ -129,6 +127,8 @@ def _refuse_untold_time(system: System, weekend: Weekend) -> None:
         raise StaleAttempt("the weekend waits for a new time, and that brings a new attempt")
 
 
-def _change(system: System, task: Task, decide: Callable[[Weekend], Decision]) -> Weekend:
-    seen = task.check(load_weekend(system, task.season))
-    return change_weekend(system, seen, lambda weekend: decide(task.check(weekend)))
+def _change(system: System, task: Task, command: Callable[[Weekend], Weekend]) -> Weekend:
+    def if_attempt_is_current(finals: Finals) -> Finals:
+        return finals.with_weekend(command(task.check(finals.weekend)))
+
+    return task.check(transact(system, change_finals, task.season, if_attempt_is_current).weekend)

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from chalicelib.tournament.prizes.service import release_prize, void_prize
+from tests.support.operator import release_prize, void_prize
 from tests.support.phone import Phone
 from tests.support.weekends import PLAYERS, deployment, short_games
 

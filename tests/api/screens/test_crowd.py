@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from chalicelib.tournament.workflow.operator import restart_table
+from tests.support.operator import restart_table
 from tests.support.phone import INVITATIONS, PLAYERS, ROUND_1
 
 
@@ -48,7 +48,7 @@ def test_another_function_s_write_shows_at_once_to_whom_it_concerns_and_soon_to_
 
     runtime.run_until(INVITATIONS)
     assert votes_seen_by("stranger", after=10) == votes_seen_by("stranger") == 0
-    monkeypatch.setattr(runtime.system.store, "kept", dict)  # As if other functions did the writing.
+    monkeypatch.setattr(runtime.system.cache.recent, "drop", list)  # Other functions do the writing.
     for votes, voter, watcher in ((1, "p01", "p01"), (2, "p02", "p19")):
         runtime.request("PUT", "/v1/seasons/3/seat", {"hour": 18}, player=voter)
         assert (votes_seen_by("stranger"), votes_seen_by(watcher)) == (votes - 1, votes)
@@ -59,7 +59,7 @@ def test_another_function_s_write_shows_at_once_to_whom_it_concerns_and_soon_to_
 def test_an_invitee_is_not_held_back_by_a_copy_from_before_the_invitations(phone, runtime, monkeypatch):
     runtime.run_until(INVITATIONS - timedelta(seconds=2))
     assert look(phone, "/v1/home", "stranger", after=1)["banner"] is None
-    monkeypatch.setattr(runtime.system.store, "kept", dict)  # As if other functions did the writing.
+    monkeypatch.setattr(runtime.system.cache.recent, "drop", list)  # Other functions do the writing.
     runtime.run_until(INVITATIONS)
     assert look(phone, "/v1/me", "stranger")["seat"]["phase"] == "qualifying"
     assert look(phone, "/v1/home", "p01")["banner"]["code"] == "invited"

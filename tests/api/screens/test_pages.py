@@ -6,11 +6,11 @@ from typing import get_args
 from chalicelib.api.screens.rulebook import rulebook
 from chalicelib.core.aws.store import Put, document
 from chalicelib.core.i18n.wording import Words
+from chalicelib.core.prizes import prize_for
 from chalicelib.core.settings import Rules
-from chalicelib.tournament.finals import order_and_cut
-from chalicelib.tournament.prizes.awards import Award, award_key
+from chalicelib.tournament.finals.awards import Award, award_key
+from chalicelib.tournament.finals.weekend import order_and_cut
 from chalicelib.tournament.prizes.podiums import PODIUMS_KEY, Podiums, SeasonPodium
-from chalicelib.tournament.prizes.tiers import prize_for
 from chalicelib.tournament.qualifying import ranking
 
 
@@ -56,7 +56,7 @@ def test_past_winners_come_a_page_at_a_time_latest_first(api, system):
         "player_id": "ana",
         "place": 1,
         "state": "awarded",
-        "prize": prize_for(1, (), day),
+        "prize": prize_for(1, (), day, Rules()),
         "vip_weekdays": (),
     }
     system.store.write(

@@ -4,9 +4,9 @@ from collections import Counter
 from datetime import timedelta
 
 from chalicelib.api.screens.refresh import Sleeper
+from chalicelib.core.unit_of_work import transact
 from chalicelib.tournament.announcement import announce
-from chalicelib.tournament.roster.service import reinstate
-from chalicelib.tournament.workflow.operator import hold, reschedule
+from tests.support.operator import hold, reinstate, reschedule
 from tests.support.phone import AFTERWARDS, INVITATIONS, LOCK, PLAYERS, ROUND_1, VOTE_CLOSES
 from tests.support.weekends import short_games
 
@@ -31,7 +31,7 @@ def test_an_idle_home_asks_once_an_hour_and_the_masters_screen_once_a_minute(pho
     assert [wait(phone, player) for player in (None, "p01", "stranger")] == [3600] * 3
     me = phone.me("p01")
     assert (me["refresh_after"], me["seat_refresh_after"]) == (60, 3600)
-    announce(runtime.system, {"en": "Back soon"}, runtime.clock.now() + 10 * MINUTE)
+    transact(runtime.system, announce, {"en": "Back soon"}, runtime.clock.now() + 10 * MINUTE)
     assert wait(phone) == 600
 
 

@@ -7,8 +7,7 @@ from chalicelib.core.calendar import bucharest
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.gateway import Gateway
-from chalicelib.tournament.prizes.service import release_prize
-from chalicelib.tournament.workflow.operator import postpone
+from tests.support.operator import postpone, release_prize
 from tests.support.phone import (
     AFTERWARDS,
     INVITATIONS,

@@ -17,8 +17,10 @@ from chalicelib.core.errors import Refusal
 from chalicelib.core.i18n.languages import LANGUAGES, zone_named
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.settings import Rules
-from chalicelib.tournament.roster import amendments, answers, deadlines
-from chalicelib.tournament.situation.model import Situation
+from chalicelib.tournament.finals.roster import answers, deadlines
+from chalicelib.tournament.finals.scheduling import cancel
+from chalicelib.tournament.finals.situation import Situation
+from tests.support.finalists import finals_with
 from tests.support.phone import INVITATIONS, LOCK, PLAYERS, ROUND_1, VOTE_CLOSES
 
 CALENDAR = Calendar(date(2026, 1, 5))
@@ -35,8 +37,10 @@ def invited(at=INVITATIONS):
 
 
 def situation(roster, player, now, **more):
-    roster, place = deadlines.as_of(roster, now), PLAYERS.index(player) + 1
-    return Situation(player, now, 3, CALENDAR.invitations_at(4, 10), roster, season_place=place, **more)
+    roster, place = deadlines.enforce_deadlines(roster, now), PLAYERS.index(player) + 1
+    return Situation(
+        player, now, finals_with(roster), CALENDAR.invitations_at(4, 10), season_place=place, **more
+    )
 
 
 def pressed(roster, player, choice):
@@ -73,7 +77,7 @@ def test_every_button_shown_works_and_no_answer_that_would_work_is_hidden(steps,
     roster, now = invited(), INVITATIONS
     for player, hours, pick in steps:
         now += timedelta(hours=hours)
-        roster = deadlines.as_of(roster, now)
+        roster = deadlines.enforce_deadlines(roster, now)
         roster = deadlines.offer_free_seats(roster, list(enumerate(PLAYERS, 1))[roster.reached :], now)
         roster = deadlines.start_clocks(roster, dict.fromkeys(PLAYERS, now))
         panel = seat_panel(situation(roster, player, now), None, reader(language))
@@ -116,6 +120,6 @@ def test_invitations_too_late_for_the_weekend_promise_no_date():
 
 
 def test_a_seat_holder_gets_a_banner_when_the_finals_are_cancelled():
-    roster = amendments.cancel(answers.confirm(invited(), "p01", 18), INVITATIONS)
+    roster = cancel(finals_with(answers.confirm(invited(), "p01", 18)), INVITATIONS).roster
     shown = banner(situation(roster, "p01", VOTE_CLOSES), reader())
     assert (shown.code, shown.next) == ("cancelled", None)

@@ -4,11 +4,11 @@ from datetime import timedelta
 
 import pytest
 
+from chalicelib.core.unit_of_work import transact
 from chalicelib.tournament.emails.service import deliver
 from chalicelib.tournament.outbox import mail
-from chalicelib.tournament.prizes.service import release_prize, void_prize
-from chalicelib.tournament.roster import service
-from chalicelib.tournament.workflow import operator
+from tests.support import operator
+from tests.support.operator import release_prize, void_prize
 from tests.support.roster_week import SEASON, Week, at, inbox, text_of
 from tests.support.weekends import deployment, short_games
 
@@ -55,8 +55,8 @@ def test_a_start_time_carries_its_calendar_and_is_dropped_by_a_cancellation(unse
     assert (attachment.get_content_type(), attachment.get_filename()) == ("text/calendar", "masters.ics")
     assert b"\r\nDTSTART:20260404T160000Z\r\n" in attachment.get_payload(decode=True)
 
-    mail.resend(unsent.system, mail.mail_id("start", SEASON, "p01", "2026-04-04"))
-    service.cancel(unsent.system, SEASON)
+    transact(unsent.system, mail.resend, mail.mail_id("start", SEASON, "p01", "2026-04-04"))
+    operator.cancel(unsent.system, SEASON)
     assert unsent.wake().mailed("start") == unsent.mailed("cancellation") == ["p01", "p02", "p03"]
 
 
@@ -64,7 +64,7 @@ def test_a_start_time_tells_only_of_play_still_to_come(unsent):
     unsent.wake().confirm("p01")
     text = text_of(unsent.wake(at("sat", 20)).last_mail_to("p01"))
     assert ("Saturday, 4 April" in text, "Sunday, 5 April, 18:00" in text) == (False, True)
-    mail.resend(unsent.system, mail.mail_id("start", SEASON, "p01", "2026-04-04"))
+    transact(unsent.system, mail.resend, mail.mail_id("start", SEASON, "p01", "2026-04-04"))
     assert unsent.wake(at("sun", 18)).mailed("start") == ["p01"]
 
 
@@ -89,7 +89,7 @@ def test_a_result_tells_of_a_prize_only_once_it_is_the_player_s(masters):
     release_prize(masters.system, SEASON, "p02")
     void_prize(masters.system, SEASON, "p03")
     for player in ("p02", "p03"):
-        mail.resend(masters.system, mail.mail_id("result", SEASON, player))
+        transact(masters.system, mail.resend, mail.mail_id("result", SEASON, player))
     deliver(masters.system)
     held, paid = "Your Masters result", "Your Masters result and prize"
     assert [subjects(masters, player) for player in ("p01", "p02", "p03")] == [

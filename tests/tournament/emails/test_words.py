@@ -57,7 +57,11 @@ def test_the_calendar_file_keeps_its_ids_when_the_finals_move(language):
 def test_a_long_calendar_line_folds_between_characters():
     title = "মাস্টার্স, " * 20
     calendar = ical(
-        [Appointment("u", title, at("sat", 18), at("sat", 19))], revision=0, link="l", now=at("mon", 1)
+        [Appointment("u", title, at("sat", 18), at("sat", 19))],
+        revision=0,
+        link="l",
+        now=at("mon", 1),
+        organiser="a@example.com",
     )
     assert max(len(line.encode()) for line in calendar.split("\r\n")) <= 75
     assert "SUMMARY:" + title.replace(",", "\\,") in calendar.replace("\r\n ", "")

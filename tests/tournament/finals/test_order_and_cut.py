@@ -4,7 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chalicelib.tournament.finals.order_and_cut import classify, still_in, table_places, table_tie_break
+from chalicelib.tournament.finals.weekend.order_and_cut import (
+    classify,
+    still_in,
+    table_places,
+    table_tie_break,
+)
 from tests.support import finals_by_hand
 from tests.support.finalists import entrants_of, humans, random_history, seeds
 

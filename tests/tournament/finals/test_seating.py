@@ -5,7 +5,7 @@ from random import Random
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chalicelib.tournament.finals.seating import seat_round
+from chalicelib.tournament.finals.weekend.seating import seat_round
 from tests.support import finals_by_hand
 from tests.support.finalists import entrants_of, humans, random_history, seeds
 

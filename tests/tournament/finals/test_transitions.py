@@ -4,8 +4,8 @@ from random import Random
 import pytest
 
 from chalicelib.core.calendar import BUCHAREST
-from chalicelib.tournament.finals import transitions
-from chalicelib.tournament.finals.rounds import STAGES, earliest_start
+from chalicelib.tournament.finals.weekend import transitions
+from chalicelib.tournament.finals.weekend.rounds import STAGES, earliest_start
 from tests.support.finalists import weekend_after, with_next_seated, with_next_started, with_tables_scored
 
 

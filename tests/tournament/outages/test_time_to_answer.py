@@ -7,8 +7,7 @@ import pytest
 from chalicelib.tournament.advance import advance
 from chalicelib.tournament.outbox.mail import troubled
 from chalicelib.tournament.probe import probe
-from chalicelib.tournament.roster import service
-from tests.support import roster_week
+from tests.support import operator, roster_week
 from tests.support.faults import MINUTE, failing, mail_to, unreachable
 from tests.support.roster_week import HOUR, SEASON, SECOND, at, players, text_of
 
@@ -65,7 +64,7 @@ def test_a_player_or_an_operator_who_comes_before_the_first_sweep_finds_the_vote
     assert (seat["state"], datetime.fromisoformat(seat["deadline"])) == ("invited", at("thu", 10, 5))
     assert api("GET", "/v1/seasons/3/roster").json["hour"] is None
     assert week.confirm("p01").deadline == at("thu", 10, 5)
-    service.extend_deadline(week.system, SEASON, at("thu", 20))
+    operator.extend_deadline(week.system, SEASON, at("thu", 20))
     assert sweep(week).seat("p02").deadline == at("thu", 20)
     assert week.mailed("extension") == players(1, 18)
 
@@ -151,5 +150,5 @@ def test_withdrawing_the_one_untold_invitee_lets_the_vote_close(account):
         sweep(week, at("mon", 10)).confirm(*players(2, 18))
         week.wake(at("sat", 1), mail=False)
     assert week.roster.waiting
-    service.withdraw(week.system, SEASON, "p01")
+    operator.withdraw(week.system, SEASON, "p01")
     assert sweep(week).holding("offered") == ["p19"]

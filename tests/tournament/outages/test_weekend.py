@@ -2,12 +2,13 @@
 
 import pytest
 
+from chalicelib.core.unit_of_work import transact
 from chalicelib.local.sandbox import opened
 from chalicelib.tables.service import load_table, open_tables
-from chalicelib.tournament.finals.transitions import scored
+from chalicelib.tournament.finals.service import change_weekend
+from chalicelib.tournament.finals.weekend.transitions import scored
 from chalicelib.tournament.probe import probe
-from chalicelib.tournament.workflow.outages import give_a_new_time
-from chalicelib.tournament.workflow.store import change_weekend
+from chalicelib.tournament.workflow.delays import give_a_new_time
 from tests.support.faults import MINUTE, failing, mail_to, unreachable
 
 
@@ -204,11 +205,11 @@ def test_a_table_that_plays_on_after_an_outage_brings_no_round_unannounced(final
     def end_the_round(weekend):
         for table_id in weekend.under_way.unscored:
             weekend = scored(weekend, table_id, range(6), range(6), finals.clock.now())
-        return weekend, ()
+        return weekend
 
     finals.run_to(0, 18, 1)
     finals.clock.move_to(finals.at(*back), outage=True)
     probe(finals.system)
     finals.clock.move_to(finals.at(*back) + MINUTE)
-    ended = change_weekend(finals.system, finals.weekend, end_the_round)
-    assert give_a_new_time(finals.system, ended).starts_at(2) == finals.at(*starts)
+    transact(finals.system, change_weekend, 3, end_the_round)
+    assert transact(finals.system, give_a_new_time, 3).starts_at(2) == finals.at(*starts)

@@ -4,8 +4,10 @@ import pytest
 from botocore.exceptions import ReadTimeoutError
 
 from chalicelib.core.errors import NotFound
-from chalicelib.tournament.outbox import mail, sending
-from chalicelib.tournament.outbox.sending import Message, send_owed
+from chalicelib.core.unit_of_work import transact
+from chalicelib.tournament.outbox import mail, ses, ses_events
+from chalicelib.tournament.outbox.sending import send_owed
+from chalicelib.tournament.outbox.ses import Message
 from tests.support.roster_week import aws_error, inbox
 
 MINUTE = timedelta(minutes=1)
@@ -32,7 +34,7 @@ class Post:
 
     def report(self, kind):
         detail = {"eventType": kind, "mail": {"tags": {"mail_id": [ID]}}}
-        mail.from_ses_event(self.system, {"source": "aws.ses", "detail": detail})
+        ses_events.from_ses_event(self.system, {"source": "aws.ses", "detail": detail})
 
     @property
     def troubles(self):
@@ -88,7 +90,7 @@ def test_ses_gets_seven_bit_mime_with_its_charset_tag_and_configuration_set(post
     ],
 )
 def test_only_one_plain_address_is_given_to_ses(address):
-    assert sending._as_ses_takes_it(address) is None
+    assert ses._as_ses_takes_it(address) is None
 
 
 @one_emulator
@@ -120,10 +122,10 @@ def test_a_final_refusal_is_shown_without_the_address_until_it_is_resent(post, c
     post.faults = [code]
     assert (post.send(), post.send(10 * MINUTE), post.troubles) == (0, 0, [("failed", code)])
     assert "@" not in mail.troubled(post.system)[0].model_dump_json()
-    assert mail.resend(post.system, ID) == mail.resend(post.system, ID)
+    assert transact(post.system, mail.resend, ID) == transact(post.system, mail.resend, ID)
     assert (post.send(), post.troubles) == (1, [])
     with pytest.raises(NotFound):
-        mail.resend(post.system, "no-such-mail")
+        transact(post.system, mail.resend, "no-such-mail")
 
 
 def test_a_bounce_is_shown_for_three_days(post):
@@ -151,7 +153,7 @@ def test_a_sender_that_dies_with_the_mail_in_hand_does_not_lose_it(post):
     post.system.store.write(mail.owe_mail("start", 3, "p1", post.system.now()))
     for _ in range(2):
         with pytest.raises(SystemExit):
-            send_owed(post.system, die)
+            send_owed(post.system, die, urgent_kinds={"start"})
     # A start time may be minutes away, so its mail waits less.
     assert (post.send(), post.send(2 * MINUTE), post.send(3 * MINUTE)) == (0, 1, 2)
 

@@ -3,15 +3,16 @@ from datetime import date, timedelta
 
 import pytest
 
+from chalicelib.core.prizes import prize_for
+from chalicelib.core.settings import Rules
 from chalicelib.tournament.outbox import rewards
 from chalicelib.tournament.outbox.rewards import challenge_draw, masters_prize, owe_reward, unpaid_for
-from chalicelib.tournament.prizes.tiers import prize_for
 
 DAY = date(2026, 3, 2)
 
 
 def prize(system, place, player="p/1 ?#ș"):
-    return masters_prize(3, player, prize_for(place, (), date(2026, 4, 5)), system.now())
+    return masters_prize(3, player, prize_for(place, (), date(2026, 4, 5), Rules()), system.now())
 
 
 def listed(api, query=""):

@@ -10,7 +10,6 @@ from chalicelib.tournament.players.profiles import (
     Profile,
     ProfileHistory,
     profiles_of,
-    recent_profiles_of,
 )
 from tests.support.events import day, event, prize, void
 from tests.support.stored_standings import (
@@ -99,7 +98,7 @@ def test_a_player_event_in_flight_cannot_undo_an_erasure(account, system, profil
 
 def test_a_function_forgets_its_copy_of_a_profile_that_it_erases(system, clock, profile):
     send(system, told(0, **ANA))
-    assert recent_profiles_of(system, ["a"])["a"].name == ANA["name"]
+    assert profiles_of(system, ["a"], cached=True)["a"].name == ANA["name"]
     clock.move_to(day(20, 12, 0.05))
     send(system, event("erase", "a", day(5)))
-    assert recent_profiles_of(system, ["a"]) == {"a": Profile()}
+    assert profiles_of(system, ["a"], cached=True) == {"a": Profile()}

@@ -6,15 +6,19 @@ import pytest
 from chalicelib.core.aws.store import save
 from chalicelib.core.calendar import bucharest
 from chalicelib.core.errors import NotFound, NotNow
+from chalicelib.core.unit_of_work import transact
 from chalicelib.tournament import intake
-from chalicelib.tournament.finals.amendments import abandoned
-from chalicelib.tournament.finals.weekend import weekend_key
+from chalicelib.tournament.finals.awards import load_award
+from chalicelib.tournament.finals.store import weekend_key
+from chalicelib.tournament.finals.weekend.amendments import abandoned
 from chalicelib.tournament.outbox.mail import queued
 from chalicelib.tournament.outbox.rewards import acknowledge, page_of_unpaid
-from chalicelib.tournament.prizes.awards import keepsakes_of, load_award
-from chalicelib.tournament.prizes.podiums import anchor_of, past_winners
-from chalicelib.tournament.prizes.service import award_prizes, release_prize, void_prize
-from tests.support.finalists import LOCK, weekend_after
+from chalicelib.tournament.prizes.anchors import anchor_of
+from chalicelib.tournament.prizes.keepsakes import keepsakes_of
+from chalicelib.tournament.prizes.podiums import add_podium, past_winners
+from chalicelib.tournament.prizes.service import award_prize
+from tests.support.finalists import LOCK, finals_with, weekend_after
+from tests.support.operator import release_prize, void_prize
 
 HOUR = timedelta(hours=1)
 
@@ -31,6 +35,12 @@ def weekend(system, clock):
     clock.move_to(played.ended_at)
     system.store.write(save(weekend_key(3), played, None))
     return played
+
+
+def award_prizes(system, weekend):
+    for player_id in weekend.prize_winners:
+        transact(system, award_prize, finals_with(weekend=weekend), player_id)
+    add_podium(system, weekend)
 
 
 def order_of(weekend):

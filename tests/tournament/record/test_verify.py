@@ -7,9 +7,9 @@ import pytest
 
 from chalicelib.core.seasons import rules_of
 from chalicelib.core.settings import Rules
-from chalicelib.tournament.roster.model import Entrant
-from chalicelib.tournament.workflow.operator import abandon
+from chalicelib.tournament.finals.roster.model import Entrant
 from tests.support import finals_by_hand
+from tests.support.operator import abandon
 from tests.support.records import SIZES, fault_in, real_record
 from tests.support.weekends import deployment, short_games
 
@@ -257,7 +257,9 @@ def test_the_weekends_frame_is_checked(record, path, value, fault):
 
 def test_nothing_can_be_left_out_or_doubled(record):
     for kind, (node, key) in one_of_each_kind(record).items():
-        if kind.startswith("settings.") or kind.endswith((".moved", ".shuffle", "given_up")):
+        if kind.startswith("settings.") or kind.endswith(
+            (".moved", ".shuffle", "given_up", "disqualified_in")
+        ):
             continue  # Each has its default, since an earlier release's record lacks it.
         whole = node.copy()
         del node[key]

@@ -5,7 +5,7 @@ from base64 import b64decode
 
 import pytest
 
-from chalicelib.core.seasons import FIRST_REHEARSAL as N
+from chalicelib.core.formats import FIRST_REHEARSAL as N
 from chalicelib.ops.health import troubles
 from chalicelib.tables.service import open_tables
 from chalicelib.tournament.finals.rehearsals import load_rehearsals

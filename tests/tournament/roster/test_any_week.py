@@ -14,13 +14,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from chalicelib.core.errors import Refusal
-from chalicelib.core.seasons import origin_of
+from chalicelib.core.seasons import first_season, fix_settings
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.tournament.emails import service as letters
-from chalicelib.tournament.outbox import sending
-from chalicelib.tournament.roster import service
+from chalicelib.tournament.finals import service
+from chalicelib.tournament.outbox import ses
+from chalicelib.tournament.outbox.mail import load_mail
 from tests.conftest import SEASON_3_START
+from tests.support import operator
 from tests.support.roster_week import HOUR, NEXT_SATURDAY, SEASON, SECOND, at, played, players, two_on_offer
 
 EVERYONE = players(1, 24)
@@ -51,7 +53,7 @@ class AnyWeek(RuleBasedStateMachine):
     @initialize(rng=st.randoms(use_true_random=True))
     def begin(self, rng):
         self.rng, self.account = rng, Account(Clock(SEASON_3_START))
-        origin_of(self.account.system)
+        fix_settings(self.account.system, first_season(self.account.system))
         self.ses_is_up, self.mails, self.untrue, self.flagged, self.withdrawn = True, [], [], {}, set()
         if rng.random() < 0.5:
             self.week = two_on_offer(self.account)
@@ -98,8 +100,8 @@ class AnyWeek(RuleBasedStateMachine):
         service.advance(self.system, SEASON)
         self.the_roster_is_sound()
         self.no_flagged_player_keeps_a_seat()
-        ses = patch.multiple(sending, _send=self._send, _control_passes=lambda system: self.ses_is_up)
-        with ses, patch.object(letters, "publish_notices"):
+        fake_ses = patch.multiple(ses, send=self._send, takes_mail=lambda system: self.ses_is_up)
+        with fake_ses, patch.object(letters, "publish_notices"):
             letters.deliver(self.system)
 
     def ses_fails_or_mends(self):
@@ -131,14 +133,14 @@ class AnyWeek(RuleBasedStateMachine):
     def operator_acts(self, player, action):
         with suppress(Refusal):
             if action == "withdraw":
-                service.withdraw(self.system, SEASON, player)
+                operator.withdraw(self.system, SEASON, player)
                 self.withdrawn.add(player)
             elif action == "extend":
-                service.extend_deadline(
+                operator.extend_deadline(
                     self.system, SEASON, self.now() + 15 * HOUR, player if player > "p18" else None
                 )
             else:
-                service.postpone(self.system, SEASON, NEXT_SATURDAY)
+                operator.postpone(self.system, SEASON, NEXT_SATURDAY)
 
     @invariant()
     def the_roster_is_sound(self):
@@ -167,6 +169,8 @@ class AnyWeek(RuleBasedStateMachine):
 
     def _check_change(self, was, claim, before, roster):
         player, state = claim.player_id, was and was.state
+        if was is None and self.answers.get(player) == claim.state:
+            state = "offered"  # The offer was due, so their answer made it and answered it in one write.
         assert claim.state in ALLOWED[state] or (
             before.voting and (state, claim.state) == ("declined", "confirmed")
         )
@@ -184,17 +188,16 @@ class AnyWeek(RuleBasedStateMachine):
     def _is_flagged(self, player):
         return len(self.flagged.get(player, ())) % 2 == 1
 
-    def _send(self, system, mail, message):
+    def _send(self, system, message, mail_id):
         """Stands in for SES, and holds each mail to what its reader's screen says at that moment."""
-        if message is None:
-            return sending._Outcome("untrue")
+        mail = load_mail(system, mail_id)
         if not self.ses_is_up:
-            return sending._Outcome("owed", "SendingPausedException")
+            return ses.Outcome("owed", "SendingPausedException")
         self.mails.append(mail)
         if mail.kind in ("invitation", "offer"):
             self.told.setdefault(mail.player_id, mail.tried_at)
         self.untrue += [mail] * (self.week.seat(mail.player_id).state not in TRUE_FOR[mail.kind])
-        return sending._Outcome("sent")
+        return ses.Outcome("sent")
 
     @invariant()
     def no_mail_is_untrue(self):

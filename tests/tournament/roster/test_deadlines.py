@@ -1,10 +1,10 @@
 import pytest
 
 from chalicelib.core.errors import NotNow, NotYours
+from chalicelib.tournament.finals import service
+from chalicelib.tournament.finals.roster import deadlines as rules
 from chalicelib.tournament.outbox import notices
 from chalicelib.tournament.outbox.notices import Offered
-from chalicelib.tournament.roster import deadlines as rules
-from chalicelib.tournament.roster import service, store
 from tests.support.roster_week import HOUR, SEASON, SECOND, Week, at, players
 
 
@@ -25,7 +25,7 @@ def test_most_votes_win_and_any_tie_gives_18(week, votes, hour):
     for player, vote in zip(players(1, 18), votes, strict=False):
         week.confirm(player, hour=vote)
     assert week.roster.hour is None
-    assert rules.as_of(week.roster, at("wed", 22)).hour == hour
+    assert rules.enforce_deadlines(week.roster, at("wed", 22)).hour == hour
 
 
 def test_until_the_vote_closes_an_invitee_may_change_their_mind(week):
@@ -96,7 +96,7 @@ def test_an_offer_ends_at_the_lock_and_bots_take_what_is_empty(week):
     roster = week.wake().roster
     assert [entrant.season_place for entrant in roster.entrants] == [1, 2, *range(4, 19), None]
     assert (roster.entrants[-1].player_id, roster.entrants[-1].bot) == ("bot:1", True)
-    assert all(step.done for step in service.agenda(week.system, SEASON))
+    assert all(step.done for step in week.roster_steps)
 
 
 def test_with_no_human_seated_the_weekend_is_cancelled(week):
@@ -168,7 +168,7 @@ def test_a_long_reserve_list_is_read_from_the_cursor_and_never_stored(offering, 
         read.append(start)
         return order[start : start + count]
 
-    monkeypatch.setattr(store, "final_order", final_order)
+    monkeypatch.setattr(service, "final_order", final_order)
     offering.wake(at("thu", 9))
     offering.decline("p19")
     assert read == [20]
@@ -188,7 +188,7 @@ def test_a_quiet_wake_up_writes_nothing(offering):
     offering.wake()
     offering.account.emulators.interceptors.append(lambda call, do: calls.append(call.operation) or do())
     service.advance(offering.system, SEASON)
-    assert calls == ["GetItem", "GetItem", "GetItem", "BatchGetItem"]
+    assert calls == ["BatchGetItem", "GetItem", "BatchGetItem"]
 
 
 def test_an_invitation_and_an_offer_each_owe_a_notice(season):

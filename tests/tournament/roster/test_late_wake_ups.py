@@ -6,7 +6,7 @@ import pytest
 
 from chalicelib.core.errors import NotNow
 from chalicelib.tournament.outbox.mail import troubled
-from chalicelib.tournament.roster import service
+from tests.support import operator
 from tests.support.roster_week import NEXT_SATURDAY, SEASON, SECOND, Week, at, invited, players, text_of
 
 PAUSED = "SendingPausedException"
@@ -55,10 +55,10 @@ def test_invitations_that_would_pass_the_lock_wait_for_an_operator(out_until, mo
     assert week.seat("p01").actions == ()
     with pytest.raises(NotNow, match="new date"):
         week.confirm("p01")
-    [stuck] = [step for step in service.agenda(week.system, SEASON) if not step.done]
+    [stuck] = [step for step in week.roster_steps if not step.done]
     assert (stuck.what[:18], stuck.due_at) == ("postpone or cancel", at("sat", 0))
 
-    service.postpone(week.system, SEASON, NEXT_SATURDAY)
+    operator.postpone(week.system, SEASON, NEXT_SATURDAY)
     assert week.wake().mailed("invitation") == players(1, 18)
     assert "Saturday, 11 April, 17:00" in text_of(week.last_mail_to("p01"))
     assert week.seat("p01").deadline == at("wed", 22, weeks=1)
@@ -66,10 +66,10 @@ def test_invitations_that_would_pass_the_lock_wait_for_an_operator(out_until, mo
 
 def test_a_weekend_that_waits_can_be_cancelled(out_until):
     week = out_until(at("sun", 9))
-    service.cancel(week.system, SEASON)
+    operator.cancel(week.system, SEASON)
     assert week.wake().mailed("cancellation") == players(1, 18)
     assert len(week.sent) == 18
-    assert all(step.done for step in service.agenda(week.system, SEASON))
+    assert all(step.done for step in week.roster_steps)
 
 
 def test_an_answer_from_the_banner_takes_back_no_deadline_on_show(account):

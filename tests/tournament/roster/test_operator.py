@@ -3,28 +3,29 @@ from datetime import date
 import pytest
 
 from chalicelib.core.errors import BadInput, NotFound, NotNow
-from chalicelib.tournament.roster import service
+from chalicelib.tournament.finals.store import roster_key
+from tests.support import operator
 from tests.support.roster_week import NEXT_SATURDAY, SATURDAY, SEASON, at, players, text_of
 
 
 def twice(week, action, *arguments):
     action(week.system, SEASON, *arguments)
-    once = week.system.store.get(service.roster_key(SEASON))
+    once = week.system.store.get(roster_key(SEASON))
     action(week.system, SEASON, *arguments)
-    assert week.system.store.get(service.roster_key(SEASON)) == once
+    assert week.system.store.get(roster_key(SEASON)) == once
     return week.wake()
 
 
 def test_an_extended_vote_stays_open_and_everyone_is_told_at_once(week):
     week.confirm(*players(1, 17))
-    twice(week.wake(at("wed", 21)), service.extend_deadline, at("thu", 6))
+    twice(week.wake(at("wed", 21)), operator.extend_deadline, at("thu", 6))
     assert (week.mailed("reminder"), week.mailed("extension")) == (["p18"], players(1, 18))
     assert "Thursday, 2 April, 06:00" in text_of(week.last_mail_to("p18"))
     assert week.wake(at("thu", 5)).confirm("p18").state == "confirmed"
 
 
 def test_an_extended_offer_is_told_again(offering):
-    twice(offering, service.extend_deadline, at("fri", 10), "p19")
+    twice(offering, operator.extend_deadline, at("fri", 10), "p19")
     assert "Friday, 3 April, 10:00" in text_of(offering.last_mail_to("p19"))
     assert offering.wake(at("fri", 9)).holding("offered") == ["p19", "p21"]
 
@@ -39,34 +40,34 @@ def test_no_extension_shortens_revives_or_passes_the_lock(offering):
         (at("fri", 9), None, NotNow, "vote has closed"),
     ]:
         with pytest.raises(refusal, match=why):
-            service.extend_deadline(offering.system, SEASON, to, player)
+            operator.extend_deadline(offering.system, SEASON, to, player)
 
 
 def test_a_withdrawn_invitee_has_no_vote_and_cannot_come_back(week):
     week.confirm("p01", hour=17)
-    assert twice(week, service.withdraw, "p01").roster.votes[17] == 0
+    assert twice(week, operator.withdraw, "p01").roster.votes[17] == 0
     with pytest.raises(NotNow, match="withdrawn"):
         week.confirm("p01")
 
 
 def test_a_withdrawn_reserve_is_passed_over(offering):
-    assert twice(offering, service.withdraw, "p21").seat("p23").reserves_ahead == 1
-    assert twice(offering, service.withdraw, "p01").holding("offered") == ["p19", "p20", "p22"]
+    assert twice(offering, operator.withdraw, "p21").seat("p23").reserves_ahead == 1
+    assert twice(offering, operator.withdraw, "p01").holding("offered") == ["p19", "p20", "p22"]
     with pytest.raises(NotFound):
-        service.withdraw(offering.system, SEASON, "stranger")
+        operator.withdraw(offering.system, SEASON, "stranger")
 
 
 def test_a_postponement_during_the_vote_is_told_to_everyone_once(week):
     week.confirm("p01")
     week.decline("p02")
-    twice(week, service.postpone, NEXT_SATURDAY).confirm("p03")
+    twice(week, operator.postpone, NEXT_SATURDAY).confirm("p03")
     assert week.wake().mailed("postponement") == ["p01", "p02"]
     assert week.mailed("invitation") == sorted(players(1, 18) + players(3, 18))
     assert week.wake(at("sat", 12)).roster.voting
 
 
 def test_a_postponement_after_the_vote_keeps_the_hour_and_restarts_open_offers(offering):
-    twice(offering.wake(at("thu", 9)), service.postpone, NEXT_SATURDAY)
+    twice(offering.wake(at("thu", 9)), operator.postpone, NEXT_SATURDAY)
     assert offering.mailed("start") == sorted(players(1, 16) * 2)
     assert "Saturday, 11 April, 18:00" in text_of(offering.last_mail_to("p01"))
     assert offering.seat("p19").deadline == at("thu", 21)
@@ -77,23 +78,19 @@ def test_a_postponement_after_the_vote_keeps_the_hour_and_restarts_open_offers(o
 @pytest.mark.parametrize("day", [SATURDAY, date(2026, 4, 12), date(2026, 3, 28), date(2026, 5, 2)])
 def test_a_postponement_is_by_whole_weeks_to_before_the_next_finals(week, day):
     with pytest.raises(BadInput, match="Name a Saturday"):
-        service.postpone(week.system, SEASON, day)
+        operator.postpone(week.system, SEASON, day)
 
 
 def test_a_cancellation_is_told_to_all_with_a_seat_or_an_offer(offering):
-    assert twice(offering, service.cancel).mailed("cancellation") == [*players(1, 16), "p19", "p20"]
+    assert twice(offering, operator.cancel).mailed("cancellation") == [*players(1, 16), "p19", "p20"]
     assert offering.seat("p19").state == "cancelled"
     for player in ("p01", "p19"):
         with pytest.raises(NotNow, match="cancelled"):
             offering.confirm(player)
 
 
-def test_the_lock_ends_an_operator_s_changes_by_the_clock(offering):
+def test_the_lock_ends_an_operator_s_changes_to_the_roster_by_the_clock(offering):
     offering.clock.move_to(at("sat", 12))
-    for action, *arguments in [
-        (service.withdraw, "p01"),
-        (service.postpone, NEXT_SATURDAY),
-        (service.cancel,),
-    ]:
+    for action, *arguments in [(operator.withdraw, "p01"), (operator.extend_deadline, at("sat", 13))]:
         with pytest.raises(NotNow, match="locked"):
             action(offering.system, SEASON, *arguments)

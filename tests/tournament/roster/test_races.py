@@ -9,8 +9,10 @@ import pytest
 from botocore.exceptions import ReadTimeoutError
 
 from chalicelib.core.errors import NotNow
+from chalicelib.core.unit_of_work import transact
 from chalicelib.tournament.emails.service import deliver
-from chalicelib.tournament.roster import service
+from chalicelib.tournament.finals import service
+from tests.support import operator
 from tests.support.roster_week import NEXT_SATURDAY, SEASON, SECOND, at, players
 
 WRITES = ("PutItem", "TransactWriteItems")
@@ -64,7 +66,9 @@ def test_18_confirmations_at_once_all_succeed(week):
 
 @pytest.mark.parametrize("last", [0, 1])
 def test_an_acceptance_against_an_expiry_has_one_winner(offering, last):
-    accept = partial(service.confirm, with_clock_at(offering, at("thu", 10) - SECOND), SEASON, "p19")
+    accept = partial(
+        transact, with_clock_at(offering, at("thu", 10) - SECOND), service.confirm, SEASON, "p19", None
+    )
     expire = partial(service.advance, with_clock_at(offering, at("thu", 10)), SEASON)
     reply, _ = at_once(offering, accept, expire, last=last)
     assert isinstance(reply, NotNow) == (last == 0)
@@ -75,12 +79,12 @@ def test_an_acceptance_against_an_expiry_has_one_winner(offering, last):
 @pytest.mark.parametrize("last", [0, 1])
 def test_an_operator_against_the_lock_has_one_winner(offering, last):
     postpone = partial(
-        service.postpone, with_clock_at(offering, at("sat", 12) - SECOND), SEASON, NEXT_SATURDAY
+        operator.postpone, with_clock_at(offering, at("sat", 12) - SECOND), SEASON, NEXT_SATURDAY
     )
     lock = partial(service.advance, with_clock_at(offering, at("sat", 12)), SEASON)
     reply, _ = at_once(offering, postpone, lock, last=last)
-    assert isinstance(reply, NotNow) == offering.roster.locked == (last == 0)
-    assert offering.roster.postponed == (last == 1)
+    assert (reply["outcome"], offering.roster.saturday) == ("done", NEXT_SATURDAY)
+    assert offering.roster.locked == (last == 0), "if the lock wins, the weekend is moved with its roster"
 
 
 @pytest.mark.parametrize("dynamodb", ["ministack"])

@@ -12,7 +12,7 @@ import pytest
 
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.i18n.wording import Words
-from chalicelib.tournament.roster.store import load_roster
+from chalicelib.tournament.finals.store import load_finals
 from tests.support.inboxes import Inboxes
 from tests.support.weekends import deployment, short_games
 
@@ -90,7 +90,7 @@ class Season:
 
     def meddle(self):
         dice, weekend, now = self.dice, self.masters.weekend, self.masters.clock.now()
-        roster, player = load_roster(self.masters.system, 3), dice.choice(PLAYERS)
+        roster, player = load_finals(self.masters.system, 3).roster, dice.choice(PLAYERS)
         gone = dice.choice(
             [each for each in PLAYERS if self.cards[each]["state"] not in ("invited", "confirmed")] or PLAYERS
         )

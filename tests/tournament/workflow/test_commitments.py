@@ -1,8 +1,10 @@
 """A weekend's commitments come before its tables, and its record accounts for every table."""
 
+from chalicelib.core.unit_of_work import update_document
 from chalicelib.tables.service import load_table
-from chalicelib.tournament.finals.weekend import Weekend, weekend_key
-from chalicelib.tournament.workflow import operator
+from chalicelib.tournament.finals.store import weekend_key
+from chalicelib.tournament.finals.weekend.model import Weekend
+from tests.support import operator
 from tests.support.engine_rig import aws_error
 from tests.support.records import fault_in
 
@@ -43,9 +45,9 @@ def test_a_round_that_an_earlier_release_seated_is_committed_to_as_it_starts(mas
         seated = weekend.round(1)
         return weekend.with_round(
             seated.replace(tables=tuple(t.replace(commitment=None) for t in seated.tables))
-        ), ()
+        )
 
-    masters.lock(13).system.store.change(weekend_key(3), Weekend, without_commitments)
+    update_document(masters.lock(13).system, weekend_key(3), Weekend, without_commitments)
     masters.run_to(0, 18, 1)
     listed = commitments(masters)
     assert listed == {

@@ -6,7 +6,7 @@ import pytest
 
 from chalicelib.core.errors import NotNow
 from chalicelib.tables.service import load_table, open_tables
-from chalicelib.tournament.workflow import operator
+from tests.support import operator
 from tests.support.weekends import PLAYERS
 
 NEXT_WEEK = date(2026, 4, 11)
@@ -125,8 +125,9 @@ def test_there_is_no_weekend_to_change_before_the_lock(masters):
 
 def test_the_next_wake_up_follows_through_a_change_whose_function_died(masters, monkeypatch):
     masters.lock(2).run_to(0, 18, 1)
-    monkeypatch.setattr(operator, "advance", lambda system, season: 1 / 0)
-    operator.replay_round(masters.system, 3, 1)
+    with monkeypatch.context() as patched:
+        patched.setattr("chalicelib.tournament.workflow.service.advance", lambda system, season: 1 / 0)
+        operator.replay_round(masters.system, 3, 1)
     assert len(open_ids(masters)) == 3
     masters.runtime.run_until(masters.clock.now() + timedelta(minutes=1))
     assert (open_ids(masters), masters.executions().count("RUNNING")) == ([], 1)

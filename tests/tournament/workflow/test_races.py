@@ -8,10 +8,11 @@ import pytest
 
 from chalicelib.core.errors import NotNow
 from chalicelib.tables import store
-from chalicelib.tables.service import READ_SO_FAR, load_table, open_tables
-from chalicelib.tournament.finals.transitions import OutOfTurn
-from chalicelib.tournament.workflow import executions, operator, service
+from chalicelib.tables.service import load_table, open_tables
+from chalicelib.tournament.finals.weekend.transitions import OutOfTurn
+from chalicelib.tournament.workflow import executions, service
 from chalicelib.tournament.workflow.steps import StaleAttempt, run_step
+from tests.support import operator
 
 both_emulators = pytest.mark.parametrize("dynamodb", ["ministack", "moto"])
 
@@ -41,7 +42,7 @@ def test_a_repeated_start_gives_the_same_tables_and_the_same_cards(masters):
     weekend = masters.lock(2).run_to(0, 18, 1)
     opening = load_table(masters.system, "s3-r1-t1").opening
     masters.system.random = lambda purpose: SystemRandom()
-    READ_SO_FAR.of(masters.system).pop("s3-r1-t1")
+    masters.system.cache.clear()
     assert step(masters, "seat", round=1) == {"starts_at": "2026-04-04T15:00:00Z"}
     assert step(masters, "start", round=1) == {"tables": ["s3-r1-t1", "s3-r1-t2", "s3-r1-t3"]}
     step(masters, "open", table_id="s3-r1-t1", task_token="again")
@@ -137,7 +138,7 @@ def test_a_stale_execution_that_was_not_stopped_ends_without_failing(masters, mo
 def test_an_execution_that_fails_is_replaced(masters, monkeypatch):
     masters.lock(2).runtime.strict = False
     with monkeypatch.context() as broken:
-        broken.setattr("chalicelib.tournament.finals.transitions.scored", lambda *_: 1 / 0)
+        broken.setattr("chalicelib.tournament.finals.weekend.transitions.scored", lambda *_: 1 / 0)
         for minute in range(2, 10):
             if masters.run_to(0, 18, minute).attempt > 1:
                 break

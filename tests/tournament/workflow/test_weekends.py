@@ -6,9 +6,9 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from chalicelib.core.calendar import BUCHAREST
+from chalicelib.core.unit_of_work import transact
 from chalicelib.tables.service import open_tables, pause_table, resume_table
-from chalicelib.tournament.advance import open_seasons
-from chalicelib.tournament.workflow.service import agenda
+from chalicelib.tournament.advance import agenda, open_seasons
 from tests.support.inboxes import Inboxes
 from tests.support.weekends import PLAYERS, deployment, short_games
 
@@ -71,13 +71,13 @@ def test_rounds_keep_their_wall_clock_times_when_the_clocks_change(first_monday,
 
 def test_a_round_that_overruns_holds_back_the_next_and_keeps_the_engine_up_however_late(masters):
     masters.lock(2).run_to(0, 18, 1)
-    pause_table(masters.system, "s3-r1-t2")
+    transact(masters.system, pause_table, "s3-r1-t2")
     weekend = masters.run_to(1, 4)
     assert (weekend.under_way.unscored, weekend.attempt, masters.engine_tasks()) == (["s3-r1-t2"], 1, 2)
     assert [
         step for step in agenda(masters.system, 3) if not step.done and step.due_at < masters.at(1, 4)
     ] == []
-    resume_table(masters.system, "s3-r1-t2")
+    transact(masters.system, resume_table, "s3-r1-t2")
     weekend = masters.run_to(1, 5)
     assert weekend.round(2).started_at == weekend.round(1).ended_at > masters.at(1, 4)
     assert (len(weekend.played), masters.engine_tasks(), open_tables(masters.system)) == (2, 0, [])

@@ -1,0 +1,36 @@
+"""The formats in which games are played. The same code plays them all, and asks the format what differs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+FIRST_REHEARSAL = 900_001
+"""Rehearsals are stored as seasons with numbers from here on, which the calendar never reaches."""
+
+
+@dataclass(frozen=True)
+class PlayFormat:
+    deals: tuple[int, ...] | None = None
+    """How many cards each player gets in each deal. None means the full game."""
+    clocks: Mapping[str, float] = field(default_factory=dict)
+    """The settings of `Rules` that this format replaces."""
+    notice: timedelta | None = None
+    """How long after the roster locks play starts. None means that play follows the calendar."""
+    has_prizes: bool = True
+
+    @property
+    def follows_calendar(self) -> bool:
+        return self.notice is None
+
+
+MASTERS = PlayFormat()
+REHEARSAL = PlayFormat(
+    deals=(2, 2),
+    clocks={"table_wait_seconds": 30, "move_seconds": 10},
+    notice=timedelta(minutes=2),
+    has_prizes=False,
+)
+
+
+def format_of(season: int) -> PlayFormat:
+    return REHEARSAL if season >= FIRST_REHEARSAL else MASTERS

@@ -1,0 +1,53 @@
+"""A finalist's award: one item for each season and player, so no place can be paid twice."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Literal
+
+from chalicelib.core.aws.store import Key, parse
+from chalicelib.core.events import Weekday
+from chalicelib.core.prizes import METALS, Metal, Prize
+from chalicelib.core.system import System
+from chalicelib.core.values import Document
+
+PrizeState = Literal["awarded", "held", "voided"]
+
+
+class Award(Document):
+    season: int
+    player_id: str
+    place: int
+    state: PrizeState
+    prize: Prize
+    """While it is held, its VIP dates are those it would have had. A release sets them anew."""
+    vip_weekdays: tuple[Weekday, ...]
+    """The player's own, which the prize's VIP dates avoid."""
+    released_on: date | None = None
+    """Only for a prize that was held."""
+    disqualified: bool = False
+    """It was voided after the weekend, perhaps after it had been paid."""
+
+    @property
+    def metal(self) -> Metal | None:
+        return METALS.get(self.place)
+
+
+def award_key(season: int, player_id: str) -> Key:
+    return Key(f"AWARDS#{player_id}", f"SEASON#{season:06}")
+
+
+def load_award(system: System, season: int, player_id: str) -> Award | None:
+    return system.store.load(award_key(season, player_id), Award)
+
+
+def awards_of(
+    system: System, season: int, player_ids: Iterable[str], *, cached: bool = False
+) -> dict[str, Award]:
+    items = system.store.get_many((award_key(season, id_) for id_ in player_ids), cached=cached)
+    awards = (parse(Award, item) for item in items.values())
+    return {award.player_id: award for award in awards}
+
+
+def all_awards_of(system: System, player_id: str) -> list[Award]:
+    """The latest first."""
+    return [parse(Award, item) for item in system.store.query(award_key(0, player_id).pk)][::-1]

@@ -1,0 +1,1 @@
+"""What players are told about the finals. Start with the table in kinds.py."""

@@ -1,0 +1,134 @@
+"""The letters of the roster week. The caller has checked that each is still called for."""
+
+from dataclasses import replace
+
+from chalicelib.core.calendar import bucharest
+from chalicelib.core.i18n.wording import Words
+from chalicelib.tournament.finals.headlines import changes
+from chalicelib.tournament.finals.news.letter import Fact, Letter, card_letter
+from chalicelib.tournament.finals.roster.model import HOURS, Roster
+from chalicelib.tournament.finals.situation import Situation
+from chalicelib.tournament.finals.weekend.rounds import earliest_start
+
+
+def invitation(situation: Situation, words: Words) -> Letter:
+    roster, claim = situation.on_roster
+    news = words.gettext(
+        "You finished the season in place %(place)s. One of the 18 seats in the Masters finals is yours,"
+        " once you confirm it.",
+        place=claim.place,
+    )
+    if claim.reinstated_as:
+        news = words.gettext(
+            "The organisers have given you a seat. Confirm it by voting for Saturday's start."
+        )
+    return Letter(
+        subject=words.gettext("You are invited to the Masters finals"),
+        heading=words.gettext("Invitation!"),
+        opening=(news, *postponement_note(roster, words)),
+        facts=(
+            Fact(words.gettext("Confirm before"), (roster.vote_deadline(situation.now),)),
+            _ballot(roster, words),
+        ),
+        button=words.gettext("Confirm and vote"),
+        closing=(
+            words.gettext("Confirming is also your vote for the start. Sunday starts at the same hour."),
+            _everyone_wins(words),
+        ),
+    )
+
+
+def reminder(situation: Situation, words: Words) -> Letter:
+    news = words.gettext(
+        "You have not confirmed your seat in the Masters finals. Unless you do, you lose it."
+    )
+    return replace(
+        invitation(situation, words),
+        subject=words.gettext("Reminder: confirm your seat in the Masters finals"),
+        heading=words.gettext("Your seat is waiting"),
+        opening=(news,),
+    )
+
+
+def offer(situation: Situation, words: Words) -> Letter:
+    roster, claim = situation.on_roster
+    assert roster.hour is not None, "offers follow the vote"
+    news = words.gettext(
+        "A seat in the Masters finals has come free. You finished the season in place %(place)s,"
+        " and it is your turn to take it.",
+        place=words.number(claim.place),
+    )
+    if claim.reinstated_as:
+        news = words.gettext("The organisers have put you back in line, and a seat is free for you.")
+    if claim.extended_to:
+        news = " ".join([news, words.gettext("You have more time to answer than we first told you.")])
+    days = (earliest_start(1, roster.saturday, roster.hour), earliest_start(3, roster.saturday, roster.hour))
+    return Letter(
+        subject=words.gettext("A seat in the Masters finals is free for you"),
+        heading=words.gettext("Invitation!"),
+        opening=(news, *postponement_note(roster, words)),
+        facts=(
+            Fact(words.gettext("Confirm before"), (roster.deadline_of(claim, situation.now),)),
+            Fact(words.gettext("Play starts"), days),
+        ),
+        button=words.gettext("Take the seat"),
+        closing=(
+            words.gettext("If you cannot play, decline, so that the seat is free at once."),
+            _everyone_wins(words),
+        ),
+    )
+
+
+def postponement(situation: Situation, words: Words) -> Letter:
+    roster, claim = situation.on_roster
+    answer = (
+        words.gettext("Your seat and your vote stand. You can still change either.")
+        if claim.holds_seat
+        else words.gettext("You declined your seat. If the new dates suit you, you can still confirm it.")
+    )
+    return Letter(
+        subject=words.gettext("The Masters finals are postponed"),
+        heading=words.gettext("New dates"),
+        opening=(*postponement_note(roster, words), answer),
+        facts=(
+            Fact(words.gettext("The vote closes"), (roster.vote_deadline(situation.now),)),
+            _ballot(roster, words),
+        ),
+    )
+
+
+def extension(situation: Situation, words: Words) -> Letter:
+    subject = words.gettext("More time to confirm and vote for the Masters finals")
+    return replace(card_letter(situation, words), subject=subject)
+
+
+def cancellation(situation: Situation, words: Words) -> Letter:
+    return Letter(
+        subject=words.gettext("The Masters finals are cancelled"),
+        heading=words.gettext("Finals cancelled"),
+        opening=(
+            words.gettext(
+                "We are sorry: the finals of season %(season)s will not be played.", season=situation.season
+            ),
+            *changes(situation, words),
+            words.gettext("A new season is under way, and its top 18 will be invited to the next finals."),
+        ),
+    )
+
+
+def postponement_note(roster: Roster, words: Words) -> tuple[str, ...]:
+    return (
+        (words.gettext("The finals have been postponed. The new dates are below."),)
+        if roster.postponed
+        else ()
+    )
+
+
+def _ballot(roster: Roster, words: Words) -> Fact:
+    return Fact(
+        words.gettext("Vote for the start"), tuple(bucharest(roster.saturday, hour) for hour in HOURS)
+    )
+
+
+def _everyone_wins(words: Words) -> str:
+    return words.gettext("Entry is free, and every finalist wins a prize.")

@@ -1,0 +1,1 @@
+"""The rules of the roster, from the invitations to the lock."""

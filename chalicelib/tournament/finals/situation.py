@@ -1,0 +1,216 @@
+"""Where the finals stand, and one player in them: pure rules over what is stored."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from chalicelib.tournament.finals.awards import Award
+from chalicelib.tournament.finals.model import Finals, Plan
+from chalicelib.tournament.finals.roster.answers import Seat, seat_of
+from chalicelib.tournament.finals.roster.model import Claim, ClaimState, Roster
+from chalicelib.tournament.finals.weekend.model import Weekend
+from chalicelib.tournament.finals.weekend.order_and_cut import Placing
+from chalicelib.tournament.finals.weekend.rounds import ROUND_GAP, STAGES, earliest_start
+
+Phase = Literal["qualifying", "voting", "on_hold", "offers", "locked", "running", "over", "cancelled"]
+SeatState = Literal[ClaimState, "none", "reserve", "playing", "out", "finished", "cancelled"]
+MilestoneCode = Literal["week_ends", "invitations", "vote_closes", "offer_ends", "lock", "round"]
+Reason = Literal[
+    "flag",
+    "operator",
+    "erased",
+    "declined",
+    "disqualified",
+    "reinstated",
+    "nobody_confirmed",
+    "outage",
+    "replay",
+]
+
+
+@dataclass(frozen=True)
+class Situation:
+    player_id: str
+    now: datetime
+    finals: Finals
+    """The finals that the player's screen is about, brought up to now."""
+    invitations_at: datetime | None = None
+    """When the next invitations are due."""
+    award: Award | None = None
+    flagged: bool = False
+    season_place: int | None = None
+    """Looked up only for someone who may be a reserve."""
+    plan: Plan | None = None
+    """For the finals of those next invitations."""
+
+    @property
+    def season(self) -> int:
+        return self.finals.season
+
+    @property
+    def roster(self) -> Roster | None:
+        return self.finals.roster
+
+    @property
+    def weekend(self) -> Weekend | None:
+        return self.finals.weekend
+
+    @cached_property
+    def claim(self) -> Claim | None:
+        return self.roster.claim_of(self.player_id) if self.roster else None
+
+    @property
+    def on_roster(self) -> tuple[Roster, Claim]:
+        """The roster and the player's claim, for a caller that knows that the player has one."""
+        assert self.roster
+        assert self.claim
+        return self.roster, self.claim
+
+    @cached_property
+    def seat(self) -> Seat:
+        if self.roster is None:
+            return Seat(season=self.season, state="none")
+        return seat_of(self.roster, self.player_id, self.now, place=self.season_place, flagged=self.flagged)
+
+    @cached_property
+    def placing(self) -> Placing | None:
+        """For a finalist, once play has begun."""
+        begun = self.weekend and self.weekend.state not in ("scheduled", "cancelled")
+        if self.weekend and begun and self.player_id in self.weekend.humans:
+            return self.weekend.placing_of(self.player_id)
+        return None
+
+    @property
+    def phase(self) -> Phase:
+        roster, state = self.roster, self.weekend.state if self.weekend else "scheduled"
+        if roster is None:
+            return "qualifying"
+        if roster.cancelled or state == "cancelled":
+            return "cancelled"
+        if self.weekend and self.weekend.held and not self.weekend.under_way:
+            return "on_hold"
+        if state != "scheduled":
+            return "running" if state == "running" else "over"
+        if roster.voting:
+            return "on_hold" if roster.waiting else "voting"
+        return "locked" if roster.locked else "offers"
+
+    @property
+    def disqualified(self) -> bool:
+        in_play = self.weekend is not None and self.player_id in self.weekend.disqualified
+        return in_play or (self.award is not None and self.award.disqualified)
+
+    @property
+    def state(self) -> SeatState:
+        if self.disqualified:
+            return "removed"
+        if self.placing:
+            return "finished" if self.phase == "over" else "out" if self.placing.out_after else "playing"
+        return self.seat.state
+
+    @property
+    def reason(self) -> Reason | None:
+        """Why things are not as the timetable, or the player's last answer, would have them."""
+        roster, weekend, claim = self.roster, self.weekend, self.claim
+        if roster is None:
+            return None
+        if self.disqualified:
+            return "disqualified"
+        if claim and claim.lost_to and (self.phase != "cancelled" or claim.state == "removed"):
+            return claim.lost_to
+        if self.phase == "cancelled":
+            return (
+                "operator" if roster.holders or not roster.claims or self._called_off else "nobody_confirmed"
+            )
+        if weekend and (upcoming := weekend.round(self.next_round or 0)) and upcoming.replays:
+            return "replay"
+        if weekend and weekend.delay:
+            return weekend.delay.cause
+        in_line = roster.first_reserve(self.player_id) and not roster.locked
+        if in_line or (claim and claim.reinstated_as and claim.unanswered):
+            return "reinstated"
+        if roster.waiting:
+            return "outage"
+        return roster.moved_by if roster.voting or self.postponed else None
+
+    @property
+    def postponed(self) -> bool:
+        """To a weekend on which nothing has been played yet."""
+        begun = self.weekend and any(each.saturday == self.weekend.saturday for each in self.weekend.rounds)
+        return bool(self.roster and self.roster.postponed and not begun)
+
+    @property
+    def retimed(self) -> bool:
+        """The next round has a time of its own, which is not its weekend's timetable's."""
+        weekend, number = self.weekend, self.next_round
+        return bool(
+            weekend and number and weekend.delay and weekend.delay.until != weekend.scheduled_at(number)
+        )
+
+    @property
+    def _called_off(self) -> bool:
+        """Before the lock's own hour."""
+        assert self.roster
+        return self.roster.locks_at < self.roster.replace(locked_at=None).locks_at
+
+    @property
+    def next_round(self) -> int | None:
+        return self.weekend.next_number if self.weekend else 1
+
+    @property
+    def held(self) -> bool:
+        """The next round has no time, although one may still be under way."""
+        return self.phase == "on_hold" or (self.weekend is not None and self.weekend.held)
+
+    @property
+    def waits(self) -> bool:
+        """Held, with nothing under way. Told so any sooner, a player might leave a table that plays on."""
+        return self.held and not (self.weekend and self.weekend.under_way)
+
+    def round_start(self, number: int) -> datetime | None:
+        """None until the vote has given the hour, and for finals that are cancelled or on hold."""
+        if self.roster is None or self.roster.hour is None or self.phase == "cancelled":
+            return None
+        if self.weekend is None:
+            return earliest_start(number, self.roster.saturday, self.roster.hour)
+        waits = any(n <= number and not delay.until for n, delay in self.weekend.delays.items())
+        return None if waits else self.weekend.starts_at(number)
+
+    @property
+    def play(self) -> dict[int, datetime]:
+        """Each round still to come that opens a day, follows a break or has a new time, with its start."""
+        first = self.next_round
+        if first is None or self.state not in ("offered", "confirmed", "playing"):
+            return {}
+        retimed = set(self.weekend.delays if self.weekend else ())
+        if self.reason == "replay":
+            retimed.add(first)
+        days = {}
+        for number in range(first, len(STAGES) + 1):
+            at, before = self.round_start(number), number > 1 and self.round_start(number - 1)
+            after_a_break = not before or (at and at - before > ROUND_GAP and self._is_on_time(number, at))
+            if at and at > self.now and (after_a_break or number in retimed):
+                days[number] = at
+        return days
+
+    def _is_on_time(self, number: int, at: datetime) -> bool:
+        """A round that only follows an overrun comes after no break."""
+        return self.weekend is None or at == self.weekend.scheduled_at(number)
+
+    @property
+    def upcoming(self) -> tuple[MilestoneCode, datetime] | None:
+        """The next moment that matters to this player. One that is overdue has no time to count down to."""
+        code, at = self._next()
+        return (code, at) if at and at > self.now else None
+
+    def _next(self) -> tuple[MilestoneCode, datetime | None]:
+        if self.roster is None or self.phase in ("over", "cancelled"):
+            return "invitations", None if self.plan and self.plan.cancelled else self.invitations_at
+        if self.state == "offered":
+            return "offer_ends", self.seat.deadline
+        if self.roster.voting:
+            return "vote_closes", None if self.roster.waiting else self.roster.vote_deadline(self.now)
+        if not self.roster.locked:
+            return "lock", self.roster.locks_at
+        return "round", self.round_start(self.next_round) if self.next_round else None

@@ -1,0 +1,1 @@
+"""The rules of the weekend: its rounds, seating, cuts and delays."""

@@ -1,1 +1,0 @@
-"""Invitations, the vote, reserve offers and the lock."""
