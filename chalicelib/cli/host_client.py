@@ -1,4 +1,4 @@
-"""Posts events to a running system, as the game's servers do."""
+"""A client that posts events to a running system with a host token, as the game's servers do."""
 
 from typing import Literal
 

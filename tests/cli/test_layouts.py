@@ -83,11 +83,12 @@ def test_text_that_is_not_unicode_needs_its_encoding(read, refusal, name, encodi
 def test_the_line_with_a_bad_byte_is_named_whatever_stands_before_it(refusal):
     text = CSV.replace("Ană", "An\ufffd")
     assert "line 4 is not utf-8" in refusal(text.encode("utf-8-sig") + b"\xe3,")
+    assert "line 2004 is not utf-8" in refusal((text + f"{'ă' * 400}\n" * 2000).encode() + b"\xe3,\n" * 9000)
     assert "line 4 is not utf-16" in refusal(text.encode("utf-16") + b"\x00\xd8,\x00")
 
 
 def test_an_encoding_that_is_given_must_exist_and_fit(refusal):
-    assert "no text encoding named 'zip'" in refusal(CSV, encoding="zip")
+    assert "cannot be read with --encoding 'zip'" in refusal(CSV, encoding="zip")
     assert "line 4 is not utf-8" in refusal(CSV.encode() + b"\xe3", encoding="utf-8")
 
 
@@ -117,7 +118,7 @@ def test_no_nickname_is_too_odd_for_utf_8(read, capsys):
         (CSV.replace("name", "Coins"), "row 1: `coins` is there twice"),
         (CSV.replace("20000", "20,000"), "row 3: 8 cells under a header of 7"),
         (f"{HEADER}e2,league_prize,{AT},p1,20,000,,\n", "row 2: 8 cells under a header of 7"),
-        (CSV.replace("Ană", '"Ană'), "row 2: a quote is out of place or never closed"),
+        (CSV.replace("Ană", '"Ană'), "row 2: a quote is misplaced or left open"),
         (CSV.replace("20000", ""), "row 3: coins is missing"),
         (CSV.replace("league_prize", "bonus"), "row 3: type 'bonus' is not one of player, league_prize"),
         (CSV + "Total,,,,20000,,\n", "row 4: type '' is not one of"),

@@ -31,16 +31,18 @@ def unpacked(path: Path) -> bytes:
 
 def as_utf8(data: bytes, encoding: str | None) -> bytes:
     """The text with Unix line ends and no byte-order marks. As a string it could take four times the room."""
-    encoding = encoding or json.detect_encoding(data)
+    encoding, done = encoding or json.detect_encoding(data), io.BytesIO()
     try:
-        data = data.decode(encoding).encode()
+        text = io.TextIOWrapper(io.BytesIO(data), encoding)
+        while lines := text.read(1 << 20) + text.readline():  # Joined exports have a mark each.
+            done.write(lines.removeprefix("\ufeff").replace("\n\ufeff", "\n").encode())
     except UnicodeDecodeError as error:
-        line = len((error.object[: error.start].decode(encoding, "replace").encode() + b".").splitlines())
+        good = data[: text.buffer.tell() - len(error.object) + error.start].decode(encoding, "replace")
+        line = 1 + good.count("\n") + good.count("\r") - good.count("\r\n")
         raise BadFile(
             f"line {line} is not {encoding} text. If only this line is wrong, retype it. If the whole file "
             "has another encoding, give --encoding, such as windows-1250 (Romanian) or windows-1251 (Russian)"
         ) from None
-    except (LookupError, UnicodeError):
-        raise BadFile(f"there is no text encoding named {encoding!r}") from None
-    data, mark = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), "\ufeff".encode()
-    return data.removeprefix(mark).replace(b"\n" + mark, b"\n")  # Joined exports have one mark each.
+    except (LookupError, UnicodeError) as error:
+        raise BadFile(f"cannot be read with --encoding {encoding!r}: {error}") from None
+    return done.getvalue()

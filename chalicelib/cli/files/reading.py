@@ -34,9 +34,9 @@ def read_events(
     except (BadFile, MemoryError) as error:
         cause = str(error) or "its events do not fit in memory. Export one season at a time"
     finally:
-        gc.enable()
         for words, example in notes.items():
             print(f"{path}: note: {words} ({example}).", file=sys.stderr)
+        gc.enable()  # This comes last, so that a caller can turn it off again before it runs.
     raise BadInput("bad_file", f"{path}: {cause}.")
 
 

@@ -47,8 +47,7 @@ def csv_rows(data: bytes, note: Note) -> tuple[Rows, str]:
         try:
             yield from table_rows(*next(table), table, "row")
         except csv.Error as error:
-            cause = f"a quote is out of place or never closed, or a cell is huge ({error})"
-            raise BadFile(f"row {next(numbers) - 1}: {cause}") from None
+            raise BadFile(f"row {next(numbers) - 1}: a quote is misplaced or left open ({error})") from None
 
     return rows, separator
 

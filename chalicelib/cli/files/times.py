@@ -26,7 +26,6 @@ _ISO_TIME = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d[\d:.]*(?:Z|[+-][\d:]+)?
 _NAMED_OFFSETS = {"z": 0, "utc": 0, "gmt": 0, "eet": 2, "eest": 3}
 _FILLERS = frozenset({"st", "nd", "rd", "th", "of", "at", "la", "г", "года", "в"})
 _COUNT = re.compile(r"(\d{1,19})(?:[.,]\d{1,20})?")
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_DAY_ZERO = datetime.combine(date(1899, 12, 30), time())
 
 
@@ -38,7 +37,7 @@ def date_or_time(text: str, read_date: Callable[[str], date]) -> date | datetime
     if number := _COUNT.fullmatch(text):
         count, digits = Decimal(text.replace(",", ".")), len(number[1])
         if digits in (10, 13, 16, 19):  # Unix time, in seconds or in milli-, micro- or nanoseconds.
-            return _EPOCH + timedelta(microseconds=int(count.scaleb(16 - digits)))
+            return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=int(count.scaleb(16 - digits)))
         if digits == 5:
             return _SPREADSHEET_DAY_ZERO + timedelta(seconds=round(count * 86400))
         if digits in (12, 14):
