@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from chalicelib.core.cache import RECENT_FOR
 from chalicelib.core.log import log
 from chalicelib.core.system import System
-from chalicelib.tables.bulletins import CROWD_TOLD_EVERY, Bulletin, post
+from chalicelib.tables.bulletins import REPOST_EVERY, Bulletin, post
 from chalicelib.tables.table import Table
 
 
@@ -14,6 +14,8 @@ class BulletinPoster:
     def __init__(self, system: System, engine: str) -> None:
         self.watching: Mapping[str, int] = {}
         """How many spectators each table has on this engine. The server keeps this up to date."""
+        self.shortest_gap = RECENT_FOR
+        """Between two posts that differ only in their spectators. The API would not read them any sooner."""
         self._system = system
         self._engine = engine
         self._posted: dict[str, Bulletin] = {}
@@ -45,5 +47,5 @@ class BulletinPoster:
             return False
         age = self._system.now() - last.at
         if watching != last.watching:
-            return age >= RECENT_FOR or not age  # A virtual clock may stand still.
-        return bool(watching) and age >= CROWD_TOLD_EVERY
+            return age >= self.shortest_gap
+        return bool(watching) and age >= REPOST_EVERY

@@ -29,7 +29,7 @@ class TableRunner:
     def __init__(
         self, system: System, table_id: str, referee: Referee, bot: BotRunner, health: Health
     ) -> None:
-        first, self._secret_is_sealed = secrets.opened_face_up(system, table_id)
+        first, self._secret_is_private = secrets.open_with_secret(system, table_id)
         tables = chain([first], store.follow(system.store, table_id, first))
         self.recent = tuple(deque(tables, RESUMABLE_ENTRIES + 1))
         """The table after each of its latest stored entries. Any thread may read this."""
@@ -50,12 +50,12 @@ class TableRunner:
 
     @property
     def finished(self) -> bool:
-        return self.table.done and not self._secret_is_sealed
+        return self.table.done and not self._secret_is_private
 
     def publish_secret(self) -> None:
-        if self._secret_is_sealed:
+        if self._secret_is_private:
             secrets.publish(self._system, self.table)
-            self._secret_is_sealed = False
+            self._secret_is_private = False
 
     def seat_of(self, player_id: str) -> int:
         if Seat(player_id) not in self.table.seats:

@@ -154,6 +154,7 @@ class VirtualEngine(SteppedEngine):
 
     def __init__(self, system: System, bot: Bot = quick_bot, pool: Executor | None = None) -> None:
         super().__init__(system, bot, pool, VirtualClock, InstantCheck)
+        self.bulletins.shortest_gap = timedelta()  # A virtual clock may stand still.
         self._until: datetime | None = None
 
     def play_until(self, moment: datetime, *, look: bool = False) -> datetime | None:

@@ -1,4 +1,4 @@
-"""What an engine tells the API of a table: its scores and its crowd. It is public, and decides nothing."""
+"""A bulletin tells the API a table's scores and its number of spectators. It is only for display."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -9,12 +9,12 @@ from chalicelib.core.system import System
 from chalicelib.core.values import Document
 from chalicelib.tables.table import Table
 
-CROWD_TOLD_EVERY = timedelta(seconds=30)
-"""Even if it has not changed, so that a dead engine's crowd is forgotten."""
+REPOST_EVERY = timedelta(seconds=30)
+"""An engine with spectators posts this often, so that a dead engine's spectators can be left out."""
 
 
 class Scores(Document):
-    """After so many deals. The lists are by seat."""
+    """The scores after a number of deals. The lists are by seat."""
 
     deals: int
     totals: tuple[int, ...]
@@ -32,7 +32,7 @@ class Bulletin(Document):
     table_id: str
     at: datetime
     watching: int
-    """On this engine."""
+    """How many spectators the table has on this engine."""
     scores: Scores
     scored_at: datetime
     """When the latest deal ended."""
@@ -54,38 +54,36 @@ class Bulletin(Document):
 
 def post(system: System, season: int, round: int, engine: str, bulletin: Bulletin) -> None:
     """Each engine has its own item, so none can overwrite later news."""
-    key = Key(_board(season, round), f"{bulletin.table_id}#{engine}")
+    key = Key(_partition(season, round), f"{bulletin.table_id}#{engine}")
     system.store.write(Put(key, document(bulletin)))
 
 
 def latest_bulletins(system: System, season: int, round: int) -> dict[str, Bulletin]:
-    """By table, with the crowds of all engines. One query every few seconds, however many ask."""
-    items = system.store.partition(_board(season, round), cached=True)
+    """Each table's latest bulletin, with the spectators of all engines added up. The query is cached."""
+    items = system.store.partition(_partition(season, round), cached=True)
     in_order = sorted((parse(Bulletin, item) for item in items), key=lambda each: each.scores.deals)
     return {
-        each.table_id: each.replace(watching=_crowd(in_order, each.table_id, system.now()))
+        each.table_id: each.replace(watching=_spectators(in_order, each.table_id, system.now()))
         for each in in_order
     }
 
 
 def last_audience(system: System, season: int, round: int) -> int:
-    """At all of a round's tables, each as of its own latest bulletin, however old that is."""
-    bulletins = [parse(Bulletin, item) for item in system.store.query(_board(season, round))]
+    """The spectators of a whole round. Each table counts as of its latest bulletin, however old that is."""
+    bulletins = [parse(Bulletin, item) for item in system.store.query(_partition(season, round))]
     latest = {each.table_id: each.at for each in sorted(bulletins, key=lambda each: each.at)}
-    return sum(_crowd(bulletins, table_id, at) for table_id, at in latest.items())
+    return sum(_spectators(bulletins, table_id, at) for table_id, at in latest.items())
 
 
 def bulletin_keys(system: System, season: int, round: int) -> list[Key]:
-    return system.store.keys(_board(season, round))
+    return system.store.keys(_partition(season, round))
 
 
-def _crowd(bulletins: Sequence[Bulletin], table_id: str, now: datetime) -> int:
+def _spectators(bulletins: Sequence[Bulletin], table_id: str, now: datetime) -> int:
     return sum(
-        each.watching
-        for each in bulletins
-        if each.table_id == table_id and now - each.at < 2 * CROWD_TOLD_EVERY
+        each.watching for each in bulletins if each.table_id == table_id and now - each.at < 2 * REPOST_EVERY
     )
 
 
-def _board(season: int, round: int) -> str:
+def _partition(season: int, round: int) -> str:
     return f"BULLETINS#{season}#{round}"

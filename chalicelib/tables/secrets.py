@@ -1,6 +1,6 @@
-"""Each table's secret: sealed by KMS when the table is seated, and stored in the clear once it is done.
+"""Each table's secret. KMS encrypts it when the table is seated. It is published once the table is done.
 
-Only the engine may unseal one. Everything else follows a table's log with the hands face down.
+Only the engine may decrypt one. Everything else follows a table's log with the hands face down.
 """
 
 from base64 import b64decode, b64encode
@@ -26,17 +26,17 @@ class TableSecret(Document):
     sealed: str = Field("", repr=False)
     """KMS's ciphertext, in base64."""
     clear: str = Field("", repr=False)
-    """In hex."""
+    """In hex, once it is published."""
 
 
 def commit(system: System, table_id: str) -> str:
-    """The table's commitment. An id gets one secret, however often its round is seated."""
+    """Returns the table's commitment. A table id gets one secret, however often its round is seated."""
     key = _key(table_id)
     return update_document(system, key, TableSecret, lambda s: s or _new_secret(system, table_id)).commitment
 
 
-def opened_face_up(system: System, table_id: str) -> tuple[Table, bool]:
-    """The table after entry 0, with its secret; and whether that has yet to be published."""
+def open_with_secret(system: System, table_id: str) -> tuple[Table, bool]:
+    """Returns the table after entry 0, with its secret, and whether the secret has yet to be published."""
     table = next(store.follow(system.store, table_id, None), None)
     if table is None:
         raise NotFound("no_such_table", "There is no such table.")
@@ -44,12 +44,12 @@ def opened_face_up(system: System, table_id: str) -> tuple[Table, bool]:
         return table, False
     stored = system.store.load(_key(table_id), TableSecret)
     assert stored, "a table is opened only after its secret is stored"
-    secret = bytes.fromhex(stored.clear) or _unsealed(system, table_id, stored)
+    secret = bytes.fromhex(stored.clear) or _decrypt(system, table_id, stored)
     return Table.open(table.opening, SecretBytes(secret)), not stored.clear
 
 
 def publish(system: System, table: Table) -> None:
-    """Of a table that is done, as the engine holds it."""
+    """Store the secret in the clear. The table must be done, and must have been opened with its secret."""
     assert table.done
     assert table.secret
     clear = table.secret.get_secret_value().hex()
@@ -63,7 +63,7 @@ def publish(system: System, table: Table) -> None:
 
 
 def published(system: System, table_ids: Iterable[str]) -> dict[str, str]:
-    """By id, the secrets that are public, of tables that are done."""
+    """The published secrets of these tables, by id. Ask only about tables that are done."""
     items = system.store.get_many(map(_key, table_ids))
     return {key.sk: clear for key, item in items.items() if (clear := parse(TableSecret, item).clear)}
 
@@ -79,7 +79,7 @@ def _new_secret(system: System, table_id: str) -> TableSecret:
     return TableSecret(commitment=commitment_to(secret), sealed=b64encode(reply["CiphertextBlob"]).decode())
 
 
-def _unsealed(system: System, table_id: str, stored: TableSecret) -> bytes:
+def _decrypt(system: System, table_id: str, stored: TableSecret) -> bytes:
     reply = system.client("kms").decrypt(
         KeyId=system.settings.shuffle_key,
         CiphertextBlob=b64decode(stored.sealed),

@@ -76,7 +76,7 @@ def load_table(system: System, table_id: str) -> Table | None:
 
 
 def table_keys(system: System, season: int) -> Iterator[Key]:
-    """Of the log and then the secret of each table that was ever seated in a season."""
+    """For each table that was ever seated in a season, the keys of its log and then that of its secret."""
     for secret in system.store.keys(secrets.SECRETS, f"s{season}-"):
         yield from (*system.store.keys(store.entry_key(secret.sk, 0).pk), secret)
 
@@ -106,7 +106,7 @@ def bar_player(work: UnitOfWork, table_id: str, player_id: str) -> None:
 
 
 def close_table(work: UnitOfWork, table_id: str) -> None:
-    """Give a table up for good: its end is never reported. One that is unknown or ended is left as it is."""
+    """Give a table up for good: its end is never reported. An unknown or ended table is left alone."""
     table = load_table(work.system, table_id)
     if table and not table.done:
         _append(work, table, Called(kind="closed", at=max(work.now, table.last.at)))

@@ -48,7 +48,7 @@ class Rig:
         """As an engine sees it, with the hands."""
         usual, self.fault = self.fault, lambda call, perform: perform()
         try:
-            first, _ = secrets.opened_face_up(self.system, "t")
+            first, _ = secrets.open_with_secret(self.system, "t")
             return [first, *store.follow(self.system.store, "t", first)]
         finally:
             self.fault = usual

@@ -10,7 +10,7 @@ from chalicelib.core.unit_of_work import UnitOfWork, transact
 from chalicelib.local.engine import VirtualEngine
 from chalicelib.tables import store
 from chalicelib.tables.entries import Called
-from chalicelib.tables.secrets import opened_face_up
+from chalicelib.tables.secrets import open_with_secret
 from chalicelib.tables.service import (
     close_table,
     load_table,
@@ -75,7 +75,7 @@ def test_a_replay_of_the_log_equals_the_live_table(system):
     engine = VirtualEngine(system)
     for minutes in (5, 6, 60):
         engine.play_until(system.now() + timedelta(minutes=minutes))
-        first, _ = opened_face_up(system, "t")
+        first, _ = open_with_secret(system, "t")
         assert [*store.follow(system.store, "t", first)][-1] == engine.tables["t"]
     assert load_table(system, "t").game.over
 
