@@ -10,7 +10,6 @@ from pydantic import Field, SecretBytes
 
 from chalicelib.core.aws.store import Key, parse
 from chalicelib.core.errors import NotFound
-from chalicelib.core.log import log
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork, transact, update_document
 from chalicelib.core.values import Document
@@ -26,7 +25,7 @@ class TableSecret(Document):
     sealed: str = Field("", repr=False)
     """KMS's ciphertext, in base64."""
     clear: str = Field("", repr=False)
-    """In hex, once it is published."""
+    """In hex, once it is published. A stored secret that was never encrypted has only this."""
 
 
 def commit(system: System, table_id: str) -> str:
@@ -70,22 +69,25 @@ def published(system: System, table_ids: Iterable[str]) -> dict[str, str]:
 
 def _new_secret(system: System, table_id: str) -> TableSecret:
     secret = system.random(f"cards/{table_id}").randbytes(SECRET_BYTES)
-    if not system.settings.shuffle_key:
-        log.warning("MASTERS_SHUFFLE_KEY is not set, so a table's secret is not sealed", table=table_id)
-        return TableSecret(commitment=commitment_to(secret), clear=secret.hex())
     reply = system.client("kms").encrypt(
-        KeyId=system.settings.shuffle_key, Plaintext=secret, EncryptionContext={"table": table_id}
+        KeyId=_kms_key(system), Plaintext=secret, EncryptionContext={"table": table_id}
     )
     return TableSecret(commitment=commitment_to(secret), sealed=b64encode(reply["CiphertextBlob"]).decode())
 
 
 def _decrypt(system: System, table_id: str, stored: TableSecret) -> bytes:
     reply = system.client("kms").decrypt(
-        KeyId=system.settings.shuffle_key,
+        KeyId=_kms_key(system),
         CiphertextBlob=b64decode(stored.sealed),
         EncryptionContext={"table": table_id},
     )
     return bytes(reply["Plaintext"])
+
+
+def _kms_key(system: System) -> str:
+    if not system.settings.shuffle_key:
+        raise RuntimeError("MASTERS_SHUFFLE_KEY is not set. It must name the KMS key for tables' secrets.")
+    return system.settings.shuffle_key
 
 
 def _key(table_id: str) -> Key:

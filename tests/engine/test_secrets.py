@@ -8,15 +8,16 @@ from datetime import timedelta
 import pytest
 from botocore.exceptions import ClientError
 
-from chalicelib.core.aws.store import Put
+from chalicelib.core.aws.store import Key, Put
 from chalicelib.core.unit_of_work import transact
 from chalicelib.local.account import NAME
 from chalicelib.local.engine import SteppedEngine, VirtualEngine
 from chalicelib.tables import store
-from chalicelib.tables.secrets import published
+from chalicelib.tables.secrets import SECRETS, published
 from chalicelib.tables.service import close_table, load_table, open_tables, stop_table
 from chalicelib.whist.shuffle import commitment_to
 from tests.support.engine_rig import live
+from tests.support.rehearsals import configure
 
 
 def in_the_console(rig):
@@ -112,10 +113,19 @@ def test_a_table_in_play_needs_no_kms(rig):
     assert (open_tables(rig.system), list(published(rig.system, ["t"]))) == ([], ["t"])
 
 
-def test_settings_that_name_no_key_still_give_a_game(rig):
-    rig.system.settings = rig.system.settings.model_copy(update={"shuffle_key": ""})
-    rig.refuse("crypt")
+def test_without_a_key_no_table_opens_and_no_secret_is_stored(rig):
+    configure(rig.system, shuffle_key="")
+    with pytest.raises(RuntimeError, match="MASTERS_SHUFFLE_KEY"):
+        rig.open()
+    assert (rig.system.store.keys(SECRETS), open_tables(rig.system)) == ([], [])
+
+
+def test_a_secret_that_is_stored_in_the_clear_needs_no_key(rig):
+    secret = bytes(range(32))
+    body = json.dumps({"commitment": commitment_to(secret), "sealed": "", "clear": secret.hex()})
+    rig.system.store.write(Put(Key(SECRETS, "t"), {"body": body}))
+    configure(rig.system, shuffle_key="")
     rig.open()
     rig.jump(3600)
     VirtualEngine(rig.system).step()
-    assert rig.reports == ["token"]
+    assert (rig.reports, rig.table.secret.get_secret_value()) == (["token"], secret)
