@@ -123,7 +123,7 @@ def test_a_jump_of_the_clock_plays_the_table_out_and_tells_the_time(venue, rig):
 def test_an_operators_actions_reach_the_clients(venue, rig):
     player = venue.sit("p0")
     for action, phase in [(pause_table, "paused"), (resume_table, "waiting"), (close_table, "closed")]:
-        action(rig.system, "t")
+        transact(rig.system, action, "t")
         assert player.next("event")["changes"]["phase"] == phase
     assert player.close_code() == 1000
 

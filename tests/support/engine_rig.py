@@ -4,6 +4,7 @@ import json
 from contextlib import contextmanager
 from datetime import timedelta
 
+from chalicelib.core.unit_of_work import transact
 from chalicelib.local.engine import SteppedEngine
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tables import secrets, service, store
@@ -37,7 +38,9 @@ class Rig:
         account.emulators.interceptors.append(self._intercept)
 
     def open(self, kinds="hhbb", table_id="t", token="token"):
-        service.open_table(self.system, table_id, season=3, round=1, seats=seats(kinds), task_token=token)
+        transact(
+            self.system, service.open_table, table_id, season=3, round=1, seats=seats(kinds), task_token=token
+        )
 
     @property
     def table(self):

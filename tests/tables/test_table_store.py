@@ -86,8 +86,8 @@ def test_an_operators_actions_are_safe_to_repeat_and_refuse_what_cannot_be_done(
         transact(system, pause_table, "t")
     open_with(system, "token")
     for action in (resume_table, pause_table, resume_table, close_table):
-        action(system, "t")
-        action(system, "t")
+        transact(system, action, "t")
+        transact(system, action, "t")
     assert (kinds(system), open_tables(system)) == (["opened", "paused", "resumed", "closed"], [])
     with pytest.raises(NotNow):
         transact(system, pause_table, "t")
