@@ -77,18 +77,18 @@ def _known_zone(name: str) -> str:
     return name
 
 
-def is_name(text: str) -> bool:
-    """A name has a visible character, and is not another tool's word for a missing value."""
+def is_placeholder(text: str) -> bool:
+    """Whether the text is another tool's word for a missing value, or has only invisible characters."""
     if text.strip() in PLACEHOLDERS:
-        return False
+        return True
     for char in text:
         if unicodedata.category(char) not in _INVISIBLE_CATEGORIES and char not in _BLANK_CHARACTERS:
-            return True
-    return False
+            return False
+    return text != ""  # An empty text is how the game removes a value on purpose.
 
 
 def _name_or_empty(text: str) -> str:
-    if text and not is_name(text):
+    if is_placeholder(text):
         raise ValueError("should have a visible character, and not be a word for empty, such as null")
     return text
 

@@ -1,11 +1,11 @@
 """Hands one message to SES, and says how that went."""
 
-import re
 from typing import NamedTuple
 
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
+from chalicelib.core.addresses import ascii_address
 from chalicelib.core.system import CLIENT_CONFIG, System
 from chalicelib.tournament.outbox.mail import TAG, State
 
@@ -16,8 +16,6 @@ FINAL_REFUSALS = {"MessageRejected", "BadRequestException"}
 
 # boto3 would repeat a call that timed out, and with it the mail.
 _ONE_TRY = CLIENT_CONFIG.merge(Config(retries={"mode": "standard", "total_max_attempts": 1}))
-_ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
-_ADDRESS = re.compile(rf"{_ATOM}(\.{_ATOM})*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+")
 
 
 class Message(NamedTuple):
@@ -38,7 +36,7 @@ class Outcome(NamedTuple):
 def send(system: System, message: Message, mail_id: str) -> Outcome:
     if not message.to:
         return Outcome("failed", "NoAddress")
-    if (address := _as_ses_takes_it(message.to)) is None:
+    if (address := ascii_address(message.to)) is None:
         return Outcome("failed", "BadAddress")
     return _hand_over(system, message, address, mail_id)
 
@@ -80,17 +78,6 @@ def _call_ses(system: System, request: dict[str, object]) -> Outcome:
     except BotoCoreError as error:
         return Outcome("owed", type(error).__name__, in_doubt=True)
     return Outcome("sent")
-
-
-def _as_ses_takes_it(address: str) -> str | None:
-    """One plain address: ASCII before the @, Punycode after it."""
-    local, _, domain = address.strip().rpartition("@")
-    try:
-        address = f"{local}@{domain.encode('idna').decode()}"
-    except UnicodeError:
-        return None
-    # `=?` would be decoded as an encoded word when the header is set.
-    return address if len(address) <= 254 and _ADDRESS.fullmatch(address) and "=?" not in address else None
 
 
 def _mime(message: Message, sender: str, address: str, reply_to: str) -> bytes:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from chalicelib.core.aws.store import Item, Key, Write, parse, save
-from chalicelib.core.events import MAX_ID_LENGTH, Erase, Player, Weekday
+from chalicelib.core.events import MAX_ID_LENGTH, Erase, Player, Weekday, is_placeholder
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.core.values import Document, Value
@@ -37,7 +37,12 @@ class ProfileHistory(Document):
 
     @property
     def profile(self) -> Profile:
-        latest = {field: values[-1].value for field, values in self.given.items() if values}
+        latest = {}
+        for field, values in self.given.items():
+            for _, _, value in values:
+                # Intake leaves out a value such as "null", but a profile stored long ago may hold one.
+                if not (isinstance(value, str) and is_placeholder(value)):
+                    latest[field] = value
         return Profile.model_validate({field: value for field, value in latest.items() if value})
 
     def including(self, event: Player | Erase) -> "ProfileHistory":

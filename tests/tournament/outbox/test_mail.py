@@ -5,7 +5,7 @@ from botocore.exceptions import ReadTimeoutError
 
 from chalicelib.core.errors import NotFound
 from chalicelib.core.unit_of_work import transact
-from chalicelib.tournament.outbox import mail, ses, ses_events
+from chalicelib.tournament.outbox import mail, ses_events
 from chalicelib.tournament.outbox.sending import send_owed
 from chalicelib.tournament.outbox.ses import Message
 from tests.support.roster_week import aws_error, inbox
@@ -67,30 +67,22 @@ def test_a_mail_owed_twice_is_sent_once(post):
 
 @one_emulator
 def test_ses_gets_seven_bit_mime_with_its_charset_tag_and_configuration_set(post):
-    post.address = "p1@почта.example"
+    post.address = "p1@straße.example"
     post.send()
     [call], [message] = post.calls, inbox(post.account)
-    assert call["Destination"]["ToAddresses"] == ["p1@xn--80a1acny.example"]
+    assert call["Destination"]["ToAddresses"] == ["p1@xn--strae-oqa.example"]
     assert call["EmailTags"] == [{"Name": "mail_id", "Value": ID}]
     assert call["ConfigurationSetName"] == post.system.settings.mail_configuration_set
     assert post.account.sent_mail()[0].raw_data.isascii()
     assert (message["Subject"], message.get_body("plain").get_content_charset()) == ("Привет", "utf-8")
 
 
-@pytest.mark.parametrize(
-    "address",
-    [
-        "ș@example.com",
-        "a@b",
-        "a b@example.com",
-        "a@example.com, b@example.com",
-        "a@x.com\nBcc: b@x.com",
-        "a@..",
-        "@",
-    ],
-)
-def test_only_one_plain_address_is_given_to_ses(address):
-    assert ses._as_ses_takes_it(address) is None
+@one_emulator
+def test_only_one_plain_address_is_given_to_ses(post):
+    post.address = "a@x.example\nBcc: b@x.example"
+    post.send()
+    assert post.calls == []
+    assert [failed.problem for failed in mail.troubled(post.system)] == ["BadAddress"]
 
 
 @one_emulator

@@ -48,6 +48,14 @@ def test_for_each_field_the_latest_wins_and_erasure_reaches_back_in_any_order():
         assert history.profile == Profile(name="B", locale="ro")
 
 
+def test_a_stored_placeholder_does_not_hide_the_value_before_it():
+    stored = {"name": ["\u3164"], "email": ["ana@example.com", "null"], "locale": ["ro", ""]}
+    given = {
+        field: [(day(n), f"e{n}", text) for n, text in enumerate(texts)] for field, texts in stored.items()
+    }
+    assert ProfileHistory(given=given).profile == Profile(email="ana@example.com")
+
+
 def test_an_unknown_or_impossible_id_has_an_empty_profile(system):
     assert list(profiles_of(system, ["nobody", "x" * 3000]).values()) == [Profile(), Profile()]
 
