@@ -75,12 +75,13 @@ def prize_for(
     vip_weekdays: Collection[Weekday],
     final_day: date,
     rules: Rules,
-    released_on: date | None = None,
+    granted_on: date,
 ) -> Prize:
-    """VIP days run from the Monday after the final's day or the prize's release, whichever is later."""
-    tier = tier_of(place, rules)
-    after = max(final_day, released_on or final_day)
-    days = (after + timedelta(days=ahead) for ahead in count(7 - after.weekday()))
+    """VIP days run from the Monday after the final's day. If that Monday is over, they run from the next."""
+    tier, monday = tier_of(place, rules), _monday_after(final_day)
+    if granted_on > monday:
+        monday = _monday_after(granted_on)
+    days = (monday + timedelta(days=ahead) for ahead in count())
     free = (day for day in days if get_args(Weekday)[day.weekday()] not in vip_weekdays)
     return Prize(
         bars=tier.bars,
@@ -89,3 +90,7 @@ def prize_for(
         coffee=Coffee(kind=tier.coffee_kind, count=tier.coffee_count),
         keepsake=tier.keepsake,
     )
+
+
+def _monday_after(day: date) -> date:
+    return day + timedelta(days=7 - day.weekday())

@@ -57,7 +57,8 @@ class Account:
             now=clock.now,
             sleep=lambda seconds: None,
             session=self.emulators.session,
-            reach=lambda url: b"",  # A `Runtime` replaces this with a call to its API.
+            # A `Runtime` replaces this with a call to its API.
+            reach=lambda url: json.dumps({"server_time": clock.now().isoformat()}).encode(),
             up_until=clock.up_until,
         )
         if seed is not None:

@@ -1,4 +1,4 @@
-"""Each sweep's first job: come in as a player would, and note in the uptime record whether that worked."""
+"""The first job of every scheduled run: reach us as a player would, and record whether that worked."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,6 +11,7 @@ from chalicelib.tournament.finals.news.kinds import START
 from chalicelib.tournament.finals.store import recent_weekends
 from chalicelib.tournament.finals.weekend.delays import NOTICE
 from chalicelib.tournament.finals.weekend.model import Weekend
+from chalicelib.tournament.outages.health_check import ask_api
 from chalicelib.tournament.outages.store import record_probe
 from chalicelib.tournament.outbox.mail import queued
 from chalicelib.tournament.outbox.sending import is_held_up_by_us
@@ -28,9 +29,9 @@ def probe(system: System) -> None:
 
 
 def _checks(system: System) -> Iterator[tuple[str, Check]]:
-    """All that a player depends on at this moment."""
+    """Yield a check for everything that a player depends on at this moment."""
     settings, now = system.settings, system.now()
-    yield "the API", partial(system.reach, f"{settings.web_url.rstrip('/')}/v1/health")
+    yield "the API", partial(ask_api, system)
     for weekend in recent_weekends(system):
         if plays_within(weekend, NOTICE, now):
             yield "the engine", partial(system.reach, engine_health_url(settings))
@@ -52,6 +53,9 @@ def _failure(name: str, check: Check) -> str | None:
 
 
 def _time_was_mailed(system: System, weekend: Weekend) -> None:
-    calls = (mail for mail in queued(system) if (mail.kind, mail.season) == (START.name, weekend.season))
-    if is_held_up_by_us(system, [mail for mail in calls if not mail.done_at]):
+    """A mail that an operator is sending again has reached its player once, so it holds up nothing."""
+    start_mails = (
+        mail for mail in queued(system) if (mail.kind, mail.season) == (START.name, weekend.season)
+    )
+    if is_held_up_by_us(system, [mail for mail in start_mails if not (mail.done_at or mail.earlier)]):
         raise ConnectionError("the players cannot be told their time")

@@ -28,7 +28,7 @@ READERS = {
 
 
 def award(place, **changes):
-    prize = prize_for(place, ("sat", "sun"), date(2026, 4, 5), Rules())
+    prize = prize_for(place, ("sat", "sun"), date(2026, 4, 5), Rules(), date(2026, 4, 5))
     won = Award(season=3, player_id="p1", place=place, state="awarded", prize=prize, vip_weekdays=())
     return won.replace(**changes)
 

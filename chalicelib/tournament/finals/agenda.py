@@ -31,7 +31,7 @@ def _roster_steps(finals: Finals, now: datetime) -> Iterator[Step]:
     else:
         yield Step("close the vote", roster.vote_deadline(now), done=not roster.voting)
         for claim in roster.claims:
-            if claim.state == "offered" and not roster.locked:
+            if claim.unanswered and claim.has_own_deadline and not roster.locked:
                 yield Step(
                     f"end the offer to place {claim.place}", roster.deadline_of(claim, now), done=False
                 )

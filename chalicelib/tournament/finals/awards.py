@@ -22,6 +22,8 @@ class Award(Document):
     """While it is held, its VIP dates are those it would have had. A release sets them anew."""
     vip_weekdays: tuple[Weekday, ...]
     """The player's own, which the prize's VIP dates avoid."""
+    granted_on: date | None = None
+    """The day by which the VIP dates were set. Older awards do not have it."""
     released_on: date | None = None
     """Only for a prize that was held."""
     disqualified: bool = False

@@ -64,7 +64,7 @@ def catch_up(finals: Finals, facts: Facts, now: datetime, actor: Actor) -> tuple
             roster = deadlines.apply_flags(roster, facts.accounts, moment)
         roster = deadlines.enforce_deadlines(roster, moment)
     if facts.accounts is not None:
-        roster = deadlines.offer_to_first_reserves(roster, facts.accounts, now)
+        roster = deadlines.seat_first_reserves(roster, facts.accounts, now)
         roster = deadlines.offer_free_seats(roster, facts.reserves, now)
     finals = finals.with_roster(deadlines.remind(roster, now))
     return finals.with_weekend(begin_weekend(roster, now)) if roster.locked else finals, effects
@@ -74,7 +74,7 @@ def _give_back_outages(
     roster: Roster, uptime: Uptime, now: datetime, actor: Actor
 ) -> tuple[Roster, list[OutageEffect]]:
     """A scheduled run counts an outage once it has ended, so that players are told the new deadline once."""
-    must_count_ongoing = actor != "schedule" or roster.is_due_to_lock(now)
+    must_count_ongoing = actor != "schedule" or roster.must_lock(now)
     effects = []
     for outage in uptime.outages(now) if must_count_ongoing else uptime.past_outages:
         before, roster = roster, deadlines.give_time_back(roster, outage)
@@ -87,7 +87,7 @@ def _give_back_outages(
 
 def _moment_to_enforce(roster: Roster, uptime: Uptime, now: datetime, actor: Actor) -> datetime:
     """A deadline passes only if we were up at it, or if the outage at it has just been given back."""
-    if actor == "player" or roster.is_due_to_lock(now) or (actor == "operator" and uptime.ongoing(now)):
+    if actor == "player" or roster.must_lock(now) or (actor == "operator" and uptime.ongoing(now)):
         return now
     return latest_proven_moment(uptime, now)
 
@@ -98,7 +98,7 @@ def _describe_moved_deadlines(before: Roster, after: Roster, now: datetime) -> s
         for claim in after.claims
         if claim not in before.claims
     ]
-    if after.vote_closes_at > after.locks_at >= before.vote_closes_at:
+    if after.vote_closes_at > after.noon >= before.vote_closes_at:
         moved.append(f"Season {after.season}'s vote would pass the lock, and waits for an operator.")
     elif after.vote_closes_at != before.vote_closes_at:
         moved.append(f"Season {after.season}'s vote closes on {format_time(after.vote_closes_at)}.")

@@ -89,6 +89,8 @@ def _standing(situation: Situation, words: Words) -> Headline:
     if state == "reserve":
         title = _("You are back in line") if situation.reason == "reinstated" else _("You are a reserve")
         return Headline(title, _place_in_line(situation.seat.reserves_ahead, words))
+    if state == "invited" and phase != "voting":  # A late invitation outlasts the vote.
+        state = "offered"
     undecided = "confirm" in situation.seat.actions or "vote" in situation.seat.actions
     return {
         "invited": Headline(

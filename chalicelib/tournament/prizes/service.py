@@ -30,14 +30,17 @@ def award_prize(work: UnitOfWork, finals: Finals, player_id: str) -> None:
         player_id=player_id,
         place=place,
         state="held" if was_flagged else "awarded",
-        prize=prize_for(place, own_days, weekend.final_day, rules_of(work.system, finals.season)),
+        prize=prize_for(
+            place, own_days, weekend.final_day, rules_of(work.system, finals.season), day_of(work.now)
+        ),
+        granted_on=day_of(work.now),
         vip_weekdays=own_days,
     )
     _save(work, finals, award)
 
 
 def release_prize(work: UnitOfWork, season: int, player_id: str) -> None:
-    """Pay a held prize. Its VIP days are counted from the Monday after today."""
+    """Pay a held prize. Its VIP dates are set again, so that none has passed."""
     finals, award = _load(work, season, player_id)
     if award.state == "voided":
         raise NotNow("prize_voided", "That prize has been voided, for good.")
@@ -51,7 +54,9 @@ def release_prize(work: UnitOfWork, season: int, player_id: str) -> None:
         _save(
             work,
             finals,
-            award.replace(state="awarded", prize=prize, vip_weekdays=own_days, released_on=today),
+            award.replace(
+                state="awarded", prize=prize, vip_weekdays=own_days, granted_on=today, released_on=today
+            ),
         )
 
 

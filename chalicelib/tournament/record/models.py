@@ -113,6 +113,8 @@ class FinalResult(Value):
     prize_state: Omitted[PrizeState] = None
     vip_weekdays: Omitted[tuple[Weekday, ...]] = None
     """The player's own VIP days, which the prize's avoid."""
+    granted_on: Omitted[Day] = None
+    """If the Monday after the final was over by this day, the VIP days run from the next Monday."""
     released_on: Omitted[Day] = None
     """Only for a prize that was held, then released."""
     disqualified: Omitted[bool] = None

@@ -118,6 +118,7 @@ def _result(award: Award) -> FinalResult:
         prize=award.prize,
         prize_state=award.state,
         vip_weekdays=award.vip_weekdays,
+        granted_on=award.granted_on,
         released_on=award.released_on,
         disqualified=award.disqualified or None,
     )

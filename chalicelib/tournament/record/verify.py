@@ -160,7 +160,10 @@ def _check_prize(record: Record, result: FinalResult) -> None:
         not result.disqualified or result.prize_state == "voided", "a disqualified player's prize is voided."
     )
     final_day = record.saturday + DAY
-    for field, right in prize_for(result.place, own_days, final_day, record.settings, result.released_on):
+    granted_on = result.granted_on or result.released_on or final_day
+    if not result.granted_on and granted_on.weekday() == 0:
+        granted_on += DAY  # In a record without `granted_on`, a prize released on a Monday waited a week.
+    for field, right in prize_for(result.place, own_days, final_day, record.settings, granted_on):
         same(f"the prize's {field}", getattr(result.prize, field), right)
 
 

@@ -56,7 +56,7 @@ def test_past_winners_come_a_page_at_a_time_latest_first(api, system):
         "player_id": "ana",
         "place": 1,
         "state": "awarded",
-        "prize": prize_for(1, (), day, Rules()),
+        "prize": prize_for(1, (), day, Rules(), day),
         "vip_weekdays": (),
     }
     system.store.write(

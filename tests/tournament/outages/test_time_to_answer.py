@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pytest
 
+from chalicelib.core.errors import NotNow
 from chalicelib.tournament.advance import advance
 from chalicelib.tournament.outbox.mail import troubled
 from chalicelib.tournament.probe import probe
@@ -69,22 +70,51 @@ def test_a_player_or_an_operator_who_comes_before_the_first_sweep_finds_the_vote
     assert week.mailed("extension") == players(1, 18)
 
 
-def test_an_offer_gets_its_time_back_up_to_the_lock(account, runtime):
+def test_an_offer_gets_its_time_back_and_the_lock_waits_for_it(account, runtime):
     week = sweep(roster_week.two_on_offer(account))
     down(week, at("thu", 8), at("thu", 20))
     assert (week.holding("offered"), week.seat("p19").deadline) == (["p19", "p20"], at("thu", 22))
     assert "Thursday, 2 April, 22:00" in text_of(week.last_mail_to("p19"))
     down(week, at("thu", 21), at("sat", 11, 30))
-    assert week.seat("p19").deadline == at("sat", 12)
-    assert sweep(week, at("sat", 12)).roster.locked_at == at("sat", 12)
+    assert week.seat("p19").deadline == week.roster.locks_at == at("sat", 12, 30)
+    assert not sweep(week, at("sat", 12)).roster.locked
+    assert sweep(week, at("sat", 12, 30)).roster.locked_at == at("sat", 12, 30)
+    assert week.holding("expired") == players(17, 20)
 
 
-def test_an_offer_that_an_outage_holds_until_the_lock_ends_there(account, runtime):
+def test_a_reserve_whose_offer_an_outage_covered_until_after_noon_still_gets_the_seat(account, runtime):
+    week = sweep(roster_week.two_on_offer(account))
+    week.confirm("p19", "p20")
+    sweep(week, at("fri", 23)).decline("p01")
+    down(sweep(week), at("fri", 23, 5), at("sat", 12, 10))
+    assert week.seat("p21").deadline == at("sat", 16), "two hours before round 1"
+    assert "Saturday, 4 April, 16:00" in text_of(week.last_mail_to("p21"))
+
+    week.decline("p02")
+    assert (week.holding("offered"), week.seat("p22").state) == (["p21"], "none"), "no offer after noon"
+    with pytest.raises(NotNow, match="after noon"):
+        operator.reinstate(week.system, SEASON, "p17")
+    sweep(week, at("sat", 13)).confirm("p21")
+    assert (week.roster.locked_at, week.seat("p21").state) == (at("sat", 13), "confirmed")
+    assert "p21" not in week.mailed("expiry")
+
+
+def test_the_lock_waits_out_an_outage_only_until_two_hours_before_play(account, runtime):
     week = sweep(roster_week.two_on_offer(account))
     with unreachable(week.system, week.system.settings.web_url):
-        roster = sweep(sweep(week, at("wed", 23)), at("sat", 12)).roster
-    offer = roster.claim_of("p19")
-    assert (offer.state, roster.deadline_of(offer, at("sat", 12))) == ("expired", at("sat", 12))
+        assert not sweep(sweep(week, at("wed", 23)), at("sat", 16) - SECOND).roster.locked
+        roster = sweep(week, at("sat", 16)).roster
+    assert (roster.claim_of("p19").state, roster.locked_at) == ("expired", at("sat", 16))
+
+
+def test_a_cached_answer_to_the_probe_is_no_proof_that_we_are_up(week, runtime):
+    sweep(week, at("wed", 21))
+    reach, url = week.system.reach, f"{week.system.settings.web_url}/v1/health"
+    cached = reach(url)
+    week.system.reach = lambda url: cached
+    assert sweep(sweep(week, at("wed", 21, 1)), at("wed", 22)).roster.voting
+    week.system.reach = reach
+    assert sweep(week, at("wed", 22, 1)).seat("p01").deadline == at("wed", 23, 1)
 
 
 def test_a_vote_that_would_pass_the_lock_holds_the_weekend(week):

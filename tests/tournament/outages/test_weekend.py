@@ -7,6 +7,7 @@ from chalicelib.local.sandbox import opened
 from chalicelib.tables.service import load_table, open_tables
 from chalicelib.tournament.finals.service import change_weekend
 from chalicelib.tournament.finals.weekend.transitions import scored
+from chalicelib.tournament.outbox.mail import mail_id
 from chalicelib.tournament.probe import probe
 from chalicelib.tournament.workflow.delays import give_a_new_time
 from tests.support.faults import MINUTE, failing, mail_to, unreachable
@@ -213,3 +214,15 @@ def test_a_table_that_plays_on_after_an_outage_brings_no_round_unannounced(final
     finals.clock.move_to(finals.at(*back) + MINUTE)
     transact(finals.system, change_weekend, 3, end_the_round)
     assert transact(finals.system, give_a_new_time, 3).starts_at(2) == finals.at(*starts)
+
+
+def test_a_resent_start_mail_that_ses_throttles_is_no_outage(finals, ops):
+    finals.run_to(0, 17)
+    with failing(finals.runtime.account, mail_to(), "TooManyRequestsException"):
+        start_mail = mail_id("start", 3, "p01", str(finals.saturday))
+        assert ops("resend-mail", mail_id=start_mail)["outcome"] == "done"
+        for minute in (*range(44, 52), 59, 60):
+            finals.clock.move_to(finals.at(0, 17, minute))
+            finals.runtime.invoke("advance", {})
+        assert finals.run_to(0, 18, 1).round(1).started_at == finals.at(0, 18)
+    assert ops("status")["outages"] == []

@@ -12,7 +12,9 @@ DAY = date(2026, 3, 2)
 
 
 def prize(system, place, player="p/1 ?#ș"):
-    return masters_prize(3, player, prize_for(place, (), date(2026, 4, 5), Rules()), system.now())
+    return masters_prize(
+        3, player, prize_for(place, (), date(2026, 4, 5), Rules(), date(2026, 4, 5)), system.now()
+    )
 
 
 def listed(api, query=""):

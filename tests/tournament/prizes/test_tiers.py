@@ -24,7 +24,7 @@ DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
     ],
 )
 def test_each_place_wins_what_the_rules_publish(places, expected):
-    for p in (prize_for(place, (), SUNDAY, Rules()) for place in places):
+    for p in (prize_for(place, (), SUNDAY, Rules(), SUNDAY) for place in places):
         assert (p.bars, p.coins, len(p.vip_dates), p.coffee.count, p.coffee.kind, p.keepsake) == expected
 
 
@@ -32,10 +32,10 @@ def test_each_place_wins_what_the_rules_publish(places, expected):
 def test_vip_days_are_the_first_from_monday_that_are_not_the_players_own(place, own):
     fortnight = [SUNDAY + timedelta(days=ahead) for ahead in range(1, 15)]
     free = [day for day in fortnight if f"{day:%a}".lower() not in own]
-    dates = prize_for(place, own, SUNDAY, Rules()).vip_dates
+    dates = prize_for(place, own, SUNDAY, Rules(), SUNDAY).vip_dates
     assert list(dates) == free[: len(dates)]
 
 
-@pytest.mark.parametrize(("released", "first"), [(1, 6), (5, 6), (6, 13), (12, 13), (13, 20)])
-def test_a_released_prizes_vip_days_start_on_the_monday_after(released, first):
-    assert prize_for(18, (), SUNDAY, Rules(), date(2026, 4, released)).vip_dates == (date(2026, 4, first),)
+@pytest.mark.parametrize(("granted", "first"), [(1, 6), (5, 6), (6, 6), (7, 13), (12, 13), (13, 20)])
+def test_vip_days_start_on_the_next_monday_if_the_finals_own_is_over(granted, first):
+    assert prize_for(18, (), SUNDAY, Rules(), date(2026, 4, granted)).vip_dates == (date(2026, 4, first),)

@@ -258,7 +258,7 @@ def test_the_weekends_frame_is_checked(record, path, value, fault):
 def test_nothing_can_be_left_out_or_doubled(record):
     for kind, (node, key) in one_of_each_kind(record).items():
         if kind.startswith("settings.") or kind.endswith(
-            (".moved", ".shuffle", "given_up", "disqualified_in")
+            (".moved", ".shuffle", "given_up", "disqualified_in", "granted_on")
         ):
             continue  # Each has its default, since an earlier release's record lacks it.
         whole = node.copy()

@@ -94,3 +94,32 @@ def test_the_lock_ends_an_operator_s_changes_to_the_roster_by_the_clock(offering
     for action, *arguments in [(operator.withdraw, "p01"), (operator.extend_deadline, at("sat", 13))]:
         with pytest.raises(NotNow, match="locked"):
             action(offering.system, SEASON, *arguments)
+
+
+def test_a_player_invited_late_has_12_hours_of_their_own_and_nobody_elses_deadline_moves(week):
+    week.confirm(*players(1, 16), hour=17)
+    operator.withdraw(week.wake(at("wed", 21)).system, SEASON, "p18")
+    operator.reinstate(week.system, SEASON, "p23")
+    assert (week.seat("p17").deadline, week.seat("p23").deadline) == (at("wed", 22), at("thu", 9))
+    assert "Thursday, 2 April, 09:00" in text_of(week.wake().last_mail_to("p23"))
+
+    week.wake(at("wed", 22))
+    assert (week.roster.hour, week.holding("offered"), week.mailed("extension")) == (17, ["p19"], [])
+    assert week.seat("p23").actions == ("confirm", "decline")
+    assert week.wake(at("thu", 8, 59)).confirm("p23", hour=19).vote is None
+
+
+def test_a_late_invitation_that_runs_out_goes_to_the_next_reserve(week):
+    week.confirm(*players(1, 17))
+    operator.withdraw(week.wake(at("wed", 21)).system, SEASON, "p18")
+    operator.reinstate(week.system, SEASON, "p23")
+    week.wake().wake(at("thu", 9))
+    assert (week.holding("expired"), week.holding("offered")) == (["p23"], ["p19"])
+
+
+def test_a_seat_that_comes_free_goes_to_whoever_was_reinstated_first(week):
+    operator.reinstate(week.system, SEASON, "p24")
+    assert week.seat("p24").reserves_ahead == 0
+    operator.withdraw(week.system, SEASON, "p18")
+    operator.reinstate(week.system, SEASON, "p23")
+    assert (week.seat("p24").state, week.seat("p23").state) == ("invited", "reserve")

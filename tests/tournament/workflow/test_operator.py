@@ -118,6 +118,15 @@ def test_an_abandoned_weekend_is_paid_by_the_order_so_far(masters):
     assert masters.engine_tasks() == 0
 
 
+def test_a_weekend_that_is_abandoned_long_after_its_hold_gives_no_vip_day_in_the_past(masters):
+    masters.lock(2).run_to(0, 23)
+    operator.hold(masters.system, 3)
+    masters.clock.move_to(masters.at(12, 10))
+    operator.abandon(masters.system, 3)
+    assert {reward["prize"]["vip_dates"][0] for reward in masters.rewards()} == {"2026-04-21"}
+    assert masters.verified_record()["state"] == "abandoned"
+
+
 def test_there_is_no_weekend_to_change_before_the_lock(masters):
     with pytest.raises(NotNow, match="no weekend until its roster locks"):
         operator.abandon(masters.system, 3)

@@ -12,7 +12,7 @@ from chalicelib.core.i18n.wording import Words
 from chalicelib.tournament.finals.news import notices, play_letters, roster_letters
 from chalicelib.tournament.finals.news.letter import Letter, card_letter
 from chalicelib.tournament.finals.news.result_letter import result
-from chalicelib.tournament.finals.roster.model import PROMPT_MAIL, Claim, Roster
+from chalicelib.tournament.finals.roster.model import PROMPT_MAIL, Claim, ClaimState, Roster
 from chalicelib.tournament.finals.situation import Situation
 from chalicelib.tournament.finals.weekend.rounds import STAGES
 
@@ -75,18 +75,15 @@ def _once(situation: Situation) -> Iterator[object]:
     yield ""
 
 
-def _invitation(situation: Situation) -> Iterator[object]:
-    roster, claim = situation.on_roster
-    if claim.unanswered and claim.invitee:
-        yield answer_occasion(roster, claim)
+def _request_for_answer(state: ClaimState) -> Occasions:
+    def occasions(situation: Situation) -> Iterator[object]:
+        roster, claim = situation.on_roster
+        if claim.state == state:
+            yield answer_occasion(roster, claim)
+            if claim.extended_to:
+                yield claim.extended_to.isoformat()
 
-
-def _offer(situation: Situation) -> Iterator[object]:
-    roster, claim = situation.on_roster
-    if claim.unanswered and not claim.invitee:
-        yield answer_occasion(roster, claim)
-    if claim.unanswered and claim.extended_to:
-        yield claim.extended_to.isoformat()
+    return occasions
 
 
 def _reminder(situation: Situation) -> Iterator[object]:
@@ -176,8 +173,10 @@ def _result(situation: Situation) -> Iterator[object]:
         yield "released" if situation.award.released_on else ""
 
 
-INVITATION = MailKind("invitation", "answering", _invitation, roster_letters.invitation, notices.invited)
-OFFER = MailKind("offer", "answering", _offer, roster_letters.offer, notices.offered)
+INVITATION = MailKind(
+    "invitation", "answering", _request_for_answer("invited"), roster_letters.invitation, notices.invited
+)
+OFFER = MailKind("offer", "answering", _request_for_answer("offered"), roster_letters.offer, notices.offered)
 START = MailKind("start", "seated", _start, play_letters.timetable, calendar="add")
 KINDS = {
     kind.name: kind

@@ -13,6 +13,8 @@ from chalicelib.tournament.finals.weekend.rounds import earliest_start
 
 def invitation(situation: Situation, words: Words) -> Letter:
     roster, claim = situation.on_roster
+    if not roster.voting:  # A late invitation outlasts the vote, and is then answered like an offer.
+        return offer(situation, words)
     news = words.gettext(
         "You finished the season in place %(place)s. One of the 18 seats in the Masters finals is yours,"
         " once you confirm it.",
@@ -27,7 +29,7 @@ def invitation(situation: Situation, words: Words) -> Letter:
         heading=words.gettext("Invitation!"),
         opening=(news, *postponement_note(roster, words)),
         facts=(
-            Fact(words.gettext("Confirm before"), (roster.vote_deadline(situation.now),)),
+            Fact(words.gettext("Confirm before"), (roster.deadline_of(claim, situation.now),)),
             _ballot(roster, words),
         ),
         button=words.gettext("Confirm and vote"),

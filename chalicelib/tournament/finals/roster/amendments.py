@@ -1,28 +1,28 @@
-"""What an operator may do to a roster that is up to date. Doing it again changes nothing."""
+"""What an operator may do to a roster, which must be up to date. A repeat changes nothing."""
 
 from datetime import date, datetime, timedelta
 from itertools import count
 
 from chalicelib.core.calendar import BUCHAREST, VOTE_CLOSES_HOUR, bucharest
 from chalicelib.core.errors import BadInput, NotFound, NotNow
-from chalicelib.tournament.finals.roster.answers import check_unlocked, give_up
-from chalicelib.tournament.finals.roster.model import SEATS, Claim, FirstReserve, Roster
+from chalicelib.tournament.finals.roster.answers import LOCKED, check_unlocked, give_up
+from chalicelib.tournament.finals.roster.model import Claim, FirstReserve, Roster
 
 
 def extend_deadline(roster: Roster, to: datetime, player_id: str | None, now: datetime) -> Roster:
     """Move the vote's close, or with `player_id` the end of that reserve's offer."""
     offer = None if player_id is None else roster.claim_of(player_id)
-    if player_id is not None and (offer is None or offer.invitee):
+    if player_id is not None and (offer is None or not offer.has_own_deadline):
         raise NotFound("no_such_offer", "That player has no offer. Invitees share the vote's deadline.")
     if to == (offer.extended_to if offer else roster.vote_closes_at):
         return roster
     check_unlocked(roster)
-    if offer and offer.state != "offered":
+    if offer and not offer.unanswered:
         raise NotNow("offer_ended", f"That offer is no longer open: it is {offer.state}.")
     if not offer and not roster.voting:
         raise NotNow("vote_closed", "The vote has closed, and free seats have gone to the reserves.")
-    if to > roster.locks_at:
-        raise BadInput("past_the_lock", f"No deadline may pass the lock, {_local(roster.locks_at)}.")
+    if to > roster.noon:
+        raise BadInput("past_the_lock", f"No deadline may pass the lock, {_local(roster.noon)}.")
     deadline = roster.deadline_of(offer, now) if offer else roster.vote_deadline(now)
     if to < deadline:
         raise BadInput("not_later", f"The deadline is {_local(deadline)}, and can only move later.")
@@ -42,7 +42,7 @@ def withdraw(roster: Roster, player_id: str, place: int | None, now: datetime) -
         claim = Claim(player_id=player_id, place=first.place, state="removed", since=now)
     if claim:
         claim = claim.replace(lost_to="operator")
-        # If only this player's mail held the vote up, the next wake-up finds nothing to wait for.
+        # This player's mail may be all that held the vote up, so let the roster look again.
         return give_up(roster, claim, "removed").replace(waiting=roster.waiting and now >= roster.locks_at)
     if place is None or place <= roster.reached:
         raise NotFound("no_seat", "That player has no seat, invitation or offer, and is not a reserve.")
@@ -52,20 +52,18 @@ def withdraw(roster: Roster, player_id: str, place: int | None, now: datetime) -
 
 
 def reinstate(roster: Roster, player_id: str, place: int, now: datetime) -> Roster:
-    """Give a free seat, or the first turn at one. `place` is their final place, or one past the last."""
+    """Put a player in line for the next free seat. `place` is their final place, or one past the last."""
     claim = roster.claim_of(player_id)
     if (claim and roster.may_answer(claim)) or roster.first_reserve(player_id):
         return roster
     check_unlocked(roster)
+    if not roster.makes_offers(now):
+        raise LOCKED("No offer is made after noon on Saturday. The lock only waits for an earlier one.")
     others = tuple(each for each in roster.claims if each != claim)
     taken = {each.place for each in others} | {each.place for each in roster.first_reserves}
     place = claim.place if claim else next(number for number in count(place) if number not in taken)
-    roster = roster.replace(claims=others)
-    if roster.voting and sum(map(roster.may_answer, others)) < SEATS:
-        invited = Claim(player_id=player_id, place=place, state="invited", since=now, reinstated_as="invitee")
-        return roster.with_claims(invited)
     first = FirstReserve(player_id=player_id, place=place, since=now)
-    return roster.replace(first_reserves=(*roster.first_reserves, first))
+    return roster.replace(claims=others, first_reserves=(*roster.first_reserves, first))
 
 
 def ask_again_for(roster: Roster, saturday: date, now: datetime) -> Roster:

@@ -1,4 +1,4 @@
-"""What a player may answer, and where they stand. Replies take a roster that is up to date."""
+"""What a player may answer, and what their answer does. The roster must be up to date."""
 
 from datetime import datetime
 from typing import Literal
@@ -40,7 +40,9 @@ class Seat(Value):
 
 def confirm(roster: Roster, player_id: str, hour: int | None) -> Roster:
     claim = _claim_of(roster, player_id)
-    vote = claim.vote if hour is None or not claim.invitee else hour
+    # A reserve has no vote, and nor has a late invitee who answers after the vote has closed.
+    has_vote = claim.invitee and (roster.voting or not claim.unanswered)
+    vote = hour if hour and has_vote else claim.vote
     if claim.state == "confirmed" and vote == claim.vote and not roster.cancelled:
         return roster
     _check_open(roster)
@@ -48,9 +50,9 @@ def confirm(roster: Roster, player_id: str, hour: int | None) -> Roster:
         raise TOO_LATE(_ENDINGS[claim.state])
     if claim.flagged:
         raise FLAGGED()
-    if claim.invitee and not roster.voting:
+    if has_vote and not roster.voting:
         raise VOTE_CLOSED()
-    if claim.invitee and vote not in HOURS:
+    if has_vote and vote not in HOURS:
         raise HOUR_NEEDED()
     return roster.with_claims(claim.replace(state="confirmed", vote=vote))
 
@@ -68,7 +70,7 @@ def decline(roster: Roster, player_id: str, *, unless_final: bool = False) -> Ro
 
 
 def give_up(roster: Roster, claim: Claim, state: ClaimState) -> Roster:
-    """A vote goes with its seat, unless it has been counted already."""
+    """The player loses their vote with their seat, unless the votes have been counted already."""
     return roster.with_claims(claim.replace(state=state, vote=None if roster.voting else claim.vote))
 
 
@@ -77,10 +79,14 @@ def seat_of(
 ) -> Seat:
     """`place` is the player's place in the final standings, which matters only for a reserve."""
     claim, first = roster.claim_of(player_id), [each.player_id for each in roster.first_reserves]
-    if player_id in first and not roster.locked:
+    if player_id in first and roster.makes_offers(now):
         return Seat(season=roster.season, state="reserve", reserves_ahead=first.index(player_id))
     if claim is None:
-        if place is None or place <= roster.reached or roster.locked or not roster.reserves_left:
+        if (
+            place is None
+            or place <= roster.reached
+            or not (roster.makes_offers(now) and roster.reserves_left)
+        ):
             return Seat(season=roster.season, state="none")
         others: list[Claim | FirstReserve] = [*roster.claims, *roster.first_reserves]
         out_of_line = sum(roster.reached < other.place < place for other in others)
@@ -101,7 +107,10 @@ def seat_of(
         "vote": not flagged and roster.voting,
         "decline": claim.holds_seat,
     }
-    deadline = roster.deadline_of(claim, now) if roster.voting or claim.unanswered else roster.locks_at
+    if claim.unanswered:
+        deadline = roster.deadline_of(claim, now)
+    else:
+        deadline = roster.vote_deadline(now) if roster.voting else roster.locks_at
     return seat.replace(deadline=deadline, actions=tuple(action for action in allowed if allowed[action]))
 
 

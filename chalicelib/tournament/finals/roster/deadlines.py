@@ -1,4 +1,4 @@
-"""What the passing of time does to a roster. Each rule may be applied late or twice."""
+"""What the passing of time does to a roster. Each rule may safely be applied late or twice."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
@@ -12,8 +12,8 @@ from chalicelib.tournament.outages.uptime import Outage
 from chalicelib.tournament.players.accounts import Account
 
 REMINDER_LEAD = timedelta(hours=12)
-# Older ones are known by the cursor alone, so the roster stays small however many reserves say no.
 ENDED_OFFERS_KEPT = 100
+"""Older offers are forgotten, so that the roster stays small however many reserves say no."""
 
 
 def invite(season: int, top: Sequence[str], calendar: Calendar, rules: Rules, now: datetime) -> Roster:
@@ -31,12 +31,12 @@ def invite(season: int, top: Sequence[str], calendar: Calendar, rules: Rules, no
     )
 
 
-def start_clocks(roster: Roster, told: Mapping[str, datetime]) -> Roster:
-    """A deadline counts from the moment its player was told."""
+def start_clocks(roster: Roster, told_at: Mapping[str, datetime]) -> Roster:
+    """Note which players' mail has gone out. An invitation that went out late keeps the vote open longer."""
     for claim in roster.untold:
-        if (at := told.get(claim.player_id)) is None:
+        if (at := told_at.get(claim.player_id)) is None:
             continue
-        if claim.invitee and at + roster.least_notice > roster.vote_closes_at:
+        if not claim.has_own_deadline and at + roster.least_notice > roster.vote_closes_at:
             roster = roster.replace(vote_closes_at=at + roster.least_notice, vote_extended_at=at)
         roster = roster.with_claims(claim.replace(told_at=at))
     return roster
@@ -45,21 +45,25 @@ def start_clocks(roster: Roster, told: Mapping[str, datetime]) -> Roster:
 def give_time_back(roster: Roster, outage: Outage) -> Roster:
     """Move each running deadline by what the outage took of its last hours. No minute counts twice."""
     start = max(outage.start, roster.outages_counted_until or outage.start)
-    if roster.locked or roster.waiting or start >= outage.end:
+    if start >= outage.end:
         return roster
     uncounted = Outage(start=start, end=outage.end)
-    roster = roster.replace(outages_counted_until=outage.end)
+    after = roster.replace(outages_counted_until=outage.end)
     if roster.voting:
-        return roster.replace(vote_closes_at=deadline_after(uncounted, roster.vote_closes_at))
-    for offer in (claim for claim in roster.claims if claim.state == "offered" and claim.told_at):
-        ends_at = roster.deadline_of(offer, outage.end)
-        if (later := min(deadline_after(uncounted, ends_at), roster.locks_at)) > ends_at:
-            roster = roster.with_claims(offer.replace(extended_to=later))
-    return roster
+        after = after.replace(vote_closes_at=deadline_after(uncounted, roster.vote_closes_at))
+    for claim in roster.claims:
+        if not (claim.unanswered and claim.has_own_deadline):
+            continue
+        ends_at = roster.deadline_of(claim, outage.end)
+        is_running = claim.told_at or ends_at >= roster.noon  # The lock ends even an offer with unsent mail.
+        later = min(deadline_after(uncounted, ends_at), roster.latest_lock)
+        if is_running and later > after.deadline_of(claim, outage.end):
+            after = after.with_claims(claim.replace(extended_to=later))
+    return after
 
 
 def apply_flags(roster: Roster, accounts: Mapping[str, Account], now: datetime) -> Roster:
-    """A flag suspends a vote until the vote closes, and from then to the lock it takes the seat."""
+    """During the vote, a flag suspends the player's vote. From then to the lock, it takes their seat."""
     closes_at = roster.vote_deadline(now)
     if roster.voting:
         counted_at = min(now, closes_at)
@@ -69,10 +73,9 @@ def apply_flags(roster: Roster, accounts: Mapping[str, Account], now: datetime) 
                 for claim in roster.claims
             )
         )
-    if roster.voting and (now < closes_at or _too_late(roster, now)):
+    if roster.voting and (now < closes_at or _vote_would_pass_noon(roster, now)):
         return roster
-    # The lock's own instant is already after the lock.
-    until = min(now, roster.locks_at - timedelta.resolution)
+    until = min(now, roster.locks_at - timedelta.resolution)  # The last instant before the lock.
 
     def caught(claim: Claim) -> bool:
         flag = accounts[claim.player_id].flags
@@ -90,7 +93,12 @@ def apply_erasures(roster: Roster, accounts: Mapping[str, Account]) -> Roster:
         if claim.player_id in erased and roster.may_answer(claim):
             vote = None if roster.voting else claim.vote
             roster = roster.with_claims(claim.replace(state="declined", lost_to="erased", vote=vote))
-        elif claim.lost_to == "erased" and roster.voting and claim.player_id not in erased:
+        elif (
+            claim.lost_to == "erased"
+            and roster.voting
+            and roster.free_seats
+            and claim.player_id not in erased
+        ):
             roster = roster.with_claims(claim.replace(lost_to=None))
     return roster
 
@@ -100,7 +108,7 @@ def enforce_deadlines(roster: Roster, now: datetime) -> Roster:
     if roster.locked:
         return roster
     if roster.voting:
-        if _too_late(roster, now):
+        if _vote_would_pass_noon(roster, now):
             return roster.replace(waiting=True)
         if now < roster.vote_deadline(now):
             return roster
@@ -109,26 +117,29 @@ def enforce_deadlines(roster: Roster, now: datetime) -> Roster:
     roster = roster.with_claims(*(claim.replace(state="expired") for claim in overdue))
     if now < roster.locks_at:
         return roster
-    return roster.replace(locked_at=roster.locks_at, cancelled=not roster.holders)
+    waited_until = max([roster.noon, *(claim.extended_to for claim in roster.claims if claim.extended_to)])
+    return roster.replace(locked_at=min(now, waited_until), cancelled=not roster.holders)
 
 
-def offer_to_first_reserves(roster: Roster, accounts: Mapping[str, Account], now: datetime) -> Roster:
-    """One whose turn comes while they may not sit is passed over, like any reserve."""
-    while roster.first_reserves and not (roster.voting or roster.locked) and len(roster.holders) < SEATS:
+def seat_first_reserves(roster: Roster, accounts: Mapping[str, Account], now: datetime) -> Roster:
+    """Give each free seat to the player who was reinstated first: during the vote as an invitation."""
+    while roster.first_reserves and roster.free_seats and roster.makes_offers(now):
         first, *rest = roster.first_reserves
-        offer = Claim(
-            player_id=first.player_id, place=first.place, state="offered", since=now, reinstated_as="reserve"
-        )
-        roster = roster.replace(first_reserves=tuple(rest))
-        if accounts[first.player_id].may_sit(now):
-            roster = roster.with_claims(offer)
+        roster, account = roster.replace(first_reserves=tuple(rest)), accounts[first.player_id]
+        claim = Claim(player_id=first.player_id, place=first.place, state="offered", since=now)
+        if roster.voting and not account.erased_at:
+            roster = roster.with_claims(
+                claim.replace(state="invited", reinstated_as="invitee", invited_late=True)
+            )
+        elif account.may_sit(now):  # Anyone else is passed over, like any reserve.
+            roster = roster.with_claims(claim.replace(reinstated_as="reserve"))
     return roster
 
 
 def offer_free_seats(roster: Roster, reserves: Iterable[tuple[int, str]], now: datetime) -> Roster:
-    """`reserves` are the unflagged places and players past the cursor. Only those needed are read."""
-    free = SEATS - len(roster.holders)
-    if roster.voting or roster.locked or not roster.reserves_left or not free:
+    """`reserves` gives the place and id of each reserve who is next in line. Only those needed are read."""
+    free = roster.free_seats
+    if roster.voting or not (free and roster.reserves_left and roster.makes_offers(now)):
         return roster
     known = {claim.player_id for claim in roster.claims}
     offers = [
@@ -150,23 +161,27 @@ def remind(roster: Roster, now: datetime) -> Roster:
 
 
 def next_wake_up(roster: Roster, now: datetime) -> datetime | None:
-    """The next reminder or deadline that is running."""
+    """Return the time of the next reminder or deadline."""
     if roster.locked or roster.waiting:
         return None
-    offers = [roster.deadline_of(c, now) for c in roster.claims if c.state == "offered" and c.told_at]
+    own_deadlines = [
+        roster.deadline_of(c, now) for c in roster.claims if c.unanswered and c.told_at and c.has_own_deadline
+    ]
     reminders = [_reminder_at(roster, claim) for claim in roster.claims]
-    moments = [roster.vote_closes_at, roster.locks_at, *offers, *reminders]
+    moments = [roster.vote_closes_at, roster.locks_at, *own_deadlines, *reminders]
     return min((at for at in moments if at and at > now), default=None)
 
 
-def _too_late(roster: Roster, now: datetime) -> bool:
-    return roster.waiting or roster.vote_deadline(now) > roster.locks_at
+def _vote_would_pass_noon(roster: Roster, now: datetime) -> bool:
+    return roster.waiting or roster.vote_deadline(now) > roster.noon
 
 
 def _reminder_at(roster: Roster, claim: Claim) -> datetime | None:
-    """One reminder for each firm deadline, and none on the heels of a late invitation or an extension."""
+    """An invitee gets one reminder for each deadline, but none soon after another mail about it."""
+    if claim.state != "invited" or claim.flagged or claim.reminded_of == roster.vote_closes_at:
+        return None
+    if claim.told_at is None or roster.vote_waits_for_mail or roster.waiting:
+        return None
+    last_told_at = max(claim.told_at, roster.vote_extended_at or claim.told_at)
     at = roster.vote_closes_at - REMINDER_LEAD
-    wanted = claim.state == "invited" and not claim.flagged and claim.reminded_of != roster.vote_closes_at
-    firm = not roster.untold and not roster.waiting
-    told_at = claim.told_at and max(claim.told_at, roster.vote_extended_at or claim.told_at)
-    return at if wanted and firm and told_at and told_at + REMINDER_LEAD <= at else None
+    return at if last_told_at + REMINDER_LEAD <= at else None

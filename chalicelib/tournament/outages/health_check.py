@@ -1,0 +1,16 @@
+"""Asks our own API through its public address, as a player would."""
+
+import json
+from datetime import datetime, timedelta
+
+from chalicelib.core.system import System
+
+CLOCKS_DIFFER_BY = timedelta(seconds=10)
+
+
+def ask_api(system: System) -> None:
+    """Raise unless the API itself answers. A cache in front of it may serve an old reply when it is down."""
+    asked_at = system.now()
+    reply = json.loads(system.reach(f"{system.settings.web_url.rstrip('/')}/v1/health"))
+    if datetime.fromisoformat(reply["server_time"]) < asked_at - CLOCKS_DIFFER_BY:
+        raise ConnectionError(f"the reply is an old one, from {reply['server_time']}")
