@@ -127,4 +127,4 @@ def test_what_the_first_release_stored_is_listed_or_said_to_be_missing(runtime):
     assert [row["event_id"] for row in runtime.invoke("look", {"action": "flags"})["flags"]] == ["e1094"]
     assert [row["state"] for row in reply["awards"]] == ["held"]
     assert {row["type"] for row in reply["events"]} >= {"league_prize", "flag"}
-    assert "release 1.0" in reply["not listed"]
+    assert "old voids" in reply["not listed"]

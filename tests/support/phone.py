@@ -31,7 +31,7 @@ class Phone:
     """What a client does, and what it costs."""
 
     def __init__(self, runtime):
-        self.runtime = runtime
+        self.runtime, self._asked_at = runtime, None
         self.calls, self.keys = [], []
         runtime.account.emulators.interceptors.append(self._count)
 
@@ -43,7 +43,10 @@ class Phone:
         return perform()
 
     def get(self, path, player=None, **options):
-        self.calls, self.keys = [], []
+        """While the clock stands still, each screen starts with an empty cache, which is its worst case."""
+        if self._asked_at in (None, self.runtime.clock.now()):
+            self.runtime.system.cache.recent.clear()
+        self.calls, self.keys, self._asked_at = [], [], self.runtime.clock.now()
         reply = self.runtime.request("GET", path, player=player, **options)
         assert reply.status == 200, reply.json
         return reply.json

@@ -28,7 +28,7 @@ from chalicelib.tournament.finals.store import (
     weekend_key,
 )
 from chalicelib.tournament.finals.weekend.model import Weekend
-from chalicelib.tournament.outages.store import uptime_of
+from chalicelib.tournament.outages.store import UPTIME, uptime_of
 from chalicelib.tournament.players.flags import flags_in, flags_key
 from chalicelib.tournament.players.profiles import Profile, profile_in, profile_key
 from chalicelib.tournament.qualifying.service import final_place
@@ -67,8 +67,10 @@ def load_outlook(system: System, player_id: str) -> Outlook:
     items = system.store.get_many(shared, cached=True, fresh=[profile_key(player_id)])
     recent = load_many_finals(system, ended, cached=True)
     has_part_in = [season for season in ended if _has_part(system, recent[season], player_id)]
-    if fresh := _keys_to_read_fresh(system, recent, has_part_in, player_id):
-        items |= system.store.get_many(fresh)
+    fresh = _keys_to_read_fresh(system, recent, has_part_in, player_id)
+    is_any_open = any(finals.roster and not finals.roster.locked for finals in recent.values())
+    items |= system.store.get_many([UPTIME] if is_any_open else [], cached=True, fresh=fresh)
+    if fresh:
         recent = load_many_finals(system, ended, cached=True)
     recent = {season: as_shown(system, finals) for season, finals in recent.items()}
 

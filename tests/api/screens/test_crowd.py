@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from chalicelib.core.cache import Caches
 from tests.support.operator import restart_table
 from tests.support.phone import INVITATIONS, PLAYERS, ROUND_1
 
@@ -59,8 +60,9 @@ def test_another_function_s_write_shows_at_once_to_whom_it_concerns_and_soon_to_
 def test_an_invitee_is_not_held_back_by_a_copy_from_before_the_invitations(phone, runtime, monkeypatch):
     runtime.run_until(INVITATIONS - timedelta(seconds=2))
     assert look(phone, "/v1/home", "stranger", after=1)["banner"] is None
-    monkeypatch.setattr(runtime.system.cache.recent, "drop", list)  # Other functions do the writing.
-    runtime.run_until(INVITATIONS)
+    with monkeypatch.context() as other_process:
+        other_process.setattr(runtime.system.store, "_recent", Caches(runtime.clock.now).recent)
+        runtime.run_until(INVITATIONS)
     assert look(phone, "/v1/me", "stranger")["seat"]["phase"] == "qualifying"
     assert look(phone, "/v1/home", "p01")["banner"]["code"] == "invited"
 

@@ -111,6 +111,7 @@ def test_from_the_invitation_to_the_keepsake(phone, runtime):
     assert seat["next"]["title"] == "Round 1"
 
     runtime.run_until(ROUND_1)
+    runtime.system.cache.recent.clear()
     home = phone.get("/v1/home")
     assert (home["medallion"], home["your_table"]) == ({"code": "live", "label": "Live"}, None)
     assert [table["label"] for table in home["live_tables"]] == [f"Round 1, table {n}" for n in (1, 2, 3)]

@@ -114,7 +114,7 @@ def test_a_cached_answer_to_the_probe_is_no_proof_that_we_are_up(week, runtime):
     week.system.reach = lambda url: cached
     assert sweep(sweep(week, at("wed", 21, 1)), at("wed", 22)).roster.voting
     week.system.reach = reach
-    assert sweep(week, at("wed", 22, 1)).seat("p01").deadline == at("wed", 23, 1)
+    assert sweep(week, at("wed", 22, 1)).seat("p01").deadline == at("wed", 23)
 
 
 def test_a_vote_that_would_pass_the_lock_holds_the_weekend(week):
