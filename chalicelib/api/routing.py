@@ -26,7 +26,7 @@ from chalicelib.core.system import System, current
 from chalicelib.core.values import Value, explain
 
 MAX_BODY_BYTES = 1_000_000
-MAX_PATH_PARAMETER = 200  # Characters: at four bytes each they still fit in a DynamoDB key.
+MAX_PATH_PARAMETER = 200  # This many characters fit in a DynamoDB key, even at four bytes each.
 # Tokens travel in a header, never a cookie, so any origin may call.
 CORS = CORSConfig(
     allow_headers=["Accept-Language", "If-None-Match"], expose_headers=["ETag", "Retry-After"], max_age=86400
@@ -191,24 +191,24 @@ class Routes(Blueprint):
         return declare
 
     def register(self, app: Chalice, options: dict[str, Any]) -> None:
-        """Chalice's own would use up each route's options, and give a second app neither methods nor CORS."""
+        """Chalice's own `register` consumes each route's options, so a second app would get no methods."""
         for operation in self.operations:
             operation.attach(app)
 
 
 def _parsed(model: type[Value], body: str | bytes) -> Value:
-    """Not by pydantic's own parser, for which half an emoji spoils the whole body."""
+    """Pydantic's own JSON parser is not used, because it refuses a whole body for half an emoji."""
     try:
         return model.model_validate(read_json(body))
     except ValidationError as error:
-        # In JSON's words: an array and an object, not a list and a dictionary.
+        # Word the error in JSON's terms: an array and an object, not a list and a dictionary.
         raise ValidationError.from_exception_data(error.title, cast(Any, error.errors()), "json") from None
     except ValueError as error:
         raise BAD_INPUT(f"Invalid JSON: {error}") from None
 
 
 def errors_of(operation: Operation) -> dict[int, list[Error]]:
-    """All that a route can give, by status."""
+    """Return every error that a route can give, by status."""
     body = "body" in operation.models
     errors = [BAD_INPUT] if body or "query" in operation.models or "{" in operation.path else []
     errors += [TOO_LARGE] if body else []

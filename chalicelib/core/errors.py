@@ -51,7 +51,7 @@ class Error(NamedTuple):
         return self.kind.status
 
     def __call__(self, message: str = "") -> Refusal:
-        """`message` says more than `meaning` can about this one case."""
+        """Make the exception. `message` replaces `meaning` when there is more to say about this case."""
         return self.kind(self.code, message or self.meaning)
 
 

@@ -25,7 +25,7 @@ class Origin(Document):
 def fix_settings(system: System, season: int) -> None:
     """Store the calendar and a season's rules, unless they are stored already. After that they never change.
 
-    `advance` calls this as a season begins, and so does intake before it counts an event.
+    The sweep calls this as a season begins, and so does intake before it counts an event.
     """
     origin, rules = origin_of(system), rules_of(system, season)
     if _stored(system, ORIGIN, Origin) is None:
@@ -65,8 +65,8 @@ def invitations_at(system: System, season: int) -> datetime:
 
 
 def named_season(system: System, n: str, *, ended: bool) -> int:
-    """The season that a path names. `current` is the running one, or with `ended` the one before."""
-    running = max(first_season(system), running_season(system))  # The first can be read before it begins.
+    """Return the season that a URL names. `current` is the running one, or with `ended` the one before."""
+    running = max(first_season(system), running_season(system))  # The first season can be read early.
     if n == "current":
         season = running - ended
     elif n.isascii() and n.isdigit() and len(n) <= 6:

@@ -53,9 +53,9 @@ class System:
     session: Any = field(default_factory=boto3.Session)
     clients: dict[tuple[str, Config], Any] = field(default_factory=dict)
     reach: Callable[[str], bytes] = _fetch
-    """Asks a public URL as a player would, and raises unless it answers well."""
+    """Fetches a public URL as a player would, and raises unless the request succeeds."""
     up_until: Callable[[datetime], datetime] = lambda probed_at: probed_at
-    """How long a good probe holds. Only a virtual clock, which jumps over idle sweeps, makes it longer."""
+    """Says until when a good probe proves that we were up. A virtual clock extends it over idle time."""
 
     def client(self, service: str, config: Config = CLIENT_CONFIG) -> Any:
         with _making_client:  # Clients are thread-safe; making one is not.
@@ -77,7 +77,9 @@ class System:
 
     @cached_property
     def tokens(self) -> "Verifier":
-        from chalicelib.core.aws.tokens import Verifier  # Slow to import, and most calls carry no token.
+        from chalicelib.core.aws.tokens import (
+            Verifier,  # It is slow to import, and most calls carry no token.
+        )
 
         return Verifier(self.settings, self.store)
 
@@ -106,7 +108,7 @@ _current: System | None = None
 
 
 def current() -> System:
-    """The process's system. Only entry points call this; everything below is handed one."""
+    """Return the process's system. Only entry points call this, and they hand it to everything else."""
     return _current or install(System(Settings()))
 
 

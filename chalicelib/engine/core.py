@@ -15,12 +15,13 @@ from chalicelib.engine.bot_runner import Bot, BotRunner
 from chalicelib.engine.bulletin_poster import BulletinPoster
 from chalicelib.engine.clock import TableClock
 from chalicelib.engine.health import Health
-from chalicelib.engine.reachability import OutageCheck, ReachabilityCheck, api_health_url
+from chalicelib.engine.reachability import OutageCheck, ReachabilityCheck
 from chalicelib.engine.referee import Referee
 from chalicelib.engine.table_runner import TableRunner
 from chalicelib.tables import store
-from chalicelib.tables.service import engine_health_url, open_tables
+from chalicelib.tables.service import open_tables
 from chalicelib.tables.store import OpenTable
+from chalicelib.tournament.outages.health_check import ask_api, ask_engine
 
 ENDED_TABLES_KEPT = 20
 STALE_TOKEN = {"TaskTimedOut", "InvalidToken", "TaskDoesNotExist"}
@@ -38,7 +39,7 @@ class Engine:
         """The bot thinks in `pool`, if there is one. Local runs hand in their own clock and check."""
         self.system = system
         self.health = Health(system.now)
-        self.checks = (check_type(system, engine_health_url), check_type(system, api_health_url))
+        self.checks = (check_type(system, ask_engine), check_type(system, ask_api))
         self._id = secrets.token_hex(4)
         self.bulletins = BulletinPoster(system, self._id)
         self._bot = bot

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from chalicelib.core.log import log
-from chalicelib.core.settings import Settings
 from chalicelib.core.system import System
 from chalicelib.tables.table import Table
 from chalicelib.tournament.outages.questions import delay_of_table
@@ -17,21 +16,17 @@ SOCKET_READ_SECONDS = 0.1
 """A check first waits this long. If the process was frozen, moves sent in time are still in its sockets."""
 
 
-def api_health_url(settings: Settings) -> str:
-    return f"{settings.web_url.rstrip('/')}/v1/health"
-
-
 class ReachabilityCheck:
     """Asks one public address, as a player would.
 
     Tables only request a check and read its result. It runs in a loop of its own, so it blocks no table.
     """
 
-    def __init__(self, system: System, url: Callable[[Settings], str]) -> None:
+    def __init__(self, system: System, ask: Callable[[System], None]) -> None:
         self.requested = False
         self.failing = False
         self._system = system
-        self._url = url
+        self._ask = ask
         self._latest: tuple[datetime, datetime] | None = None
         """When the latest check began and ended."""
         self._unanswered_since: datetime | None = None
@@ -66,12 +61,13 @@ class ReachabilityCheck:
         self._latest, self.requested = (began, self._system.now()), False
 
     def _answers(self, began: datetime) -> bool:
-        url = self._url(self._system.settings)
         for _ in range(TRIES):
             try:
-                self._system.reach(url)
+                self._ask(self._system)
             except Exception as error:
-                log.warning("The engine could not reach a public address", url=url, error=repr(error))
+                log.warning(
+                    "The engine could not reach a public address", check=self._ask.__name__, error=repr(error)
+                )
             else:
                 # A long silence was a fault too, although it has just ended.
                 return self._system.now() - began < REPEAT_EVERY

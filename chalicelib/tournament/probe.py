@@ -6,12 +6,11 @@ from functools import partial
 from chalicelib.core.log import log
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import transact
-from chalicelib.tables.service import engine_health_url
 from chalicelib.tournament.finals.news.kinds import START
 from chalicelib.tournament.finals.store import recent_weekends
 from chalicelib.tournament.finals.weekend.delays import NOTICE
 from chalicelib.tournament.finals.weekend.model import Weekend
-from chalicelib.tournament.outages.health_check import ask_api
+from chalicelib.tournament.outages.health_check import ask_api, ask_engine
 from chalicelib.tournament.outages.store import record_probe
 from chalicelib.tournament.outbox.mail import queued
 from chalicelib.tournament.outbox.sending import is_held_up_by_us
@@ -30,11 +29,11 @@ def probe(system: System) -> None:
 
 def _checks(system: System) -> Iterator[tuple[str, Check]]:
     """Yield a check for everything that a player depends on at this moment."""
-    settings, now = system.settings, system.now()
+    now = system.now()
     yield "the API", partial(ask_api, system)
     for weekend in recent_weekends(system):
         if plays_within(weekend, NOTICE, now):
-            yield "the engine", partial(system.reach, engine_health_url(settings))
+            yield "the engine", partial(ask_engine, system)
             if not weekend.under_way:
                 yield "Step Functions", partial(executions.status_of, system, weekend)
                 yield "the mail", partial(_time_was_mailed, system, weekend)

@@ -97,11 +97,12 @@ def test_a_fault_that_ends_just_before_the_wait_does_leaves_twenty_seconds_to_co
 
 
 def test_single_requests_that_fail_delay_nothing(rig):
-    answers = iter([False, True, True] * 100)
+    answers, answer = iter([False, True, True] * 100), rig.system.reach
 
     def reach(url):
         if not next(answers):
             raise ConnectionError
+        return answer(url)
 
     rig.system.reach = reach
     with_an_empty_seat(rig)

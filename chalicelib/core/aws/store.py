@@ -99,7 +99,7 @@ class Busy(Exception):
 
 
 class NewerFormat(Exception):
-    """A later release wrote this; reading it with this code could lose some of it."""
+    """A later release wrote this item, and reading it with this code could lose some of it."""
 
 
 def document(value: Value) -> Item:
@@ -326,7 +326,7 @@ def _decode(attributes: Mapping[str, Any]) -> Item:
 
 
 def _reasons(error: Any) -> list[Item]:
-    """Per-write reasons, in one shape for plain calls and transactions."""
+    """Return the reason for each write's failure, in the same shape for a plain call and a transaction."""
     reply = error.response
     return reply.get("CancellationReasons") or [
         {**reply, "Code": reply["Error"]["Code"].removesuffix("Exception")}

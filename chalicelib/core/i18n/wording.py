@@ -6,11 +6,9 @@ from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
 from pathlib import Path
-from typing import Literal
 
 from chalicelib.core.i18n.languages import Language
 
-Domain = Literal["screens", "mail"]
 LOCALES = Path(__file__).parent / "locales"
 
 
@@ -19,8 +17,6 @@ class Words:
     """Messages are written in English, with `%(name)s` for values; a catalogue translates them."""
 
     language: Language
-    domain: Domain | None = None
-    """Ignored: screens and emails share one catalogue."""
 
     @property
     def translations(self) -> NullTranslations:

@@ -19,13 +19,13 @@ class Award(Document):
     place: int
     state: PrizeState
     prize: Prize
-    """While it is held, its VIP dates are those it would have had. A release sets them anew."""
+    """The VIP dates of a held prize are set again when it is released."""
     vip_weekdays: tuple[Weekday, ...]
-    """The player's own, which the prize's VIP dates avoid."""
+    """The player's own weekly VIP days, which the prize's VIP dates avoid."""
     granted_on: date | None = None
     """The day by which the VIP dates were set. Older awards do not have it."""
     released_on: date | None = None
-    """Only for a prize that was held."""
+    """When an operator released the prize, if it was held."""
     disqualified: bool = False
     """It was voided after the weekend, perhaps after it had been paid."""
 
@@ -51,5 +51,5 @@ def awards_of(
 
 
 def all_awards_of(system: System, player_id: str) -> list[Award]:
-    """The latest first."""
+    """Return the latest first."""
     return [parse(Award, item) for item in system.store.query(award_key(0, player_id).pk)][::-1]

@@ -1,4 +1,4 @@
-"""The latest rehearsals: one stored document, beside their weekends."""
+"""The list of the latest rehearsals. Each also has a roster and a weekend, stored like a season's."""
 
 from datetime import datetime
 from typing import Literal, Self
@@ -13,7 +13,7 @@ from chalicelib.tournament.finals.store import load_weekend
 
 REHEARSALS = Key("SYSTEM", "REHEARSALS")
 STAND_IN = f"{BOT_PREFIX}stand-in"
-"""Gets a finalist's mail at SES's mailbox simulator, so that mail is tried with no player named."""
+"""A made-up player whose mail goes to SES's simulator, so that even a rehearsal of bots tests the mail."""
 
 Verdict = Literal["passed", "failed", "gave way"]
 
@@ -23,14 +23,14 @@ class Rehearsal(Document):
     players: tuple[str, ...]
     started_at: datetime
     passed_at: tuple[datetime, ...] = ()
-    """For each step passed so far."""
+    """When each step was passed."""
     problem: str | None = None
     """What the next step waits for, or failed with."""
     waiting_since: datetime | None = None
     verdict: Verdict | None = None
     ended_at: datetime | None = None
     cleared: bool = False
-    """Nothing else of it is stored any more."""
+    """Its roster, weekend, tables and mail have been deleted."""
 
 
 class Rehearsals(Document):
@@ -49,7 +49,7 @@ class Rehearsals(Document):
         return next((each for each in reversed(self.recent) if each.verdict in ("passed", "failed")), None)
 
     def with_changed(self, before: Rehearsal, after: Rehearsal) -> Self:
-        """Unless another sweep has changed it first."""
+        """Replace a rehearsal, unless another sweep has changed it first."""
         return self.replace(recent=tuple(after if each == before else each for each in self.recent))
 
 
@@ -58,7 +58,7 @@ def load_rehearsals(system: System, *, cached: bool = False) -> Rehearsals:
 
 
 def finals_named(system: System, n: str) -> int:
-    """The season whose finals a path names. A rehearsal is listed nowhere, but answers to its number."""
+    """Return the season that a URL names. A rehearsal is listed nowhere, but its number can be asked for."""
     is_number = n.isascii() and n.isdigit() and len(n) == 6
     if is_number and format_of(int(n)) is REHEARSAL and load_weekend(system, int(n)):
         return int(n)

@@ -1,9 +1,10 @@
-"""Asks our own API through its public address, as a player would."""
+"""Asks our own API and engine through their public addresses, as a player would."""
 
 import json
 from datetime import datetime, timedelta
 
 from chalicelib.core.system import System
+from chalicelib.tables.service import engine_health_url
 
 CLOCKS_DIFFER_BY = timedelta(seconds=10)
 
@@ -14,3 +15,8 @@ def ask_api(system: System) -> None:
     reply = json.loads(system.reach(f"{system.settings.web_url.rstrip('/')}/v1/health"))
     if datetime.fromisoformat(reply["server_time"]) < asked_at - CLOCKS_DIFFER_BY:
         raise ConnectionError(f"the reply is an old one, from {reply['server_time']}")
+
+
+def ask_engine(system: System) -> None:
+    """Raise unless a healthy engine answers through the load balancer."""
+    system.reach(engine_health_url(system.settings))

@@ -21,38 +21,38 @@ from chalicelib.tournament.outbox.ses import FINAL_REFUSALS, THROTTLED_TRIES, Me
 LEASE_DURATION = timedelta(minutes=5)
 URGENT_LEASE_DURATION = timedelta(minutes=2)
 """For a mail that tells of something as little as 15 minutes away."""
-SETBACKS_PER_RUN = 3
+FAILURES_PER_SWEEP = 3
 FEW_PLAYERS = 2
 
 Compose = Callable[[Mail], Message | None]
-"""Writes a mail as of its `tried_at`, or gives None if it is no longer true."""
+"""Writes a mail as of its `tried_at`, or returns None if it is no longer relevant."""
 
 
 def send_owed(system: System, compose: Compose, urgent_kinds: Collection[str] = ()) -> list[Mail]:
     """Try each owed mail once, and return those that this call settled."""
     settled: list[Mail] = []
     # The least tried go first, so that mail which keeps failing never starves the rest.
-    mails, setbacks = sorted(queued(system), key=lambda mail: mail.tries), 0
+    mails, failures = sorted(queued(system), key=lambda mail: mail.tries), 0
     few = len({mail.player_id for mail in mails if not mail.done_at}) <= FEW_PLAYERS
 
     def ses_works() -> bool:
-        # SES's sandbox takes the control and refuses every player, so many refusals alone prove nothing.
+        # In SES's sandbox the test message passes and every player is refused, so it is no proof by itself.
         return (few or any(mail.state == "sent" for mail in settled)) and ses.takes_mail(system)
 
     for mail in mails:
         if not belongs_in_queue(mail, system.now()):
             transact(system, update, mail, lambda stored: stored)
-        elif setbacks < SETBACKS_PER_RUN and _is_free(system, mail):
+        elif failures < FAILURES_PER_SWEEP and _is_free(system, mail):
             lease = URGENT_LEASE_DURATION if mail.kind in urgent_kinds else LEASE_DURATION
             tried = _try(system, mail, lease, compose, ses_works)
-            setbacks += bool(tried and tried.state == "owed")
+            failures += bool(tried and tried.state == "owed")
             if tried and (tried.state != "owed" or tried.done_at != mail.done_at):
                 settled.append(tried)
     return settled
 
 
 def is_held_up_by_us(system: System, unsent: list[Mail]) -> bool:
-    """Whether SES has refused any of these, and a player or two cannot be the cause."""
+    """Say whether SES has refused any of these mails for a cause other than one or two bad addresses."""
     few = len({mail.player_id for mail in unsent}) <= FEW_PLAYERS
     return any(mail.problem for mail in unsent) and not (few and ses.takes_mail(system))
 
@@ -82,10 +82,12 @@ def _try(
         outcome = Outcome("owed", type(error).__name__)
     if outcome.problem:
         log.warning("A mail was not sent", mail=mail.id, problem=outcome.problem)
-    stubborn = outcome.state == "owed" and mail.tries >= THROTTLED_TRIES and now >= mail.owed_at + LATE_AFTER
+    keeps_failing = (
+        outcome.state == "owed" and mail.tries >= THROTTLED_TRIES and now >= mail.owed_at + LATE_AFTER
+    )
     if outcome.problem in FINAL_REFUSALS and not ses_works():
         outcome = outcome._replace(state="owed")
-    unsendable_since = mail.unsendable_since or (now if stubborn and ses_works() else None)
+    unsendable_since = mail.unsendable_since or (now if keeps_failing and ses_works() else None)
 
     def settle(stored: Mail) -> Mail:
         if stored.sender != sender or stored.state != "owed":

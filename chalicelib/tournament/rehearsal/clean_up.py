@@ -18,7 +18,7 @@ WRITES_AT_ONCE = 100
 
 
 def stop(system: System, rehearsal: Rehearsal) -> None:
-    """As an operator would end real finals, so its players are told, and its tables and execution stop."""
+    """End it as an operator would end real finals, so that its players are told and its tables close."""
 
     def stop_play(weekend: Weekend) -> Weekend:
         return end(weekend, weekend.ending or ("abandoned" if weekend.played else "cancelled"), system.now())

@@ -1,4 +1,4 @@
-"""Starting a rehearsal, by hand or when one is due, and taking it from step to step."""
+"""Starts a rehearsal, when an operator asks or when one is due, and takes it through its steps."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
@@ -17,19 +17,19 @@ from chalicelib.tournament.rehearsal.clean_up import clear, stop
 from chalicelib.tournament.rehearsal.steps import STEPS, Failed, NotYet
 from chalicelib.tournament.workflow.engine_scaling import plays_within
 
-PATIENCE = timedelta(minutes=10)
-"""For one step, from its first try."""
+STEP_TIMEOUT = timedelta(minutes=10)
+"""A step fails if it has not passed this long after its first try."""
 CLEAR_OF_FINALS = timedelta(hours=24)
-"""So from the lock to the Grand final, the night included."""
+"""No rehearsal runs this close to a real round, which covers the time from the lock to the Grand final."""
 AFTER_RELEASE = timedelta(minutes=20)
-"""The functions are the first part of a deployment to change."""
+"""A deployment changes the functions first, so the rehearsal waits this long for the rest of it."""
 BEFORE_FINALS = timedelta(days=2)
 SHOWN_FOR = timedelta(hours=1)
 REMEMBERED = 5
 
 
 def rehearse(work: UnitOfWork, players: Sequence[str]) -> None:
-    """Add a rehearsal. The next run of `advance` takes its first step."""
+    """Add a rehearsal. The next sweep takes its first step."""
     system = work.system
     if finals := _finals_near(system):
         raise NotNow("finals_near", f"Season {finals}'s finals are on, or less than a day away.")
@@ -76,7 +76,7 @@ def _try_a_step(system: System, rehearsal: Rehearsal) -> Rehearsal:
         )
     name, step = list(STEPS.items())[len(rehearsal.passed_at)]
     waiting_since = rehearsal.waiting_since or system.now()
-    deadline = waiting_since + PATIENCE
+    deadline = waiting_since + STEP_TIMEOUT
     try:
         if system.now() < deadline:
             system.wake_at(deadline)
@@ -96,7 +96,7 @@ def _try_a_step(system: System, rehearsal: Rehearsal) -> Rehearsal:
 
 
 def _is_due(system: System, rehearsals: Rehearsals) -> bool:
-    """One that began after the release, or after the day's noon, has done the job already."""
+    """One rehearsal is due after each deployment, and one at noon two days before the finals."""
     if not (system.settings.release and rehearsals.released_at):
         return False
     judged, now = rehearsals.last_judged, system.now()

@@ -1,4 +1,4 @@
-"""Our own spectator, who comes in by the public address as anyone's would."""
+"""The rehearsal's spectator, who connects through the public address like any other."""
 
 import json
 from contextlib import suppress
@@ -11,18 +11,18 @@ from chalicelib.tables.service import watch_url
 from chalicelib.tables.views import table_view
 
 SILENCE_SECONDS = 10
-"""The engine tells the time every five."""
+"""The engine sends the time every five seconds, so it is never silent for this long."""
 
 
 def watch(system: System, table_id: str) -> None:
-    """Follow a table until the engine has pushed something, and hold what was seen to the stored log."""
+    """Follow a table until the engine has pushed something, and compare what was seen with the stored log."""
     from websockets.exceptions import ConnectionClosedOK
     from websockets.sync.client import connect
 
     seen: dict[str, Any] = {}
     number = times_told = 0
     with connect(watch_url(system.settings, table_id), proxy=None) as socket, suppress(ConnectionClosedOK):
-        while times_told < 2:  # The first comes with the snapshot.
+        while times_told < 2:  # The first time message comes with the snapshot.
             message = json.loads(socket.recv(SILENCE_SECONDS))
             seen |= message.get("table") or message.get("changes") or {}
             number = message.get("number", number)

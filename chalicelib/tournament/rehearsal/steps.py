@@ -8,7 +8,7 @@ from chalicelib.core.calendar import day_of
 from chalicelib.core.errors import Refusal
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork, transact
-from chalicelib.tables.service import engine_health_url, load_table
+from chalicelib.tables.service import load_table
 from chalicelib.tournament.emails.service import deliver
 from chalicelib.tournament.finals.news.kinds import START
 from chalicelib.tournament.finals.rehearsals import STAND_IN, Rehearsal
@@ -18,6 +18,7 @@ from chalicelib.tournament.finals.store import load_weekend
 from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.finals.weekend.rounds import STAGES
 from chalicelib.tournament.finals.weekend.transitions import begin_weekend
+from chalicelib.tournament.outages.health_check import ask_engine
 from chalicelib.tournament.outbox.mail import mail_id, owe_mail, records_of
 from chalicelib.tournament.record.reading import parse_record
 from chalicelib.tournament.record.verify import verify
@@ -27,17 +28,17 @@ from chalicelib.tournament.workflow.engine_scaling import scale_engine
 
 
 class NotYet(Exception):
-    """Says what the step waits for."""
+    """The step has to wait. The message says for what."""
 
 
 class Failed(Exception):
-    """Waiting would not help."""
+    """The step has failed, and waiting would not help."""
 
 
 def _engine(system: System, rehearsal: Rehearsal) -> None:
     scale_engine(system)
     try:
-        system.reach(engine_health_url(system.settings))
+        ask_engine(system)
     except OSError as error:
         raise NotYet(f"no healthy task answers at {system.settings.engine_url} ({error})") from None
 
@@ -129,7 +130,7 @@ def lock_roster(work: UnitOfWork, rehearsal: Rehearsal) -> Weekend:
 
 
 def _weekend(system: System, rehearsal: Rehearsal) -> Weekend:
-    """No execution is replaced here, as it would be in real finals: that would hide why it failed."""
+    """Real finals replace an execution that fails. A rehearsal reports it, so that the cause is seen."""
     weekend = load_weekend(system, rehearsal.season)
     assert weekend, "the mail's step has stored it"
     if failure := executions.failure_of(system, weekend):

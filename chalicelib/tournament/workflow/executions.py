@@ -13,12 +13,12 @@ def execution_arn(system: System, weekend: Weekend) -> str:
 
 
 def status_of(system: System, weekend: Weekend) -> str | None:
-    """Of the present attempt's execution, or None if there is none."""
+    """Return the status of the current attempt's execution, or None if it has not been started."""
     return _describe(system, weekend).get("status")
 
 
 def failure_of(system: System, weekend: Weekend) -> str | None:
-    """How the present attempt's execution has ended badly, in Step Functions' words."""
+    """Return Step Functions' own error, if the current attempt's execution has failed."""
     execution = _describe(system, weekend)
     if execution.get("status") in (None, "RUNNING", "SUCCEEDED"):
         return None
@@ -26,7 +26,7 @@ def failure_of(system: System, weekend: Weekend) -> str | None:
 
 
 def start(system: System, weekend: Weekend) -> None:
-    """The name makes this happen once, however many callers there are."""
+    """Step Functions refuses a name that is in use, so only one caller's execution starts."""
     client = system.client("stepfunctions")
     with suppress(client.exceptions.ExecutionAlreadyExists):
         client.start_execution(
@@ -37,7 +37,7 @@ def start(system: System, weekend: Weekend) -> None:
 
 
 def stop_earlier(system: System, weekend: Weekend) -> None:
-    """They can change nothing, but one that waits on a given-up table would stay for a year."""
+    """Stop earlier attempts. They can change nothing, but one could wait a year for a given-up table."""
     client = system.client("stepfunctions")
     pages = client.get_paginator("list_executions").paginate(
         stateMachineArn=system.settings.state_machine_arn, statusFilter="RUNNING"

@@ -15,7 +15,7 @@ from chalicelib.tournament.workflow.delays import find_delay, give_a_new_time, i
 from chalicelib.tournament.workflow.engine_scaling import warm_ups
 from chalicelib.tournament.workflow.settlement import settle
 
-PATIENCE = timedelta(minutes=3)
+STUCK_AFTER = timedelta(minutes=3)
 """How long an execution may leave a step undone before it counts as lost. Its retries take about one."""
 
 
@@ -25,7 +25,7 @@ def advance(system: System, season: int) -> None:
         return
     if find_delay(system, weekend):
         weekend = transact(system, give_a_new_time, season)
-    _bring_tables_into_line(system, weekend)
+    _sync_tables(system, weekend)
     if weekend.ending is None and not is_waiting(system, weekend):
         if reminded(weekend, system.now()) != weekend:
             weekend = transact(system, change_weekend, season, lambda stored: reminded(stored, system.now()))
@@ -35,8 +35,8 @@ def advance(system: System, season: int) -> None:
         settle(system, season)
 
 
-def _bring_tables_into_line(system: System, weekend: Weekend) -> None:
-    """Also once it is settled: the last wake-up may have died before it cleared up."""
+def _sync_tables(system: System, weekend: Weekend) -> None:
+    """Close, stop and bar at the tables as the weekend says. A sweep that died may have left this undone."""
     for table_id in weekend.given_up:
         transact(system, close_table, table_id)
     for player_id in weekend.disqualified:
@@ -62,7 +62,7 @@ def _keep_running(system: System, seen: Weekend) -> Weekend:
 
 
 def _raise_attempt(system: System, seen: Weekend) -> Weekend:
-    """Unless the weekend has changed since it was read: then somebody is driving it after all."""
+    """If the weekend has changed since it was read, an execution is driving it after all, so do nothing."""
     return transact(
         system, change_weekend, seen.season, lambda w: w.with_next_attempt(system.now()) if w == seen else w
     )
@@ -70,15 +70,15 @@ def _raise_attempt(system: System, seen: Weekend) -> Weekend:
 
 def _is_stuck(system: System, weekend: Weekend) -> bool:
     since = _step_due_since(system, weekend)
-    return since is not None and system.now() >= max(since, weekend.attempt_since) + PATIENCE
+    return since is not None and system.now() >= max(since, weekend.attempt_since) + STUCK_AFTER
 
 
 def _step_due_since(system: System, weekend: Weekend) -> datetime | None:
-    """None while the execution has only to wait for tables that the engine has in hand."""
+    """Return when the execution's next step fell due, or None while it only waits for open tables."""
     current = weekend.under_way
     if current is None:
         return weekend.starts_at(len(weekend.played) + 1)
-    in_hand = {table.id for table in open_tables(system)}
-    tables = (load_table(system, table_id) for table_id in current.unscored if table_id not in in_hand)
+    still_open = {table.id for table in open_tables(system)}
+    tables = (load_table(system, table_id) for table_id in current.unscored if table_id not in still_open)
     opened = weekend.starts_at(current.number)
     return min(((table and table.ended_at) or opened for table in tables), default=None)

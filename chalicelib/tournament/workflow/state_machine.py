@@ -1,6 +1,6 @@
 """The one state machine, for the stack and for local runs: the five rounds in a line, then the prizes.
 
-An execution carries its season and attempt, and between two states a round's time or table ids.
+An execution's data is only its season and attempt, plus the start time or the table ids of the current round.
 """
 
 from itertools import pairwise
@@ -13,7 +13,7 @@ REPLACED = "Replaced by a newer attempt"
 STALE = ["StaleAttempt"]
 RETRY = [
     {"ErrorEquals": STALE, "MaxAttempts": 0},
-    # About a minute in all. After that the execution fails, an alarm rings and `advance` replaces it.
+    # These retries take about a minute. Then the execution fails, an alarm rings and the sweep replaces it.
     {"ErrorEquals": ["States.ALL"], "IntervalSeconds": 1, "BackoffRate": 2.0, "MaxAttempts": 6},
 ]
 CATCH = [{"ErrorEquals": STALE, "Next": REPLACED}]

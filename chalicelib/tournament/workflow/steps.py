@@ -1,4 +1,4 @@
-"""What the state machine's tasks do. Each skips finished work, and refuses a stale attempt."""
+"""The state machine's steps. Each skips work that is done, and refuses an execution that was replaced."""
 
 from collections.abc import Callable, Mapping
 from datetime import timedelta
@@ -64,7 +64,7 @@ def _seat(system: System, task: Task) -> Reply:
 def _start(system: System, task: Task) -> Reply:
     def start(before: Weekend) -> Weekend:
         if not before.rounds[task.round - 1].started_at:
-            _refuse_untold_time(system, before)
+            _refuse_if_delayed(system, before)
         return _with_commitments(system, transitions.started(before, task.round, system.now()))
 
     weekend = _change(system, task, start)
@@ -85,7 +85,7 @@ def _open_table(work: UnitOfWork, task: Task) -> Weekend:
     found = weekend.table(task.table_id)
     assert found is not None, "an attempt's tables never change"
     current, table = found
-    _refuse_untold_time(work.system, weekend)
+    _refuse_if_delayed(work.system, weekend)
     seats = [Seat(player_id=player, bot=player not in weekend.humans) for player in table.seats]
     open_table(
         work, table.id, season=task.season, round=current.number, seats=seats, task_token=task.task_token
@@ -114,7 +114,7 @@ def _award(system: System, task: Task) -> Reply:
 
 
 def _with_commitments(system: System, weekend: Weekend) -> Weekend:
-    """For tables that have yet to open: each gets a secret, whose commitment is public from now on."""
+    """Give each table that has not opened yet its secret, and publish the commitment to that secret."""
     latest = weekend.rounds[-1]
     for table in latest.tables:
         if not (table.commitment or table.outcome or load_table(system, table.id)):
@@ -122,7 +122,7 @@ def _with_commitments(system: System, weekend: Weekend) -> Weekend:
     return weekend.with_round(latest)
 
 
-def _refuse_untold_time(system: System, weekend: Weekend) -> None:
+def _refuse_if_delayed(system: System, weekend: Weekend) -> None:
     if is_waiting(system, weekend):
         raise StaleAttempt("the weekend waits for a new time, and that brings a new attempt")
 

@@ -141,7 +141,7 @@ def test_a_spectator_who_is_shown_another_game_fails_it_until_a_later_one_passes
     rehearse(masters)
     with monkeypatch.context() as patched:
         patched.setattr(spectator, "table_view", lambda table: view(table).replace(deal=9))
-        patched.setattr("chalicelib.tournament.rehearsal.service.PATIENCE", 2.5 * MINUTE)
+        patched.setattr("chalicelib.tournament.rehearsal.service.STEP_TIMEOUT", 2.5 * MINUTE)
         wait(masters, 5)
     rehearse(masters)
     assert "failed at the sockets" in alarm(masters)[0]

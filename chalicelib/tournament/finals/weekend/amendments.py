@@ -1,4 +1,4 @@
-"""What an operator may do to a weekend. Each names its target outright, so a repeat changes nothing."""
+"""What an operator may do to a weekend. Each names the state to reach, so a repeat changes nothing."""
 
 from datetime import datetime, timedelta
 
@@ -9,11 +9,11 @@ from chalicelib.tournament.finals.weekend.model import Delay, Ending, Round, Sea
 from chalicelib.tournament.finals.weekend.rounds import STAGES
 
 REPLAY_NOTICE = timedelta(minutes=10)
-"""Time for the players to come back, for an engine to start, and for the operator to postpone instead."""
+"""This gives players time to come back, an engine time to start, and the operator time to postpone."""
 
 
 def replayed(weekend: Weekend, number: int, replay: int, now: datetime) -> Weekend:
-    """The round's `replay`-th replay: the same tables, new cards. The next round is seated again after it."""
+    """Play a round again, at the same tables with new cards. `replay` counts the round's replays from 1."""
     if number not in STAGES or replay < 1:
         raise BadInput("bad_replay", "A round is 1 to 5, and its replays are counted from 1.")
     name, current, following = STAGES[number].name, weekend.round(number), weekend.round(number + 1)
@@ -32,7 +32,7 @@ def replayed(weekend: Weekend, number: int, replay: int, now: datetime) -> Weeke
         not_before=now.replace(microsecond=0) + REPLAY_NOTICE,
         replays=replay,
     )
-    # A round that was only waiting to go on keeps the time, or the hold, that its players know of.
+    # If the round was stopped, it keeps the new time or the hold that its players have been told of.
     delays = {n: delay for n, delay in weekend.delays.items() if n != number or not current.started_at}
     return _giving_up(weekend, current).with_round(again).replace(delays=delays)
 
@@ -60,7 +60,7 @@ def held(weekend: Weekend, now: datetime) -> Weekend:
 
 
 def rescheduled(weekend: Weekend, to: datetime, calendar: Calendar, now: datetime) -> Weekend:
-    """Later rounds keep their times. If those are on a weekend that `to` has passed, they move by weeks."""
+    """Start the next round at `to`. Later rounds keep their hours, and move by whole weeks if they must."""
     if weekend.delay and weekend.delay.until == to:
         return weekend
     next_round_of(weekend)
@@ -77,7 +77,7 @@ def rescheduled(weekend: Weekend, to: datetime, calendar: Calendar, now: datetim
 
 
 def disqualified(weekend: Weekend, player_id: str, now: datetime) -> Weekend:
-    """Rounds that have begun stand. The next is cut and seated again, if a cut comes before it."""
+    """Rounds that have begun are not changed. If a cut comes before the next round, it is made again."""
     if player_id in weekend.disqualified:
         return weekend
     if player_id not in weekend.humans:
@@ -100,7 +100,7 @@ def abandoned(weekend: Weekend, now: datetime) -> Weekend:
 
 
 def end(weekend: Weekend, ending: Ending, now: datetime) -> Weekend:
-    """Only whole rounds count: one under way is given up, with its finished tables."""
+    """End the weekend. Only whole rounds count, so one that is under way is given up with all its tables."""
     if weekend.ending == ending:
         return weekend
     _refuse_if_over(weekend)

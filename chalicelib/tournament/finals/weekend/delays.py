@@ -1,4 +1,4 @@
-"""What an outage does to a weekend: the server plays nobody's seat at a time that they were not told."""
+"""How a round gets a new time after an outage, so that nobody plays at a time they were not told."""
 
 from datetime import datetime, timedelta
 
@@ -11,12 +11,12 @@ LONGEST_DELAY = timedelta(hours=3)
 
 
 def after_notice(now: datetime) -> datetime:
-    """Rounded up, since the state machine waits in whole seconds."""
+    """Return the earliest time that players can be told. The state machine waits in whole seconds."""
     return (now + NOTICE + timedelta(microseconds=999_999)).replace(microsecond=0)
 
 
 def is_too_late(weekend: Weekend, since: datetime, now: datetime) -> bool:
-    """Whether play that has waited `since` then can no longer go on this weekend."""
+    """Say whether play that has waited since then must move to a later weekend."""
     return now + NOTICE - _waiting_since(weekend, since) > LONGEST_DELAY
 
 
@@ -28,7 +28,7 @@ def delayed(weekend: Weekend, since: datetime, calendar: Calendar, now: datetime
     soonest = after_notice(now)
     if not too_late:
         return weekend.with_delay(Delay(since=waiting_since, until=soonest))
-    saturday = weekend.saturday  # Still ahead, if an operator has moved the later rounds.
+    saturday = weekend.saturday  # This is in the future if an operator has postponed the later rounds.
     while saturday < calendar.saturday(weekend.season + 1):
         at = earliest_start(len(weekend.played) + 1, saturday, weekend.hour)
         if saturday > day_of(since) and at >= soonest:
@@ -38,6 +38,6 @@ def delayed(weekend: Weekend, since: datetime, calendar: Calendar, now: datetime
 
 
 def _waiting_since(weekend: Weekend, since: datetime) -> datetime:
-    """One delay after another adds up."""
+    """If the round has been delayed before, the delays add up."""
     earlier = weekend.delays.get(len(weekend.played) + 1)
     return since - (earlier.until - earlier.since) if earlier and earlier.until else since

@@ -1,4 +1,4 @@
-"""A season's weekend: one stored document, and the only truth about where it stands."""
+"""A season's weekend: its rounds, their tables and results, and when each round starts."""
 
 from datetime import date, datetime, timedelta
 from typing import Literal, Self
@@ -16,14 +16,14 @@ State = Literal["scheduled", "running", Ending]
 class Outcome(Document):
     ended_at: datetime
     scores: tuple[int, ...]
-    """By seat, as is `contracts_made`."""
+    """Each seat's score. `contracts_made` is in the same order."""
     contracts_made: tuple[int, ...]
     places: Players
 
 
 class Seating(Document):
     id: str
-    """The table's id. Each new dealing has a new one, so the same id always means the same secret."""
+    """A table that is dealt again gets a new id, so one id always means one secret and one set of cards."""
     seats: Players
     commitment: str | None = None
     outcome: Outcome | None = None
@@ -33,10 +33,10 @@ class Round(Document):
     number: int
     tables: tuple[Seating, ...]
     saturday: date | None = None
-    """Of the weekend on which it started. A later postponement does not move it."""
+    """The Saturday of the weekend on which the round started. A later postponement does not move it."""
     started_at: datetime | None = None
     not_before: datetime | None = None
-    """A replay's notice to its players."""
+    """A round that is to be replayed starts no sooner than this, so that its players can come back."""
     replays: int = 0
     stopped: bool = False
     """An outage stopped it. It starts again like a new round, each table from the move that it was at."""
@@ -67,10 +67,10 @@ class Round(Document):
 
 
 class Delay(Document):
-    """A round does not start by the timetable."""
+    """An outage or an operator keeps a round from starting at its time in the timetable."""
 
     since: datetime
-    """When it was due, or was stopped, less any earlier delay of the round."""
+    """When the wait began. It is moved back by the length of any earlier delay of the same round."""
     until: datetime | None
     """The time that its players are told. None while it waits for an operator."""
     cause: Cause = "outage"
@@ -80,21 +80,21 @@ class Weekend(Document):
     season: int
     hour: int
     saturday: date
-    """Of the weekend on which the rounds not yet started will be played."""
+    """The Saturday of the weekend on which the remaining rounds will be played."""
     locked_at: datetime
     entrants: tuple[Entrant, ...]
     rounds: tuple[Round, ...] = ()
-    """Those seated so far. All but the last are scored."""
+    """The rounds that have been seated so far. All but the last are scored."""
     given_up: tuple[str, ...] = ()
     """The ids of tables that an operator had dealt again or stopped. None of them counts."""
     delays: dict[int, Delay] = {}  # noqa: RUF012
-    """By round."""
+    """By round number."""
     reminded_of: datetime | None = None
     """The start of the latest day whose players have had their mail on the day."""
     called_for: datetime | None = None
     """The start of the latest round whose players have been told that it is near."""
     attempt: int = 1
-    """The one execution that may drive the weekend. Raising it makes every other stale."""
+    """The number of the one Step Functions execution that may drive the weekend."""
     attempt_since: datetime
     ending: Ending | None = None
     ended_at: datetime | None = None
@@ -115,7 +115,7 @@ class Weekend(Document):
 
     @property
     def has_prizes(self) -> bool:
-        """Once it is over."""
+        """Ask only once the weekend is over."""
         return bool(self.played) and format_of(self.season).has_prizes
 
     @property
@@ -141,7 +141,7 @@ class Weekend(Document):
 
     @property
     def delay(self) -> Delay | None:
-        """The next round's."""
+        """The delay of the next round, if it has one."""
         return self.delays.get(self.next_number or 0)
 
     @property
@@ -184,7 +184,7 @@ class Weekend(Document):
         return earliest_start(number, (seated and seated.saturday) or self.saturday, self.hour)
 
     def starts_at(self, number: int) -> datetime:
-        """When the round started, or the earliest that it can by what is known now."""
+        """Return when the round started, or the earliest time at which it can start."""
         seated, before = self.round(number), self.round(number - 1)
         if seated and seated.started_at:
             return seated.started_at
@@ -192,7 +192,7 @@ class Weekend(Document):
         return max(bound for bound in bounds if bound)
 
     def expected_at(self, number: int) -> datetime:
-        """From when the round's players wait for it, however long the round before takes."""
+        """Return the time from which the round's players wait for it, however long the round before takes."""
         seated = self.round(number)
         told = {n: delay.until for n, delay in self.delays.items() if n <= number and delay.until}
         timetable = told.get(number) or self.scheduled_at(number)
@@ -200,7 +200,7 @@ class Weekend(Document):
         return max(bound for bound in bounds if bound)
 
     def with_round(self, changed: Round) -> Self:
-        """The weekend with this as its latest round."""
+        """Make this the latest round. Any round after it is unseated."""
         return self.replace(rounds=(*self.rounds[: changed.number - 1], changed))
 
     def with_delay(self, delay: Delay) -> Self:
@@ -208,7 +208,7 @@ class Weekend(Document):
         return self.replace(delays=self.delays | {self.next_number: delay})
 
     def on_saturday(self, saturday: date) -> Self:
-        """What is left goes by that weekend's timetable. A later round that is held stays so."""
+        """Move the remaining rounds to that weekend's timetable. A hold on a later round stays."""
         first = self.next_number or GRAND_FINAL
         kept = {n: delay for n, delay in self.delays.items() if n < first or (n > first and not delay.until)}
         return self.replace(saturday=saturday, delays=kept)

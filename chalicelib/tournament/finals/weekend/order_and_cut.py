@@ -8,7 +8,7 @@ from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES
 
 Players = tuple[str, ...]
 History = Sequence[Sequence[Players]]
-"""For each round played, each table's places, best first."""
+"""For each round that was played, each table's players from first place to last."""
 
 TableTieBreak = Literal["contracts_made", "season_place"]
 TieBreak = Literal["human_before_bot", "first_places", "latest_round", "season_place"]
@@ -20,14 +20,14 @@ class Contender(NamedTuple):
     player_id: str
     bot: bool
     seed: int
-    """Position among the entrants, who are in season order with the bots last."""
+    """Their position among the entrants, who are in season order with the bots last."""
     places: tuple[int, ...]
-    """At their own table, by round."""
+    """Their place at their own table in each round."""
     disqualified_in: int | None = None
 
     @property
     def competes(self) -> bool:
-        """For a prize, and ahead of every bot."""
+        """A human who is not disqualified can win a prize, and is placed ahead of every bot."""
         return self.competes_in(GRAND_FINAL)
 
     def competes_in(self, number: int) -> bool:
@@ -46,8 +46,8 @@ class Contender(NamedTuple):
         return self.places.count(1)
 
     @property
-    def merit(self) -> tuple[int, int, tuple[int, ...], int]:
-        """The weekend order's key: the lowest is the best."""
+    def sort_key(self) -> tuple[int, int, tuple[int, ...], int]:
+        """The key by which the weekend order is sorted, best first."""
         return -self.points, -self.first_places, self.places[-1:], self.seed
 
 
@@ -57,22 +57,22 @@ class Placing(NamedTuple):
     out_after: int | None
     """The round whose cut they missed."""
     tie_break: TieBreak | None
-    """What parts them from the row above, or else the row below, where points alone do not."""
+    """The tie-break that separates them from the row above, or else from the row below."""
 
 
 def table_places(
     entrants: Sequence[Entrant], seats: Players, scores: Sequence[int], contracts_made: Sequence[int]
 ) -> Players:
     seeds = {entrant.player_id: seed for seed, entrant in enumerate(entrants)}
-    merits = {
+    sort_keys = {
         player: (-score, -made, seeds[player])
         for player, score, made in zip(seats, scores, contracts_made, strict=True)
     }
-    return tuple(sorted(seats, key=merits.__getitem__))
+    return tuple(sorted(seats, key=sort_keys.__getitem__))
 
 
 def table_tie_break(seat: int, scores: Sequence[int], contracts_made: Sequence[int]) -> TableTieBreak | None:
-    """The last tie-break needed to part a seat from those level with it."""
+    """Return the last tie-break that was needed to separate a seat from others with the same score."""
     level = [made for score, made in zip(scores, contracts_made, strict=True) if score == scores[seat]]
     if len(level) == 1:
         return None
@@ -80,12 +80,12 @@ def table_tie_break(seat: int, scores: Sequence[int], contracts_made: Sequence[i
 
 
 def still_in(entrants: Sequence[Entrant], history: History) -> list[Contender]:
-    """Those who have missed no cut, in weekend order."""
+    """Return the players who have missed no cut, in weekend order."""
     return _groups(entrants, history)[None]
 
 
 def classify(entrants: Sequence[Entrant], history: History) -> list[Placing]:
-    """All 18, as they would be placed if the weekend ended now."""
+    """Place all 18 as if the weekend ended now."""
     rows: list[Placing] = []
     for out_after, group in _groups(entrants, history).items():
         finalists = out_after is None and len(history) == GRAND_FINAL
@@ -99,7 +99,7 @@ def classify(entrants: Sequence[Entrant], history: History) -> list[Placing]:
 
 
 def _groups(entrants: Sequence[Entrant], history: History) -> Mapping[int | None, list[Contender]]:
-    """By the round whose cut they missed, the latest first, after those still in."""
+    """Group the players: first those who are still in, then those who missed each cut, the latest first."""
     field = [
         Contender(each.player_id, each.bot, seed, (), each.disqualified_in)
         for seed, each in enumerate(entrants)
@@ -108,7 +108,7 @@ def _groups(entrants: Sequence[Entrant], history: History) -> Mapping[int | None
     for number, tables in enumerate(history[: GRAND_FINAL - 1], 1):
         places = {player: place for table in tables for place, player in enumerate(table, 1)}
         field = [each._replace(places=(*each.places, places[each.player_id])) for each in field]
-        field.sort(key=lambda contender: contender.merit)
+        field.sort(key=lambda contender: contender.sort_key)
         missed = _humans_first(field, number)[STAGES[number].go_on :]
         field = [contender for contender in field if contender not in missed]
         out = {number: missed, **out}
@@ -120,7 +120,7 @@ def _humans_first(contenders: Sequence[Contender], number: int = GRAND_FINAL) ->
 
 
 def _explain(rows: Sequence[Placing], row: Placing, history: History) -> TieBreak | None:
-    def parted(upper: int) -> TieBreak | None:
+    def separating(upper: int) -> TieBreak | None:
         if not 1 <= upper < len(rows):
             return None
         ahead, behind = rows[upper - 1], rows[upper]
@@ -130,7 +130,7 @@ def _explain(rows: Sequence[Placing], row: Placing, history: History) -> TieBrea
         then = ahead.contender._replace(places=ahead.contender.places[: len(behind.contender.places)])
         return _tie_break(then, behind.contender)
 
-    return parted(row.place - 1) or parted(row.place)
+    return separating(row.place - 1) or separating(row.place)
 
 
 def _tie_break(ahead: Contender, behind: Contender) -> TieBreak | None:

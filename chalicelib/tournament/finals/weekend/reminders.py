@@ -10,7 +10,7 @@ SOON = timedelta(minutes=15)
 
 
 def reminded(weekend: Weekend, now: datetime) -> Weekend:
-    """A round that waits for a table has no time to be reminded of."""
+    """Mark the reminders that are due. A round that waits for an earlier table has no time to remind of."""
     number = weekend.next_number
     if number is None or weekend.held or weekend.under_way or now >= (at := weekend.starts_at(number)):
         return weekend

@@ -18,7 +18,7 @@ class Stage(NamedTuple):
     tables: int
     seats: int
     go_on: int | None
-    """None in the Grand final."""
+    """How many players go on to the next round. It is None in the Grand final."""
 
     def points_for(self, place: int) -> int:
         return self.seats - place
@@ -34,6 +34,6 @@ STAGES = {
 
 
 def earliest_start(number: int, saturday: date, hour: int) -> datetime:
-    """Sunday's hour is Saturday's by the wall clock, also when the clocks change in between."""
+    """Sunday starts at the same local hour as Saturday, even if the clocks change in between."""
     stage = STAGES[number]
     return bucharest(saturday + timedelta(days=stage.day), hour) + stage.slot * ROUND_GAP

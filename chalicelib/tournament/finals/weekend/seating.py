@@ -11,7 +11,7 @@ from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES
 
 
 class Imbalance(NamedTuple):
-    """What rounds 3 and 4 keep as small as can be, the first field first."""
+    """How unequal two tables are. Rounds 3 and 4 take the smallest, comparing the fields in this order."""
 
     points_gap: int
     rank_gap: int
@@ -19,7 +19,7 @@ class Imbalance(NamedTuple):
 
 
 def seat_round(entrants: Sequence[Entrant], history: History, rng: Random) -> list[Players]:
-    """The tables of the round after `history`, the leader's first. Only round 1 draws on `rng`."""
+    """Return the next round's tables, the leader's first. Only round 1 is drawn at random."""
     field = still_in(entrants, history)
     order = [contender.player_id for contender in field]
     number = len(history) + 1
@@ -38,7 +38,7 @@ def seat_round(entrants: Sequence[Entrant], history: History, rng: Random) -> li
 
 
 def best_split(field: Sequence[Contender], history: History) -> tuple[Players, Players]:
-    """Tries every way to make two tables of one size: 126 for ten players."""
+    """Try every way to make two tables of one size. There are 126 for ten players."""
     leader, *others = (contender.player_id for contender in field)
     splits = (
         ((leader, *with_leader), tuple(player for player in others if player not in with_leader))
@@ -48,7 +48,7 @@ def best_split(field: Sequence[Contender], history: History) -> tuple[Players, P
 
 
 def imbalance_among(field: Sequence[Contender], history: History) -> Callable[[Sequence[Players]], Imbalance]:
-    """The measure of a split of `field`, who are in weekend order."""
+    """Return a function that measures a split of `field`, which must be in weekend order."""
     points = [contender.points for contender in field]
     met = {pair for tables in history for table in tables for pair in permutations(table, 2)}
 
@@ -64,7 +64,7 @@ def imbalance_among(field: Sequence[Contender], history: History) -> Callable[[S
 
 
 def _mixed(round_1: Sequence[Players]) -> list[Players]:
-    """From each old table, a pair worth five points: first with last, second with fifth, third with fourth.
+    """Pair each old table's first with its last, its second with its fifth, and its third with its fourth.
 
     Each new table takes one pair of each kind, so it holds every place once and exactly 15 points.
     """

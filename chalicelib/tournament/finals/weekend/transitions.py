@@ -12,7 +12,7 @@ from chalicelib.tournament.finals.weekend.seating import seat_round
 
 
 class OutOfTurn(Exception):
-    """A step came before its time, as when two clocks differ a little. Trying again is safe."""
+    """A step ran too early, for example because two clocks differ a little. Trying again is safe."""
 
 
 def begin_weekend(roster: Roster, now: datetime) -> Weekend:
@@ -43,7 +43,7 @@ def seated(weekend: Weekend, number: int, rng: Random) -> Weekend:
 
 
 def started(weekend: Weekend, number: int, now: datetime) -> Weekend:
-    """From here on the round before cannot be replayed, and a postponement leaves this one alone."""
+    """Once a round has started, a postponement does not move it and the round before cannot be replayed."""
     current = weekend.round(number)
     if current and current.started_at:
         return weekend
@@ -55,7 +55,7 @@ def started(weekend: Weekend, number: int, now: datetime) -> Weekend:
 def scored(
     weekend: Weekend, table_id: str, scores: Sequence[int], contracts_made: Sequence[int], ended_at: datetime
 ) -> Weekend:
-    """The Grand final's score completes the weekend in the same write, so no replay can come between."""
+    """Scoring the Grand final also completes the weekend, so that it cannot be replayed in between."""
     current = weekend.under_way
     if current is None or table_id not in current.unscored:
         return weekend
