@@ -107,9 +107,10 @@ class StormyRuntime(Runtime):
             self.faults.running.stopped_by(spell)
             raise ConnectionError
         if to_the_api:
-            super()._reach(url)
-        elif not any(task.engine.health.healthy for task in self.fleet.behind_the_balancer()):
+            return super()._reach(url)
+        if not any(task.engine.health.healthy for task in self.fleet.behind_the_balancer()):
             raise ConnectionError
+        return b""
 
     def _wake(self, handler):
         if len(open_seasons(self.system)) == 1 and day_of(self.clock.now()).weekday() != 0:
