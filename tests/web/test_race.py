@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.served import PLAYERS, serving_a_season
+from tests.support.visitors import until
 from tests.support.weekends import short_games
 
 
@@ -34,5 +35,8 @@ def test_the_bare_view_shows_the_race_counts_its_crowd_and_seats_nobody(site, vi
     expect(page.locator(".hand")).to_have_count(0)
     assert not site.table_of("p1").ever_joined
 
+    # The server counts its sockets on real time. The count must be in before virtual time moves, because
+    # a bulletin is not replaced while the clock stands still.
+    until(page, lambda: site.runtime.engine.bulletins.watching.get(own) == 1)
     site.wait(6)
     expect(visit().open("weekend").locator(".facts", has_text="1 watching")).to_have_count(1)

@@ -1,18 +1,20 @@
 // The player's answer about their seat, from the press until the server has it.
-// One request goes at a time, so the last press is the one that stands; and it outlasts a lost
-// connection, another screen and a reload.
+// Only one request is sent at a time, so the last press is the one that counts. An unsent answer is
+// kept through a lost connection, a change of screen and a reload.
 
 import { asPlayer } from "./api.js";
 import { forThisTab } from "./saved.js";
+import { signedIn } from "./session.js";
 
 const RETRY_MS = 5000;
 let [sending, timer] = [false, null];
 
 /**
- * `choice` is the one on its way, and `stuck` that a try has failed. `refusal` is why the last was not
- * taken: its `failure`, with the card's `words` for it. "masters:answer" tells of each change.
+ * `choice` is the answer being sent. `stuck` means that a try has failed and will be repeated. `dropped` means
+ * that the sign-in ended before the answer was stored. `refusal` holds the server's `failure` and the card's
+ * `words` for it. The event "masters:answer" is fired after each change.
  */
-export const answer = { choice: null, stuck: false, refusal: null };
+export const answer = { choice: null, stuck: false, dropped: false, refusal: null };
 
 export const sameChoice = (one, other) => one?.method === other.method && one.body?.hour === other.body?.hour;
 
@@ -26,7 +28,11 @@ export function give(choice, refusals) {
 export function resumeAnswer() {
   addEventListener("online", send);
   addEventListener("hashchange", () => (answer.refusal = null));
-  addEventListener("masters:session", () => change({ choice: null, stuck: false, refusal: null }));
+  addEventListener("masters:session", () => {
+    // The next player to sign in may be someone else, so the answer cannot wait for them.
+    const dropped = !signedIn() && (answer.dropped || Boolean(answer.choice));
+    change({ choice: null, stuck: false, dropped, refusal: null });
+  });
   answer.choice = forThisTab.get("answer");
   send();
 }

@@ -29,5 +29,6 @@ function draw() {
     document.getElementById("call"),
     elsewhere && h("div.summons", h("p", h("b", t("call.open")), h("span", table.label)), sitButton(table)),
     answer.stuck && h("p.unsent", t("seat.unsent")),
+    answer.dropped && h("p.unsent", t("seat.dropped")),
   );
 }

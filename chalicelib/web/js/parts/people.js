@@ -6,10 +6,21 @@ import { t } from "../core/i18n.js";
 import { emblem } from "./art.js";
 
 const HUES = 8;
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 
-/** A bot has a numbered id and no name; a player who is unknown or erased has only an id. */
-export function nameOf({ name, bot, player_id: id }) {
-  return bot ? t("bot", { number: id.match(/\d*$/)[0] }) : name || id;
+/** A bot has a numbered id and no name. A player who is unknown or erased has only an id. */
+function plainName({ name, bot, player_id: id }) {
+  if (bot) return t("bot", { number: id.match(/\d*$/)[0] });
+  return (name || id)
+    .replace(/\p{Bidi_Control}/gu, "") // These would reverse the text that follows the name.
+    .replace(/(\p{Mark}{3})\p{Mark}+/gu, "$1") // A tall stack of accents would cover other rows.
+    .trim();
+}
+
+/** The name, safe to put inside a sentence. */
+export function nameOf(person) {
+  const name = plainName(person);
+  return RIGHT_TO_LEFT.test(name) ? `\u2068${name}\u2069` : name;
 }
 
 /** With the anchor that they wear, if the row has one. */
@@ -17,7 +28,7 @@ export function avatar(person) {
   if (person.bot) return h("span.avatar.bot", emblem("bot"));
   const hue =
     [...person.player_id].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 997, 0) % HUES;
-  const [first] = new Intl.Segmenter().segment(nameOf(person).trim());
+  const [first] = new Intl.Segmenter().segment(plainName(person));
   const { anchor } = person;
   const spoken = anchor ? { role: "img", "aria-label": t(`anchor.${anchor}`) } : { "aria-hidden": "true" };
   const look = { "data-hue": hue, "data-letter": first?.segment };

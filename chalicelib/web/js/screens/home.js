@@ -27,6 +27,7 @@ export async function loadHome() {
 function view({ announcement, banner, medallion: masters, live_tables: tables, your_table: yours }) {
   const others = tables.filter((table) => table.id !== yours?.id);
   const tile = (table) => tableTile(table.label, table.seats, tableLink(table), table === yours);
+  const mastersLink = tables.length ? `#/weekend?season=${(yours ?? tables[0]).season}` : "#/masters";
   return [
     h(
       "section.harbour",
@@ -35,7 +36,7 @@ function view({ announcement, banner, medallion: masters, live_tables: tables, y
       h(
         "div.medallions",
         door("#/masters/weeks", "league", t("home.league")),
-        door(masters.code === "live" ? "#/weekend" : "#/masters", "anchor", t("nav.masters"), masters),
+        door(mastersLink, "anchor", t("nav.masters"), masters),
         door("#/masters/challenge", "palace", t("tab.challenge")),
       ),
     ),

@@ -27,6 +27,8 @@ export function masters(page, name) {
   const link = (tab) => `#/masters/${tab}${season ? path`?season=${season}` : ""}`;
   const links = Object.keys(TABS).map((each) => [link(each), t(`tab.${each}`)]);
   let patient = true;
+  // Both halves keep the season that they first showed, even if a new one begins while the page is open.
+  let shownSeason = season;
 
   /** Each half loads and fails by itself, so that neither can blank the other. */
   function half(load, seconds) {
@@ -39,9 +41,21 @@ export function masters(page, name) {
     state.refresh = page.follow(load, use, seconds, failed);
     return state;
   }
-  const loadOwn = () => Promise.all([loadMe(season), loadRules().catch(() => null)]);
+  async function loadOwn() {
+    const [me, rulebook] = await Promise.all([loadMe(shownSeason), loadRules().catch(() => null)]);
+    if (me.standing.state !== "ahead") shownSeason ??= me.standing.season;
+    return [me, rulebook];
+  }
+  async function loadTab() {
+    const query = new URLSearchParams(page.query);
+    if (shownSeason) query.set("season", shownSeason);
+    const loaded = await TABS[chosen].load(query);
+    const rows = loaded.listing?.standings ?? loaded.listing?.ranking;
+    if (rows?.length) shownSeason ??= loaded.listing.season;
+    return loaded;
+  }
   const own = signedIn() ? half(loadOwn, ([me]) => me.refresh_after) : { settled: true };
-  const tab = half(() => TABS[chosen].load(page.query), TAB_SECONDS);
+  const tab = half(loadTab, TAB_SECONDS);
   page.later(TOGETHER_MS, () => {
     patient = false;
     if (!own.settled || !tab.settled) draw();

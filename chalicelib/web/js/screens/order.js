@@ -12,7 +12,7 @@ export function orderPanel({ finals: { state, order, cut, cut_round: cutRound, r
   const rows = order.map((row) => ({ ...row, ...results.find((each) => each.player_id === row.player_id) }));
   const note = (row) => {
     if (row.disqualified) return t("weekend.disqualified");
-    return row.prize_state === "voided" ? t("prize.voided") : tieNote(row.tie_break, rules);
+    return row.prize_state === "voided" ? t("prize.voided") : tieNote(row, rules);
   };
   const lineUnder = (row) => {
     const out = rows[row.place]?.out_after; // Of the next row, since places count from 1.

@@ -11,7 +11,15 @@ import { ownCardIfAny } from "./profile.js";
 
 export const loadRules = () => read(`/v1/rules?lang=${language}`);
 
-export const tieNote = (code, rulebook) => code && t("tie.decided", { reason: rulebook.tie_breaks[code] });
+/** Names a tie-break with the row's own figure for it, because a phone has no room for those columns. */
+export function tieReason(code, row, rulebook) {
+  const figures = code === "latest_round" ? row.round_points : [row[code]];
+  const words = rulebook.tie_breaks[code];
+  return figures.every(Number.isFinite) ? `${words} (${figures.map(number).join(" + ")})` : words;
+}
+
+export const tieNote = (row, rulebook) =>
+  row.tie_break && t("tie.decided", { reason: tieReason(row.tie_break, row, rulebook) });
 
 export const prizes = {
   load: () => read(`/v1/prizes?lang=${language}`),

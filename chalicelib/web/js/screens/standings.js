@@ -7,7 +7,7 @@ import { dayAndTime } from "../core/time.js";
 import { seasonStepper, tabs } from "../parts/pickers.js";
 import { ranking } from "../parts/ranking.js";
 import { empty } from "../parts/states.js";
-import { loadRules } from "./reading.js";
+import { loadRules, tieReason } from "./reading.js";
 
 const INVITED = 18;
 const PAGE = 30;
@@ -15,11 +15,9 @@ const WEEKS = [1, 2, 3, 4];
 
 export const standings = {
   async load(query) {
-    const first = (season) => pages(season, Number(query.get("pages")) || 1);
-    const [rules, listing] = await Promise.all([loadRules(), first(query.get("season") ?? "current")]);
-    // Until the new season has a leader, the one just ended is the news.
-    const early = !query.has("season") && !listing.standings.length && listing.season > rules.first_season;
-    return { rules, listing: early ? await first(listing.season - 1) : listing };
+    const [season, count] = [query.get("season") ?? "current", Number(query.get("pages")) || 1];
+    const [rules, listing] = await Promise.all([loadRules(), pages(season, count)]);
+    return { rules, listing };
   },
 
   view({ rules, listing }, me, remember) {
@@ -30,6 +28,7 @@ export const standings = {
       [t("column.points"), (row) => number(row.points), "sum"],
     ];
     const cut = (row) => row.place === INVITED && t("standings.cut");
+    const before = listing.season - 1;
     const more = () => remember("pages", listing.pages + 1);
     return h(
       "section.panel.stack",
@@ -40,6 +39,9 @@ export const standings = {
       ),
       listing.standings.length > 0 && freshness(listing),
       table(listing.standings, columns, rules, me, cut),
+      listing.standings.length === 0 &&
+        before >= rules.first_season &&
+        h("a.button.plain", { href: `#/masters/standings?season=${before}` }, t("place.open", { season: before })),
       listing.next && h("button.button.plain", { onclick: more }, t("standings.more")),
     );
   },
@@ -90,9 +92,16 @@ async function pages(season, count) {
 const freshness = ({ as_of: asOf, final }) =>
   h("p.hint", final ? t("standings.final") : t("standings.as_of", { time: dayAndTime(asOf) }));
 
-function table(rows, columns, { tie_breaks: words }, me, cut) {
-  const note = ({ tie_above: above, tie_below: below }) =>
-    above ? t("tie.behind", { reason: words[above] }) : below && t("tie.ahead", { reason: words[below] });
+function table(rows, columns, rules, me, cut) {
+  const note = (row) =>
+    [
+      row.tie_above && t("tie.behind", { reason: tieReason(row.tie_above, row, rules) }),
+      row.tie_below &&
+        row.tie_below !== row.tie_above &&
+        t("tie.ahead", { reason: tieReason(row.tie_below, row, rules) }),
+    ]
+      .filter(Boolean)
+      .join(". ");
   return rows.length
     ? ranking(rows, columns, { you: me?.player_id, note, cut })
     : empty("compass", t("standings.none"));

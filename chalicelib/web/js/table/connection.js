@@ -43,9 +43,14 @@ export class Connection {
     return this.#watching === REPLACED;
   }
 
+  /** The move that the player has made and the engine has not confirmed yet, or null. */
+  get sending() {
+    return this.#unanswered?.move ?? null;
+  }
+
   /**
-   * The moves to offer: none while one is on its way or could not be sent. Nor just after one, when the
-   * second half of a double tap on a winning card would lead the card that slid under the finger.
+   * The moves to offer. There are none while a move is being sent, and for a moment after it. Otherwise a
+   * double tap on a winning card would also lead the card that slid under the finger.
    */
   get legal() {
     return this.state === "open" && this.you && !this.#unanswered && !this.#sameGesture ? this.you.legal : [];

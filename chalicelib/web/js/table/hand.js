@@ -4,9 +4,12 @@ import { h } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { card, sorted } from "../parts/cards.js";
 
-export function hand(cards, legal, play) {
+/** `sending` is the card that has been tapped, until the engine confirms it. */
+export function hand(cards, legal, play, sending) {
   const choosing = cards.some((code) => legal.includes(code));
-  const buttons = sorted(cards).map((code) => choice("button.held", code, card(code), legal, play));
+  const buttons = sorted(cards).map((code) =>
+    choice(code === sending ? "button.held.sending" : "button.held", code, card(code), legal, play),
+  );
   return h(
     "div.hand",
     { role: "group", "aria-label": t("table.hand"), class: choosing && "choosing", onkeydown },
@@ -38,6 +41,11 @@ function choice(selector, move, face, legal, play) {
 
 function onkeydown(event) {
   if (event.repeat && event.key === "Enter") return event.preventDefault(); // A key held down is one press.
+  if (event.key === " ") {
+    // The page puts the focus on a card by itself, so a player who presses Space means to scroll.
+    event.preventDefault();
+    return scrollBy(0, (event.shiftKey ? -0.8 : 0.8) * innerHeight);
+  }
   const { previousElementSibling: before, nextElementSibling: after } = event.target;
   ({ ArrowLeft: before, ArrowRight: after })[event.key]?.focus();
 }

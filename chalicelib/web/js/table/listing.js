@@ -56,6 +56,6 @@ export function tableResult({ players, rules, round }, you) {
       ? [[...score, "sum"]]
       : [score, [t("column.points"), (row) => number(row.points), "sum"]];
   const rows = players.toSorted((a, b) => a.place - b.place);
-  const note = (row) => tieNote(row.tie_break, rules);
+  const note = (row) => tieNote(row, rules);
   return h("div", { class: round !== GRAND_FINAL && "no-medals" }, ranking(rows, columns, { you, note }));
 }

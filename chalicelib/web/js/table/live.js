@@ -100,7 +100,7 @@ function view(listing, connection) {
     middle: stopped ? h("p", whyNotNow(listing)) : middle(listing, connection, move),
     below: [
       stopped ? h("p.prompt", h("span", startOf(listing))) : prompt(scene, connection),
-      you && !connection.done && hand(you.hand, connection.legal, move),
+      you && !connection.done && hand(you.hand, connection.legal, move, connection.sending),
       you && connection.done && ownSeat?.weekend && h("div.afterwards.panel", whatNext(ownSeat.weekend)),
     ],
     beside: [
@@ -139,6 +139,7 @@ function prompt({ turn, phase, presence, people, you }, connection) {
   if (connection.replaced) return trouble(t("table.elsewhere"), sit);
   if (you && turn && presence[you.seat] === "empty")
     return trouble(botMark("table.away"), t("table.server_plays"), sit);
+  if (connection.sending !== null) return h("p.prompt", t("table.sending"));
   if (connection.legal.length) {
     return h("p.prompt.yours", t(`table.your_${phase}`), turn.deadline && countdown(turn.deadline));
   }
