@@ -9,7 +9,7 @@ from infra.stage import Stage
 from infra.storage import Storage
 
 _ADVANCE = (
-    "get get_many query query_index put update delete check read_files write_files"
+    "get get_many query query_index scan put update delete check read_files write_files"
     " wake mail notify drive_weekend scale_engine watch_queue"
 )
 NEEDS = {
@@ -46,6 +46,7 @@ class Permissions:
             "get_many": [_allow("dynamodb:BatchGetItem", table)],
             "query": [_allow("dynamodb:Query", table)],
             "query_index": [_allow("dynamodb:Query", f"{table}/index/{INDEX}")],
+            "scan": [_allow("dynamodb:Scan", table)],
             "put": [_allow("dynamodb:PutItem", table)],
             "update": [_allow("dynamodb:UpdateItem", table)],
             "delete": [_allow("dynamodb:DeleteItem", table)],

@@ -4,12 +4,14 @@ from typing import Any
 
 from chalicelib.ops import event_changes, exports, look_ups, season_changes, service_changes
 from chalicelib.ops.base import Change, Report
+from chalicelib.ops.players import Find
 from chalicelib.ops.rehearsing import Rehearse
 from chalicelib.ops.status import Status
 from chalicelib.ops.timeline import TableTimeline
 
 ACTIONS: dict[str, type[Change] | type[Report]] = {
     "status": Status,
+    "find": Find,
     "player": look_ups.PlayerLookUp,
     "event": look_ups.EventLookUp,
     "table": TableTimeline,

@@ -1,10 +1,11 @@
-"""What every action is made of. A change names where things should end up, so a repeat changes nothing."""
+"""The base classes of every action. A change names the state to reach, so repeating it changes nothing."""
 
+import re
 from abc import abstractmethod
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.events import YEARS, Id
@@ -20,7 +21,20 @@ def _in_utc(instant: datetime) -> datetime:
     return (instant if instant.tzinfo else instant.replace(tzinfo=BUCHAREST)).astimezone(UTC)
 
 
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
+def _without_weekday(given: object) -> object:
+    """Accept a time as our replies print it, such as `Sat 2026-04-04 20:00`."""
+    printed = re.fullmatch(r"([A-Za-z]{3})[a-z]* (\d{4}-\d\d-\d\d)(.*)", str(given))
+    if printed is None:
+        return given
+    weekday, day, time = printed.groups()
+    real_day = date.fromisoformat(day)
+    if weekday.title() != f"{real_day:%a}":
+        raise ValueError(f"{day} is a {real_day:%A}")
+    return day + time
+
+
+Day = Annotated[date, BeforeValidator(_without_weekday)]
+Moment = Annotated[datetime, BeforeValidator(_without_weekday), AfterValidator(_in_utc)]
 Season = Annotated[int, Field(ge=1, lt=FIRST_REHEARSAL)]
 
 
@@ -32,12 +46,18 @@ class Action(Value):
     writes: ClassVar[bool] = True
     """Whether it needs more than the `look` function's role allows."""
 
+    @property
+    def named_players(self) -> tuple[str, ...]:
+        """The ids that the operator typed. The action is refused unless each is a known player."""
+        player_id = getattr(self, "player_id", None)
+        return (player_id,) if player_id else ()
+
 
 Row = dict[str, Any]
 
 
 class Report(Action):
-    """Its reply has a heading for each part: a text, or a list of texts or of rows."""
+    """A look-up. Its reply maps each heading to a text, a list of texts or a list of rows."""
 
     writes: ClassVar[bool] = False
 
@@ -49,7 +69,7 @@ class Paged(Report):
     limit: int = Field(100, ge=1, le=2000)
     """The most rows to give."""
     cursor: str | None = Field(None, min_length=1, max_length=200)
-    """The `next` of the page before."""
+    """The `next` that the previous page gave."""
 
 
 class Change(Action):
@@ -57,7 +77,7 @@ class Change(Action):
     """It is carried out and audited even if `decide` writes nothing."""
 
     reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
-    """Why, and on whose word. It is kept in the audit trail, so leave out players' names and addresses."""
+    """Why, and who asked. It is kept in the audit trail, so leave out names and addresses."""
     operator: (
         Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)] | None
     ) = None
@@ -104,4 +124,4 @@ class AtTable(Change):
     example: ClassVar[dict[str, Any]] = {"table_id": "s3-r1-t1"}
 
     table_id: Id
-    """As status lists it."""
+    """As `status` lists it."""

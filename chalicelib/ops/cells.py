@@ -11,4 +11,6 @@ def columns_of(rows: Sequence[Mapping[str, object]]) -> list[str]:
 def cell_text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:,}" if isinstance(value, int) else "" if value is None else str(value)
+    if isinstance(value, int):
+        return f"{value:,}"
+    return "" if value is None else str(value)

@@ -11,6 +11,7 @@ from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork, transact
 from chalicelib.ops.audit import AuditEntry, audit_writes, new_audit_key
 from chalicelib.ops.base import Change
+from chalicelib.ops.names import mention
 from chalicelib.tournament.finals.agenda import agenda
 from chalicelib.tournament.finals.model import Finals
 from chalicelib.tournament.finals.rehearsals import STAND_IN
@@ -102,7 +103,7 @@ def _recipients(mails: list[Mail]) -> Iterator[str]:
     for mail in mails:
         players[mail.kind].append(mail.player_id)
     for kind, ids in players.items():
-        yield f"The {kind} mail goes to {', '.join(ids)}."
+        yield f"The {kind} mail goes to {mention(ids)}."
 
 
 def _follow_the_weekend_through(system: System, season: int) -> None:

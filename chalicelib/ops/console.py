@@ -1,4 +1,4 @@
-"""The `ops` and `look` functions: one event in, plain words out."""
+"""The `ops` and `look` functions: each takes one action and replies in plain words."""
 
 from typing import Any
 
@@ -10,6 +10,8 @@ from chalicelib.core.values import explain
 from chalicelib.ops.actions import ACTIONS
 from chalicelib.ops.base import Report
 from chalicelib.ops.changing import carry_out, preview
+from chalicelib.ops.names import with_names
+from chalicelib.ops.players import require_known_player
 
 
 def perform(system: System, event: object, *, only_looks: bool = False) -> dict[str, Any]:
@@ -24,8 +26,14 @@ def perform(system: System, event: object, *, only_looks: bool = False) -> dict[
             action = ACTIONS[name].model_validate(fields)
         except ValidationError as error:
             raise BadInput("bad_input", explain(error)) from None
+        for player_id in action.named_players:
+            require_known_player(system, player_id)
         if isinstance(action, Report):
-            return action.read(system)
-        return carry_out(system, name, action) if action.confirm else preview(system, action)
+            reply = action.read(system)
+        elif action.confirm:
+            reply = carry_out(system, name, action)
+        else:
+            reply = preview(system, action)
+        return with_names(system, reply)
     except Refusal as refusal:
         return {"error": {"code": refusal.code, "message": refusal.message}}

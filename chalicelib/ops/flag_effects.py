@@ -1,4 +1,4 @@
-"""What a player's flags would leave lost, for the preview of any change to them."""
+"""Says which points, seat or prize a player would lose under given flags, for the preview of a change."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,7 @@ from chalicelib.tournament.finals.store import load_weekend
 from chalicelib.tournament.player_data.losses import Losses, losses_of
 from chalicelib.tournament.players.flags import Flags
 from chalicelib.tournament.qualifying.challenge import POINTS_PER_DAY
+from chalicelib.tournament.qualifying.service import final_place
 
 
 def consequences(system: System, player_id: str, flags: Flags) -> Iterator[str]:
@@ -19,9 +20,11 @@ def consequences(system: System, player_id: str, flags: Flags) -> Iterator[str]:
         if losses.final and losses.left_out:
             yield f"Season {season}'s standings are final, and stay without them."
         elif lost := ", ".join(_points(system, season, losses)):
-            yield f"In season {season}{', which is final,' * losses.final} these stay lost: {lost}."
+            final = ", which is final," if losses.final else ""
+            yield f"In season {season}{final} these stay lost: {lost}."
         if losses.left_out and not losses.final:
-            yield f"Season {season}'s standings leave them out{' while the flag stands' * flagged}."
+            how_long = " while the flag stands" if flagged else ""
+            yield f"Season {season}'s standings leave them out{how_long}."
         if seat := _seat(system, player_id, season, flagged=flagged, left_out=losses.left_out):
             yield seat
 
@@ -42,15 +45,14 @@ def _seat(system: System, player_id: str, season: int, *, flagged: bool, left_ou
     if roster is None or roster.cancelled:
         return None
     if not (claim and claim.holds_seat):
-        if (
-            flagged
-            or roster.first_reserve(player_id)
-            or not (claim.state == "removed" if claim else left_out)
-        ):
+        place = final_place(system, season, player_id)
+        passed_over = place is not None and (place <= roster.reached or not roster.reserves_left)
+        lost_their_turn = claim.state == "removed" if claim else left_out or passed_over
+        if flagged or roster.first_reserve(player_id) or not lost_their_turn:
             return None
-        return f"They get no seat in season {season} by this" + (
-            "." if roster.locked else ": `reinstate` them."
-        )
+        if roster.locked:
+            return f"They get no seat in season {season} by this."
+        return f"They get no seat in season {season} by this: `reinstate` them."
     if not flagged:
         return None
     if roster.voting:

@@ -10,24 +10,28 @@ from chalicelib.core.events import Event, Id, as_json, parse_event
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.seasons import first_season, running_season
 from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.core.values import STORED
 from chalicelib.ops.audit import AuditEntry
 from chalicelib.ops.base import Paged, Report, Row, Season
+from chalicelib.ops.players import profile_row
 from chalicelib.tournament.finals.awards import Award
 from chalicelib.tournament.finals.headlines import headline
 from chalicelib.tournament.finals.outlook import load_outlook
-from chalicelib.tournament.finals.roster.model import Claim, Roster
+from chalicelib.tournament.finals.roster.model import SEATS, Claim, Roster
 from chalicelib.tournament.finals.service import current_finals
 from chalicelib.tournament.finals.store import load_weekend
 from chalicelib.tournament.intake import Receipt, receipt_of, receipts_of
 from chalicelib.tournament.outbox.mail import Earlier, Mail
 from chalicelib.tournament.player_data.events import Ledger, ledger_of
 from chalicelib.tournament.player_data.service import NOT_LISTED, PlayerData
+from chalicelib.tournament.players.accounts import accounts_of
 from chalicelib.tournament.players.flags import REGISTER, FlagChange, Flags, flags_in
-from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.qualifying.own_standing import Standing
+from chalicelib.tournament.qualifying.service import final_order
 
 DETAILS = ("coins", "bars", "place", "day", "target_id", "reason")
+RESERVES_LISTED = 20
 
 
 class PlayerLookUp(Paged):
@@ -98,18 +102,16 @@ class StandingFlags(Paged):
         )
         found = list(islice(flagged, self.limit + 1))
         page = dict(found[: self.limit])
-        names, rows = profiles_of(system, page), _flag_rows(system, [c for own in page.values() for c in own])
+        rows = _flag_rows(system, [change for own in page.values() for change in own])
         owners = (player for player, own in page.items() for _ in own)
         return {
-            "flags": [
-                {"player_id": p, "name": names[p].name, **row} for p, row in zip(owners, rows, strict=True)
-            ],
+            "flags": [{"player_id": owner, **row} for owner, row in zip(owners, rows, strict=True)],
             "next": found[self.limit - 1][0] if len(found) > self.limit else None,
         }
 
 
 class RosterLookUp(Report):
-    """A season's invitations and offers, as they stand now."""
+    """A season's invitations, offers and reserves, as they stand now."""
 
     season: Season | None = None
     """The latest that has ended, if left out."""
@@ -119,32 +121,48 @@ class RosterLookUp(Report):
         roster = current_finals(system, season).roster
         if roster is None:
             raise NotNow("no_roster", f"Season {season}'s invitations have not gone out yet.")
-        names = profiles_of(system, (claim.player_id for claim in roster.claims))
         entrants = weekend.entrants if (weekend := load_weekend(system, season)) else ()
-        state = "cancelled" if roster.cancelled else "locked" if roster.locked else "open"
+        state = "locked" if roster.locked else "open"
+        if roster.cancelled:
+            state = "cancelled"
         hour = f"at {roster.hour}:00" if roster.hour else "with the hour still being voted"
         confirmed = sum(claim.state == "confirmed" for claim in roster.claims)
         return {
             "roster": f"Season {season}: {state}, {confirmed} confirmed, for {roster.saturday} {hour}.",
-            "seats": [
-                {"player_id": c.player_id, "name": names[c.player_id].name, **_claim_row(system, roster, c)}
-                for c in roster.claims
-            ],
-            "reinstated reserves": [{"player_id": r.player_id} for r in roster.first_reserves],
+            "seats": [{"player_id": c.player_id, **_claim_row(system, roster, c)} for c in roster.claims],
+            "reserves": _reserve_rows(system, roster),
             "disqualified": [{"player_id": e.player_id} for e in entrants if e.disqualified_in is not None],
         }
 
 
 def _who(player_data: PlayerData) -> list[Row]:
-    if not player_data.ledger.items:
-        raise NotFound("no_such_player", f"Nothing is listed under that id. {NOT_LISTED}")
     history = player_data.history
-    profile, erased = history.profile, history.erased_at
-    # Enough to check with the player. The whole address is in the host's export.
-    local, at, domain = (profile.email or "").partition("@")
-    email = f"{local[:2]}…{at}{domain}" if profile.email else "none"
-    row = {"name": profile.name, "email": email, "locale": profile.locale, "zone": profile.time_zone}
-    return [{**row, "erased": erased and format_time(erased)}]
+    erased = history.erased_at and format_time(history.erased_at)
+    return [{**profile_row(history.profile), "erased": erased}]
+
+
+def _reserve_rows(system: System, roster: Roster) -> list[Row]:
+    """List the reserves who have had no offer: the next in line, and the latest who were passed over."""
+    places = {first.player_id: first.place for first in roster.first_reserves}
+    start = max(SEATS, roster.reached - RESERVES_LISTED)
+    order = final_order(system, roster.season, start, roster.reached - start + RESERVES_LISTED) or []
+    places |= {id_: place for place, id_ in enumerate(order, start + 1) if not roster.claim_of(id_)}
+    accounts, rows = accounts_of(UnitOfWork(system), places), []
+    for player_id, place in places.items():
+        if roster.locked:
+            state = "had no offer"
+        elif roster.first_reserve(player_id):
+            state = "reinstated, in line"
+        elif place <= roster.reached or not roster.reserves_left:
+            state = "passed over"
+        else:
+            state = "in line"
+        if accounts[player_id].erased_at:
+            state += ", erased"
+        elif accounts[player_id].flags.at(system.now()):
+            state += ", flagged"
+        rows.append({"player_id": player_id, "place": place, "state": state})
+    return rows
 
 
 def _screen(system: System, player_id: str) -> list[Row]:
@@ -179,7 +197,7 @@ def _points_row(own: Standing) -> Row:
 
 
 def _standing(system: System, flags: Flags) -> list[FlagChange]:
-    """The flags raised since the last was lifted."""
+    """Return the flags that were raised after the last time that one was lifted."""
     past = (change for change in reversed(flags.changes) if change.at <= system.now())
     return list(takewhile(lambda change: change.flagged, past))
 

@@ -1,4 +1,4 @@
-"""`rehearse`, and a rehearsal's verdict in words."""
+"""The `rehearse` action, and the text that reports how a rehearsal went."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -10,6 +10,7 @@ from chalicelib.core.events import Id
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.ops.base import Change
+from chalicelib.ops.names import mention
 from chalicelib.tournament.finals.rehearsals import REHEARSALS, Rehearsals, load_rehearsals
 from chalicelib.tournament.finals.roster.model import SEATS
 from chalicelib.tournament.rehearsal.service import rehearse
@@ -26,8 +27,12 @@ class Rehearse(Change):
     players: Annotated[tuple[Id, ...], BeforeValidator(_listed), Field(max_length=SEATS)] = ()
     """Ids, joined by commas, of those who get mail and a seat. Bots take the other seats."""
 
+    @property
+    def named_players(self) -> tuple[str, ...]:
+        return self.players
+
     def describe(self, system: System) -> str:
-        named = f"Mail and a seat go to {', '.join(self.players)}" if self.players else "No player is mailed"
+        named = f"Mail and a seat go to {mention(self.players)}" if self.players else "No player is mailed"
         return f"A rehearsal of about ten minutes starts within a minute. {named}, and bots fill the seats."
 
     def decide(self, work: UnitOfWork) -> None:
@@ -39,7 +44,7 @@ class Rehearse(Change):
 
 
 def rehearsal_steps(system: System) -> Iterator[str]:
-    """Of the latest, after a line with its verdict."""
+    """Give the latest rehearsal's verdict, and then each of its steps."""
     for rehearsal in load_rehearsals(system).recent[-1:]:
         began = rehearsal.started_at
         yield f"Rehearsal {rehearsal.season} of {format_time(began)}: {rehearsal.verdict or 'under way'}."
@@ -50,6 +55,6 @@ def rehearsal_steps(system: System) -> Iterator[str]:
 
 
 def failed_rehearsal(system: System) -> Iterator[str]:
-    """Until a later one passes."""
+    """A failure is reported until a later rehearsal passes."""
     if (last := load_rehearsals(system, cached=True).last_judged) and last.verdict == "failed":
         yield f"Rehearsal {last.season} failed at {list(STEPS)[len(last.passed_at)]}: {last.problem}."

@@ -1,7 +1,7 @@
 """Changes to a season's roster, weekend and prizes."""
 
 from abc import abstractmethod
-from datetime import date
+from datetime import timedelta
 from functools import partial
 from typing import ClassVar
 
@@ -12,10 +12,10 @@ from chalicelib.core.events import Id
 from chalicelib.core.seasons import calendar_of, named_season
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
-from chalicelib.ops.base import AtTable, ForPlayer, InSeason, Moment
+from chalicelib.ops.base import AtTable, Day, ForPlayer, InSeason, Moment
 from chalicelib.tournament.finals import scheduling
 from chalicelib.tournament.finals.roster.amendments import extend_deadline
-from chalicelib.tournament.finals.roster.model import SEATS
+from chalicelib.tournament.finals.roster.model import OFFER_TIME, SEATS
 from chalicelib.tournament.finals.service import (
     change_finals,
     change_roster,
@@ -52,7 +52,16 @@ class ExtendDeadline(InSeason):
 
     def describe(self, system: System) -> str:
         what = f"The offer to player {self.player_id}" if self.player_id else "The vote"
-        return f"{what} in season {self.season} ends on {format_time(self.to)}."
+        effect = f"{what} in season {self.season} ends on {format_time(self.to)}."
+        left = current_finals(system, self.season).locks_at - self.to
+        if left <= timedelta():
+            return f"{effect} The roster locks then, so no reserve gets a turn, and bots take any free seat."
+        if left < OFFER_TIME:
+            hours, minutes = divmod(left // timedelta(minutes=1), 60)
+            return (
+                f"{effect} The next reserve then has only {hours} h {minutes} min to answer before the lock."
+            )
+        return effect
 
     def decide(self, work: UnitOfWork) -> None:
         extend = partial(extend_deadline, to=self.to, player_id=self.player_id, now=work.now)
@@ -68,12 +77,10 @@ class Withdraw(ForPlayer):
         seat = "They held no seat, so nobody is offered one."
         if found and claim and found.may_answer(claim):
             when = "when the vote closes" if found.voting else "at once"
-            seat = f"The next reserve is offered the seat {when}."
-            seat = (
-                seat
-                if found.reserves_left or found.first_reserves
-                else "No reserve is left, so a bot takes the seat."
-            )
+            if found.reserves_left or found.first_reserves:
+                seat = f"The next reserve is offered the seat {when}."
+            else:
+                seat = "No reserve is left, so a bot takes the seat."
         return f"Player {self.player_id} is out of season {self.season}, and is told. {seat}"
 
     def decide(self, work: UnitOfWork) -> None:
@@ -185,8 +192,8 @@ class Postpone(InSeason):
 
     example: ClassVar = {"season": 3, "saturday": "2026-04-11"}
 
-    saturday: date
-    """The new weekend's."""
+    saturday: Day
+    """The Saturday of the new weekend."""
 
     def describe(self, system: System) -> str:
         return f"What is left of season {self.season}'s Masters moves to the weekend of {self.saturday}."

@@ -1,4 +1,4 @@
-"""Changes to how the service runs: wake-ups, the probe, the announcement, mail and open tables."""
+"""Changes to how the service runs: due work, the probe, the announcement, mail and open tables."""
 
 from datetime import timedelta
 from typing import Annotated, ClassVar, Self
@@ -37,7 +37,7 @@ class RunDue(Change):
             f"{step.what} (season {n})" for n, step in steps if not step.done and step.due_at <= system.now()
         ]
         jobs = "; ".join([*due, "refresh the standings", "send owed mail"])
-        return f"A wake-up is run, to do what is due: {jobs}."
+        return f"The work that is due is done now: {jobs}."
 
     def decide(self, work: UnitOfWork) -> None:
         """A run makes many transactions of its own, so it comes after the audit entry's."""
@@ -122,15 +122,22 @@ class ResendMail(Change):
 
     def describe(self, system: System) -> str:
         chosen, true = self._choose(system)
-        fate = "goes out at the next wake-up" if true else "is no longer true, so it is dropped and not sent"
-        return f"The {chosen.kind} mail of season {chosen.season} to player {chosen.player_id} {fate}."
+        what = f"The {chosen.kind} mail of season {chosen.season} to player {chosen.player_id}"
+        if not true:
+            return f"{what} is no longer true, so it is dropped and not sent."
+        if failed := PlayerData(system, chosen.player_id).failure_at_current_address:
+            return (
+                f"{what} goes out within a minute, but to an address that has already failed "
+                f"({failed.problem}). Unless you have fixed the cause, have the game send a new address."
+            )
+        return f"{what} goes out within a minute."
 
     def decide(self, work: UnitOfWork) -> None:
         chosen, true = self._choose(work.system)
         mail.resend(work, chosen.id, obsolete=not true)
 
     def _choose(self, system: System) -> tuple[mail.Mail, bool]:
-        """The mail, and whether it is still true."""
+        """Return the mail to send, and whether it is still true."""
         named = [mail.load_mail(system, self.mail_id)] if self.mail_id else []
         mails = named or PlayerData(system, self.player_id or "").mails
         for each in mails:

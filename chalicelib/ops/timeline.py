@@ -1,4 +1,4 @@
-"""A table's log in words. It tells only what was played and who was there, so no hand can show."""
+"""A table's log in words. It never shows a card that a player still holds."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,8 +6,10 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any, ClassVar
 
+from pydantic import Field
+
 from chalicelib.core.calendar import BUCHAREST
-from chalicelib.core.errors import BAD_CURSOR, NotFound
+from chalicelib.core.errors import BAD_CURSOR, NotFound, NotNow
 from chalicelib.core.events import Id
 from chalicelib.core.system import System
 from chalicelib.ops.base import Paged, Row
@@ -28,7 +30,7 @@ IDLE, EMPTY = "seat empty after timeouts, though connected", "seat empty, not co
 
 
 class TableTimeline(Paged):
-    """A table's joins, drops and roll calls, and each move with its time and cause."""
+    """A table's finished deals, its joins and drops, and each move with its time and cause."""
 
     example: ClassVar = {"table_id": "s3-r1-t1"}
 
@@ -36,6 +38,8 @@ class TableTimeline(Paged):
     """As `player` or `status` lists it."""
     player_id: Id | None = None
     """Only this player's lines, and the whole table's."""
+    deal: int | None = Field(None, ge=1)
+    """Show this finished deal's hands, and only its lines. The table may still be playing."""
 
     def read(self, system: System) -> dict[str, Any]:
         if self.cursor and not (self.cursor.isascii() and self.cursor.isdigit()):
@@ -47,12 +51,18 @@ class TableTimeline(Paged):
         if self.player_id and self.player_id not in (seat.player_id for seat in table.seats):
             raise NotFound("no_seat", "That player has no seat at this table.")
         rows = [_row(before, after) for before, after in pairwise(states)]
+        if self.deal and self.deal > len(table.game.finished):
+            raise NotNow(
+                "deal_not_over", f"Only {len(table.game.finished)} deals have been played to the end."
+            )
         wanted = (row for row in rows if not self.player_id or row["who"] in (None, self.player_id))
+        wanted = (row for row in wanted if self.deal in (None, row["deal"]))
         ahead = [row for row in wanted if row["entry"] > int(self.cursor or 0)]
         end = f"ended on {_exactly(table.last.at)}" if table.done else "has not ended"
         return {
             "table": f"{table.id} opened on {_exactly(table.opened_at)} and {end}.",
             "moves by cause": list(_summary(table, states[0].seats, rows)),
+            "finished deals": list(_deal_rows(table, self.deal)),
             "timeline": ahead[: self.limit],
             "next": str(ahead[self.limit - 1]["entry"]) if len(ahead) > self.limit else None,
         }
@@ -62,10 +72,30 @@ def _summary(table: Table, seats: tuple[Seat, ...], rows: list[Row]) -> Iterator
     for index, seat in enumerate(seats):
         if not seat.bot:
             causes = Counter(row["cause"] for row in rows if row["who"] == seat.player_id)
-            # Of finished deals only: the running deal's mark tells of a hand.
+            # The running deal is left out, because its mark would reveal something about a hand.
             marked = [str(n) for n, deal in enumerate(table.game.finished, 1) if deal.server_played[index]]
             counts = {cause: causes[cause] or None for cause in (OWN, TIMED_OUT, AWAY, IDLE, EMPTY)}
             yield {"player_id": seat.player_id, **counts, "server-played deals": " ".join(marked)}
+
+
+def _deal_rows(table: Table, number: int | None) -> Iterator[Row]:
+    """Give one deal seat by seat, or else one line for each finished deal."""
+    if number is None:
+        for each, deal in enumerate(table.game.finished, 1):
+            by_seat = {"bids": deal.bids, "tricks": deal.tricks, "scores": deal.scores}
+            yield {"deal": each, **{name: " ".join(map(str, row)) for name, row in by_seat.items()}}
+        return
+    deal = table.game.finished[number - 1]
+    for index, seat in enumerate(table.seats):
+        yield {
+            "player_id": seat.player_id,
+            "hand": " ".join(deal.hands[index]),
+            "turned up": deal.turn_up,
+            "bid": deal.bids[index],
+            "tricks": deal.tricks[index],
+            "score": deal.scores[index],
+            "server-played": deal.server_played[index],
+        }
 
 
 def _row(before: Table, after: Table) -> Row:

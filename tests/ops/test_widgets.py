@@ -95,7 +95,8 @@ def test_every_action_has_a_form_with_its_fields_and_a_new_one_needs_no_page_cod
         assert console("change", button).inputs.keys() == {f"{name}-{field}" for field in fields}
 
 
-def test_only_the_button_under_a_preview_confirms_and_it_confirms_what_was_previewed(console, ops):
+def test_only_the_button_under_a_preview_confirms_and_it_confirms_what_was_previewed(masters, console, ops):
+    masters.sign_up(["p01"])
     submit = console("change", console("change").buttons["flag"]).buttons["Preview"]
     refused = console("change", submit, {"flag-player_id": "p01"})
     assert "reason: Field required" in refused.html
@@ -105,6 +106,17 @@ def test_only_the_button_under_a_preview_confirms_and_it_confirms_what_was_previ
     assert preview.buttons["Confirm"].confirmation
     assert "Done." in console("change", preview.buttons["Confirm"], {"flag-player_id": "p02"}).html
     assert [row["player_id"] for row in ops("flags")["flags"]] == ["p01"]
+
+
+def test_from_a_nickname_to_a_change_and_its_result_no_id_or_season_is_typed(masters, console):
+    masters.invite(2)
+    found = console("look-up", console("look-up").buttons["find"], {"find-name": "name P02"})
+    player = console("look-up", found.buttons["p02"])
+    form = console("look-up", player.buttons["withdraw"])
+    assert form.inputs["withdraw-season"] == "3"
+    preview = console("look-up", form.buttons["Preview"], form.inputs | {"withdraw-reason": "They asked"})
+    assert "Player p02 (Name p02) is out" in preview.html
+    assert "Your seat was withdrawn" in console("look-up", preview.buttons["Confirm"]).html
 
 
 def test_players_text_stays_text_also_in_a_buttons_parameters(masters, console):

@@ -73,7 +73,12 @@ def test_an_answer_outlasts_a_lost_connection_and_the_last_press_stands(site, vi
     slow[0].continue_()
     expect(seven).to_contain_text("Your vote")
     assert vote() == 19
-    invitee.forgive("ERR_INTERNET_DISCONNECTED")
+
+    page.route("**/seat", lambda route: route.fulfill(status=401, json={"error": {"code": "token_expired"}}))
+    five.click()
+    expect(page.locator("#call")).to_contain_text("Your answer was not saved")
+    assert vote() == 19
+    invitee.forgive("ERR_INTERNET_DISCONNECTED", 401)
 
 
 def test_a_decline_that_has_become_final_is_asked_again_with_its_warning(site, visit):

@@ -40,6 +40,8 @@ def test_a_bid_and_a_card_need_only_the_keyboard(site, visit):
     for made in (1, 2):
         site.play_until_turn_of("p1")
         expect(page.locator("[aria-disabled=false]:focus")).to_have_count(1)
+        page.keyboard.press("Space")
+        expect(page.locator("[aria-disabled=false]:focus")).to_have_count(1)  # Space played nothing.
         page.keyboard.press("Enter")
         until(page, lambda made=made: len(own_moves(site)) == before + made)
         expect(page.get_by_role("log")).to_contain_text("Ancora1")
@@ -54,6 +56,7 @@ def test_a_move_lost_on_the_way_is_sent_again_and_counts_once(site, visit):
     page.locator("[aria-disabled=false]").first.press("Enter")
     until(page, lambda: line.sent[-1]["type"] == "move")
     lost = line.sent[-1]
+    expect(page.locator(".prompt")).to_have_text("Sending your move…")
 
     line.cut()
     line.up, line.loses = True, lambda message: False

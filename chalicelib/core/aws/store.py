@@ -191,6 +191,20 @@ class Store:
     def keys(self, pk: str, prefix: str = "") -> list[Key]:
         return [Key(pk, item["sk"]) for item in self.query(pk, prefix)]
 
+    def scan_keys(self, sk: str, *, after: Key | None, limit: int) -> tuple[list[Key], Key | None]:
+        """Read `limit` items of the whole table. Return the keys that have this `sk`, and where to go on."""
+        reply = self._call(
+            "scan",
+            TableName=self.table,
+            ConsistentRead=True,
+            Limit=limit,
+            ProjectionExpression="pk, sk",
+            **({"ExclusiveStartKey": _encode(after._asdict())} if after else {}),
+        )
+        keys = (Key(**_decode(item)) for item in reply["Items"])
+        last = reply.get("LastEvaluatedKey")
+        return [key for key in keys if key.sk == sk], Key(**_decode(last)) if last else None
+
     def query_filtered(
         self, pk: str, where: str, values: Mapping[str, Any], *, changed_since: int | None = None
     ) -> Iterator[Item]:

@@ -4,6 +4,7 @@ A button's parameters arrive at the top of the event, and form fields in `widget
 button calls `look` or `ops` as its action needs, so IAM decides who may press it.
 """
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -18,9 +19,11 @@ from chalicelib.ops.cells import cell_text, columns_of
 from chalicelib.ops.changing import PREVIEW
 from chalicelib.ops.console import perform
 from chalicelib.ops.health import troubles
+from chalicelib.ops.names import with_names
 from chalicelib.ops.page.remedies import REMEDIES
 from chalicelib.ops.rehearsing import rehearsal_steps
 from chalicelib.ops.status import announced, live_tables, planned, schedule
+from chalicelib.tournament.finals.outlook import load_outlook
 
 DESCRIPTION = """## Whist Masters
 The operator's page. `widget` is `season`, `look-up` or `change`.
@@ -49,7 +52,7 @@ WIDGETS = {
 
 
 def answer(system: System, event: object, *, only_looks: bool = False) -> Any:
-    """HTML for a widget, and JSON for any other caller."""
+    """Reply with HTML to a widget, and with JSON to any other caller."""
     if isinstance(event, dict) and event.get("describe"):
         return DESCRIPTION
     if not (isinstance(event, dict) and "widgetContext" in event):
@@ -65,7 +68,10 @@ def answer(system: System, event: object, *, only_looks: bool = False) -> Any:
             fields = _submitted(name, _part(_part(context, "forms"), "all"))
         reply = perform(system, {**fields, "action": name}, only_looks=only_looks)
         view, shown = "form" if "error" in reply else "reply", {"reply": reply}
+        if reply.get("outcome") == "done":
+            shown["new_state"] = _new_state(system, fields)
     else:
+        fields = _with_season(system, name, fields)
         view, shown = "form", {"reply": {}}
     arns = system.settings.advance_function_arn.removesuffix("advance")
     page = _templates().get_template("widget.html")
@@ -74,15 +80,36 @@ def answer(system: System, event: object, *, only_looks: bool = False) -> Any:
 
 def _season(system: System) -> dict[str, Any]:
     roster = perform(system, {"action": "roster"})
+    stuck = {metric: found for metric, found in troubles(system).items() if found}
     return {
         "schedule": schedule(system),
         "announcement": announced(system),
         "planned": list(planned(system)),
         "rehearsal": list(rehearsal_steps(system)),
-        "stuck": {metric: found for metric, found in troubles(system).items() if found},
+        "stuck": with_names(system, stuck),
         "tables": [{"table_id": table_id, "state": state} for table_id, state in live_tables(system)],
         "roster": {"roster": roster["error"]["message"]} if "error" in roster else roster,
     }
+
+
+def _with_season(system: System, name: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """Fill in the season of a form that was opened from a player or from a table."""
+    if "season" in fields or "season" not in ACTIONS[name].model_fields:
+        return fields
+    if table := re.match(r"s(\d+)-", str(fields.get("table_id"))):
+        return fields | {"season": table[1]}
+    if player_id := fields.get("player_id"):
+        return fields | {"season": load_outlook(system, str(player_id)).situation.season}
+    return fields
+
+
+def _new_state(system: System, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Look up whatever a change was about, to show under "Done"."""
+    for field in ("player_id", "event_id"):
+        if field in fields:
+            return perform(system, {"action": LINKS[field], field: fields[field]})
+    status = perform(system, {"action": "status"})
+    return {heading: part for heading, part in status.items() if heading not in ("done", "audit")}
 
 
 def _submitted(name: str, form: Mapping[str, Any]) -> dict[str, Any]:
@@ -99,7 +126,7 @@ def _inputs(name: str) -> dict[str, Any]:
 
 
 def _follow_ups(name: str, fields: Mapping[str, Any]) -> list[str]:
-    """The changes that act on what was looked up."""
+    """List the changes that can act on the player, event or table that was looked up."""
     subject = next((field for field, look_up in LINKS.items() if look_up == name and field in fields), None)
     return [other for other, action in ACTIONS.items() if action.writes and subject in action.model_fields]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from chalicelib.core.aws.store import Key, parse, parse_if_found
@@ -32,7 +33,7 @@ NOT_LISTED = (
 
 
 def change_key(player_id: str, audit_key: Key) -> Key:
-    """Of the copy of an audit entry that names this player."""
+    """Return the key of the player's own copy of an audit entry."""
     return Key(f"PLAYER#{player_id}", CHANGED + audit_key.sk)
 
 
@@ -86,18 +87,31 @@ class PlayerData:
 
     @property
     def payments(self) -> dict[str, datetime | None]:
-        """By reward's id: when the game acknowledged each prize and draw that was owed."""
+        """Map the id of each prize and draw to when the game acknowledged it, or to None."""
         prizes = [id_of("prize", award.season, self.player_id) for award in self.awards]
         draws = [id_of("draw", day, self.player_id) for day in self.ledger.days]
         return rewards.payments_of(self.system, prizes + draws)
 
     @property
     def mails(self) -> list[mail.Mail]:
-        """The latest first."""
+        """Return the player's mail, the latest first."""
         tried = {item["sk"].removeprefix(mail.TRIED) for item in self.ledger.under(mail.TRIED)}
         known = {each.id: each for each in mail.queued(self.system) if each.player_id == self.player_id}
         known |= mail.records_of(self.system, tried | set(self._unlisted_mail_ids()))
         return sorted(known.values(), key=lambda each: (each.owed_at, each.id), reverse=True)
+
+    @property
+    def failure_at_current_address(self) -> mail.Mail | None:
+        """Return the last mail that was tried, if it failed and the address has not changed since."""
+        addresses = self.history.given.get("email", ())
+        same = list(takewhile(lambda given: given.value == addresses[-1].value, reversed(addresses)))
+        if not same:
+            return None
+        tried = (each for each in self.mails if each.state == "sent" or each.undelivered)
+        last = max(tried, key=lambda each: each.tried_at or each.owed_at, default=None)
+        if last and last.undelivered and (last.tried_at or last.owed_at) > same[-1].at:
+            return last
+        return None
 
     def _unlisted_mail_ids(self) -> Iterator[str]:
         """The oldest stored mail is not listed under its player, but its ids follow from the roster."""

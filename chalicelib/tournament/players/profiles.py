@@ -1,4 +1,4 @@
-"""A player's profile: the one stored item that holds a name or an address."""
+"""A player's profile: the only stored name or address, apart from the entry in the name index."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -9,6 +9,7 @@ from chalicelib.core.events import MAX_ID_LENGTH, Erase, Player, Weekday, is_pla
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.core.values import Document, Value
+from chalicelib.tournament.players.name_index import name_writes
 
 PERSONAL_FIELDS = ("name", "email")
 KEPT_PER_FIELD = 10
@@ -88,7 +89,11 @@ def profile_writes(work: UnitOfWork, event: Player | Erase, *, voiding: bool) ->
     key = profile_key(event.player_id)
     item = work.get(key)
     history = _history_in(item)
-    return [save(key, history.without(event.id) if voiding else history.including(event), item)]
+    changed = history.without(event.id) if voiding else history.including(event)
+    return [
+        save(key, changed, item),
+        *name_writes(event.player_id, history.profile.name, changed.profile.name),
+    ]
 
 
 def _history_in(item: Item | None) -> ProfileHistory:
