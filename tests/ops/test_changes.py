@@ -57,6 +57,7 @@ def test_an_operator_flags_unflags_and_voids(masters, make):
     def flagged(at):
         return flags_of(masters.system, ["p01"])["p01"].at(at)
 
+    masters.sign_up(["p01"])
     start = masters.clock.now()
     flag_id = make("flag", player_id="p01")["effect"].rstrip(".").split()[-1]
     masters.clock.move_to(start + timedelta(hours=1))
@@ -92,6 +93,7 @@ def test_run_due_previews_what_is_due_then_does_it(masters, ops):
 
 
 def test_a_change_whose_write_timed_out_is_still_done_and_audited_once(masters, ops):
+    masters.sign_up(["p01"])
     timeouts = [ReadTimeoutError(endpoint_url="")]
 
     def time_out_once(call, perform):
@@ -106,6 +108,7 @@ def test_a_change_whose_write_timed_out_is_still_done_and_audited_once(masters, 
 
 
 def test_a_bad_request_is_refused_with_its_cause_and_leaves_no_entry(masters, ops):
+    masters.sign_up(["p01"])
     refusals = {
         "action: should be one of": ops("explode"),
         "reason:": ops("cancel", season=3, reason=" "),

@@ -48,7 +48,7 @@ def test_each_event_says_whether_it_counted_and_why_not(masters, ops):
     assert [row["points"] for row in reply["points"]] == [120]
     assert [row["acknowledged by the game"] for row in reply["rewards"]] == ["not yet"]
     for row in reply["events"]:
-        assert ops("event", event_id=row["event_id"])["event"] == [{"player_id": "p01", **row}]
+        assert ops("event", event_id=row["event_id"])["event"] == [{"player_id": "p01", "name": None, **row}]
 
 
 def test_pages_give_each_event_once_and_cost_the_same_among_more_players(masters, ops):

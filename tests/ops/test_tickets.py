@@ -140,7 +140,7 @@ def test_a_wrong_flag_is_found_on_monday_at_half_past_ten(masters, ops):
     voided = ops("void", event_id=flag["event_id"])["effect"]
     assert voided.endswith("stay without them. They get no seat in season 3 by this: `reinstate` them.")
     assert "first reserve" in ops("reinstate", season=3, player_id=flag["player_id"])["effect"]
-    assert ops("roster")["reinstated reserves"] == [{"player_id": "p03"}]
+    assert ops("roster")["reserves"][0]["player_id"] == "p03"
     assert screen(masters, ops, "p03") == "reserve"
     for player in players[3:19]:
         answer(masters, player, {"hour": 18})
@@ -158,7 +158,7 @@ def test_one_cheat_is_found_in_round_1_and_another_a_day_after_the_final(masters
     assert ops("disqualify", season=3, player_id="p01")["outcome"] == "done"
     masters.run_to(0, 19, 30)
     assert ops("reschedule", season=3, to="2026-04-04T20:00")["outcome"] == "done"
-    assert ops("roster")["disqualified"] == [{"player_id": "p01"}]
+    assert ops("roster")["disqualified"] == [{"player_id": "p01", "name": "Name p01"}]
     assert "Disqualified" in json.dumps(ops("table", table_id=table.id, player_id="p01")["timeline"])
     assert masters.run_to(2, 12).starts_at(2) == masters.at(0, 20)
     champion = masters.verified_record()["results"][0]["player_id"]
