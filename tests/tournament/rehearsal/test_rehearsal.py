@@ -178,7 +178,7 @@ def test_mail_that_a_rehearsal_still_owes_is_deleted_with_it(masters, monkeypatc
 def test_a_preview_a_repeat_and_a_bad_list_start_nothing(masters):
     masters.sign_up(["p01"])
     assert "p01" in rehearse(masters, players=["p01"], confirm=False)["effect"]
-    assert rehearse(masters, players=["p01", "p99"])["error"]["message"].endswith("for player p99.")
+    assert rehearse(masters, players=["p01", "p99"])["error"]["code"] == "no_such_player"
     assert rehearse(masters, players=[f"p{n}" for n in range(19)])["error"]["code"] == "bad_input"
     assert verdicts(masters) == []
     assert [rehearse(masters)["outcome"] for _ in range(2)] == ["done", "nothing to change"]
