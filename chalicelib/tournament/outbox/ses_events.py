@@ -18,11 +18,11 @@ _SES_OUTCOMES: dict[str, State] = {
 
 
 def from_ses_event(system: System, event: Mapping[str, Any]) -> None:
-    """Take in a delivery, a bounce, or the news that a try whose answer was lost did reach SES."""
+    """Record a delivery or a bounce, or that SES did get a mail although its answer to us was lost."""
     detail = event.get("detail", {})
     outcome = _SES_OUTCOMES.get(detail.get("eventType"))
     tags = detail.get("mail", {}).get("tags", {})
-    if outcome is None:
+    if outcome is None or _is_automatic_reply(detail.get("bounce", {})):
         return
 
     def note(mail: Mail) -> Mail:
@@ -40,3 +40,12 @@ def from_ses_event(system: System, event: Mapping[str, Any]) -> None:
     for mail in records_of(system, tags.get(TAG, ())).values():
         log.info("SES reported on a mail", mail=mail.id, outcome=outcome)
         transact(system, update, mail, note)
+
+
+def _is_automatic_reply(bounce: Mapping[str, Any]) -> bool:
+    """SES reports an out-of-office reply as a bounce. Unlike a real bounce, it has no diagnostic code."""
+    diagnosed = any("diagnosticCode" in recipient for recipient in bounce.get("bouncedRecipients", ()))
+    return (bounce.get("bounceType"), bounce.get("bounceSubType")) == (
+        "Transient",
+        "General",
+    ) and not diagnosed

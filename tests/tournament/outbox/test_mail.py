@@ -32,8 +32,8 @@ class Post:
         send_owed(self.system, lambda _: Message(self.address, "Привет", "text ș", "<p>html</p>"))
         return len(self.account.sent_mail())
 
-    def report(self, kind):
-        detail = {"eventType": kind, "mail": {"tags": {"mail_id": [ID]}}}
+    def report(self, kind, **more):
+        detail = {"eventType": kind, "mail": {"tags": {"mail_id": [ID]}}, **more}
         ses_events.from_ses_event(self.system, {"source": "aws.ses", "detail": detail})
 
     @property
@@ -118,6 +118,24 @@ def test_a_final_refusal_is_shown_without_the_address_until_it_is_resent(post, c
     assert (post.send(), post.troubles) == (1, [])
     with pytest.raises(NotFound):
         transact(post.system, mail.resend, "no-such-mail")
+
+
+@one_emulator
+def test_an_out_of_office_reply_is_no_bounce_but_a_servers_refusal_is(post):
+    post.send()
+    general, recipient = (
+        {"bounceType": "Transient", "bounceSubType": "General"},
+        {"emailAddress": post.address},
+    )
+    post.report("Bounce", bounce=general | {"bouncedRecipients": [recipient]})
+    assert (mail.load_mail(post.system, ID).state, post.troubles) == ("sent", [])
+    refused = recipient | {
+        "action": "failed",
+        "status": "4.4.7",
+        "diagnosticCode": "smtp; 554 Message expired",
+    }
+    post.report("Bounce", bounce=general | {"bouncedRecipients": [refused]})
+    assert post.troubles == [("bounced", "Bounce")]
 
 
 def test_a_bounce_is_shown_for_three_days(post):
