@@ -23,7 +23,7 @@ GAUGES = {
     "RoundsWithoutHumans": ("Round without humans", "No player has joined a round that is under way."),
     "FailedMail": ("Failed mail", "An email failed or bounced."),
     "StalledTables": ("Stalled table", "An open table has stopped moving."),
-    "UnpaidRewards": ("Unpaid reward", "The game has left a reward unacknowledged."),
+    "UnpaidRewards": ("Unpaid reward", "The game has left a reward or a revoked prize unacknowledged."),
     "HeldPrizes": ("Held prize", "A flagged finalist's prize waits to be released or voided."),
     "FailingProbe": ("Failing probe", "Players cannot be shown to reach us, so deadlines and play wait."),
     "FailingFeed": ("Failing feed", "The game has stopped sending results, or they are being rejected."),

@@ -53,6 +53,8 @@ def tour(runtime: Runtime) -> Json:
     show("GET /v1/seasons/{n}/weeks/{week}", "closed", week="4")
     show("GET /v1/home", "invited", who=order[0])
     show("GET /v1/me", "invited", who=order[0])
+    invitation = show("GET /v1/notices", "invitations", who="host")["notices"][0]
+    show("POST /v1/notices/{id}/ack", "pushed", who="host", id=invitation["id"])
     for player in order[:18]:
         show("PUT /v1/seasons/{n}/seat", "invitee", {"hour": 18}, who=player)
     show("DELETE /v1/seasons/{n}/seat", "declined", who=order[17])

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from chalicelib.core.brand import Brand
+from chalicelib.core.i18n.languages import Language
 from chalicelib.core.values import Document, Value
 
 Places = Literal["1", "2", "3", "4-6", "7-8", "9-10", "11-18"]
@@ -93,6 +95,9 @@ class Settings(BaseSettings):
     player_claim: str = "sub"
     other_issuers: tuple[TrustedIssuer, ...] = ()
     app_link: str = ""
+    brand: Brand = Brand()
+    default_language: Language = "en"
+    avatar_origins: tuple[str, ...] = ()
     mail_from_name: str = ""
     mail_reply_to: str = ""
     shuffle_key: str = ""

@@ -17,7 +17,7 @@ from chalicelib.tournament.feed import feed_of
 from chalicelib.tournament.finals.awards import awards_of
 from chalicelib.tournament.finals.store import load_weekend, recent_weekends
 from chalicelib.tournament.outages.store import uptime_of
-from chalicelib.tournament.outbox import mail, rewards
+from chalicelib.tournament.outbox import mail, notices, rewards
 from chalicelib.tournament.workflow.engine_scaling import engine_fault, plays_within
 
 NAMESPACE = "WhistMasters"
@@ -70,6 +70,8 @@ def failed_mail(system: System) -> Iterator[str]:
 def unpaid_rewards(system: System) -> Iterator[str]:
     for reward in rewards.unpaid_for(system, UNPAID_AFTER):
         yield f"The game has not acknowledged reward {reward.id}, owed since {format_time(reward.owed_at)}."
+    for notice in notices.ignored_revocations(system, UNPAID_AFTER):
+        yield f"The game has not acknowledged {notice.id}, so {notice.player_id} may still have the prize."
 
 
 def held_prizes(system: System) -> Iterator[str]:

@@ -144,6 +144,7 @@ def test_no_request_gets_a_server_error_or_a_reply_outside_the_document(server):
     server.move_to("04-06T00:00")
     fuzzer.ids["players"] = server.call("GET", "/v1/winners")["winners"][0]["podium"][0]["player_id"]
     fuzzer.ids["rewards"] = server.call("GET", "/v1/rewards", headers=host)["rewards"][0]["id"]
+    fuzzer.ids["notices"] = server.call("GET", "/v1/notices", headers=host)["notices"][0]["id"]
     fuzzer.run(fuzzer.ids["players"], "stranger")
 
     print(f"{fuzzer.seen.total()} requests")

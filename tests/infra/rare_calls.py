@@ -114,6 +114,8 @@ def read_every_route(runtime):
         assert reply.status == 200, (path, reply.json)
     for reward in runtime.request("GET", "/v1/rewards", host=True).json["rewards"][:2]:
         assert runtime.request("POST", f"/v1/rewards/{reward['id']}/ack", host=True).status == 200
+    for notice in runtime.request("GET", "/v1/notices", host=True).json["notices"][:2]:
+        assert runtime.request("POST", f"/v1/notices/{notice['id']}/ack", host=True).status == 200
 
 
 def mend_the_roster(runtime):

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from chalicelib.core.brand import Brand
 from chalicelib.core.calendar import Calendar
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.prizes import prize_for
@@ -33,7 +34,8 @@ def award(place, **changes):
     return won.replace(**changes)
 
 
-def every_email(language, reader=None):
+def every_email(language, reader=None, brand=None):
+    brand = brand or Brand()
     words, now, link = Words(language), at("mon", 10), f"{WEB_URL}/#/masters"
     voting = start_clocks(invite(3, ["p1"], Calendar(date(2026, 1, 5)), Rules(), now), {"p1": now})
     [claim], voted = voting.claims, voting.replace(hour=18)
@@ -41,10 +43,10 @@ def every_email(language, reader=None):
     moved = {"saturday": NEXT_SATURDAY, "postponed": True, "vote_closes_at": at("wed", 22, weeks=1)}
 
     def written(kind, situation):
-        publisher = Publisher(link, WEB_URL, "masters@example.com")
-        calendar = entries(situation, words, publisher) if KINDS[kind].calendar == "add" else None
+        publisher = Publisher(brand.name, link, WEB_URL, "masters@example.com")
+        calendar = entries(situation, words, publisher) if KINDS[kind].calendar == "add" else []
         return typeset(
-            KINDS[kind].letter(situation, words), 3, reader or READERS[language], words, link, calendar
+            KINDS[kind].letter(situation, words), 3, reader or READERS[language], words, brand, link, calendar
         )
 
     def letter(kind, roster, at=now, own=claim, **claimed):

@@ -36,6 +36,7 @@ class Inboxes:
     def _import(self, player, calendar, method):
         """By RFC 5546: only a higher sequence changes or withdraws an entry."""
         assert calendar["METHOD"] == method
+        assert method == "PUBLISH" or len(calendar.events) == 1, "A CANCEL may hold only one UID."
         for event in calendar.events:
             assert event["ORGANIZER"].startswith("mailto:")
             if event.sequence > self._entries[player].get(event.uid, (-1, None))[0]:

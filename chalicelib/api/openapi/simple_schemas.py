@@ -56,7 +56,7 @@ class _Simplifier:
         return simple
 
     def _simplify_one(self, schema: Json, field: str) -> Json:
-        simple = {key: value for key, value in schema.items() if key not in ("enum", "const")}
+        simple = {key: value for key, value in schema.items() if key not in ("enum", "const", "default")}
         if values := _values(schema):
             simple[KNOWN_VALUES] = values
         if schema.get("type") == "integer":

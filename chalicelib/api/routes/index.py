@@ -14,6 +14,7 @@ from chalicelib.api.routes import (
     export,
     finals,
     health,
+    notices,
     rewards,
     roster,
     screens,
@@ -26,7 +27,18 @@ routes = Routes(__name__, tag="openapi")
 ALL_ROUTES = [
     *(
         each.routes
-        for each in (screens, standings, roster, finals, events, rewards, export, announcement, health)
+        for each in (
+            screens,
+            standings,
+            roster,
+            finals,
+            events,
+            rewards,
+            notices,
+            export,
+            announcement,
+            health,
+        )
     ),
     routes,
 ]

@@ -1,4 +1,4 @@
-"""Which language and time zone a reader gets."""
+"""Chooses the language and the time zone for a reader."""
 
 import re
 from typing import Literal, get_args
@@ -14,7 +14,10 @@ _WISH = re.compile(r"\s*([a-z]+)(?:[-_.@][^;\s]*)?\s*(?:;\s*q\s*=\s*([01](?:\.\d
 
 
 def choose_language(*wishes: str | None) -> Language:
-    """The first wish that we can meet, else English. Each is a locale (`ro_MD`) or an Accept-Language."""
+    """Return the language of the first wish that we can meet, or else English.
+
+    A wish is a locale, such as `ro_MD`, or the value of an Accept-Language header.
+    """
     for wish in wishes:
         ranges = (wish or "").lower().split(",")[:MAX_WISHES_READ]
         weighed = [(match[1], float(match[2] or 1)) for match in map(_WISH.fullmatch, ranges) if match]
@@ -25,12 +28,12 @@ def choose_language(*wishes: str | None) -> Language:
 
 
 def zone_named(name: str | None) -> ZoneInfo:
-    """Bucharest stands in for a zone that is missing or unknown, so that nobody goes untold."""
+    """If the zone is missing or unknown, return Bucharest's, so that the reader still gets their message."""
     return known_zone(name or "") or BUCHAREST
 
 
 def known_zone(name: str) -> ZoneInfo | None:
     try:
         return ZoneInfo(name)
-    except Exception:  # The name is tried as a file and as a module, and either can fail in many ways.
+    except Exception:  # ZoneInfo tries the name as a file and as a module, and each can fail in many ways.
         return None

@@ -1,1 +1,1 @@
-"""Every email, written at sending time from how things then stand."""
+"""Writes each email at the moment when it is sent, from the player's situation at that moment."""

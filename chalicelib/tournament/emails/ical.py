@@ -1,4 +1,4 @@
-"""The calendar attachment. By RFC 5546 it needs an organiser, and only a higher sequence changes an entry."""
+"""Writes a calendar file. By RFC 5546 it needs an organiser, and only a higher sequence changes an entry."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -9,7 +9,7 @@ ALARM = timedelta(minutes=-15)
 
 class Appointment(NamedTuple):
     uid: str
-    """The same when it moves, so that a calendar replaces its entry."""
+    """It stays the same when the appointment moves, so that a calendar replaces the old entry."""
     title: str
     starts_at: datetime
     ends_at: datetime

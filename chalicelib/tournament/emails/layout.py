@@ -1,38 +1,48 @@
 """Lays a letter out as text and as HTML."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from chalicelib.core.brand import Brand
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.i18n.languages import zone_named
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.settings import Settings
 from chalicelib.tournament.finals.headlines import season_name
 from chalicelib.tournament.finals.news.letter import Letter
-from chalicelib.tournament.outbox.ses import Message
+from chalicelib.tournament.outbox.ses import CalendarFile, Message
 from chalicelib.tournament.players.profiles import Profile
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-# Line breaks, control characters, and the marks that turn the following text around.
+# This matches line breaks, control characters, and the marks that reverse the direction of text.
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
 
-def email_link(settings: Settings, screen: str = "masters") -> str:
-    """Emails and calendar entries open the stage's app link, or else that screen of the web client."""
+def link_to(settings: Settings, screen: str = "masters") -> str:
+    """Return the stage's app link, or else the address of that screen in the web client."""
     return settings.app_link or f"{settings.web_url.rstrip('/')}/#/{screen}"
 
 
 def typeset(
-    letter: Letter, season: int, reader: Profile, words: Words, link: str, calendar: str | None = None
+    letter: Letter,
+    season: int,
+    reader: Profile,
+    words: Words,
+    brand: Brand,
+    link: str,
+    calendars: Sequence[CalendarFile] = (),
 ) -> Message:
     name = _UNPRINTABLE.sub(" ", reader.name or "").strip()
     zones = {str(zone): zone for zone in (BUCHAREST, zone_named(reader.time_zone))}.values()
     page = {
         "letter": letter,
+        "brand": brand,
+        "colours": brand.palette,
         "language": words.language,
         "season": season_name(season, words),
         "greeting": words.gettext("Hello, %(name)s!", name=name) if name else words.gettext("Hello!"),
@@ -42,7 +52,7 @@ def typeset(
         "footer": words.gettext("The link only opens the Masters screen. It changes nothing by itself."),
     }
     text, html = (_templates().get_template(f"letter.{form}").render(page) for form in ("txt", "html"))
-    return Message(reader.email, letter.subject, text, html, calendar)
+    return Message(reader.email, letter.subject, text, html, calendars)
 
 
 @cache

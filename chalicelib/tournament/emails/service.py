@@ -9,8 +9,8 @@ from chalicelib.core.i18n.languages import choose_language
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.seasons import calendar_of
 from chalicelib.core.system import System
-from chalicelib.tournament.emails.calendar_entries import Publisher, entries, withdrawal
-from chalicelib.tournament.emails.layout import email_link, typeset
+from chalicelib.tournament.emails.calendar_entries import Publisher, entries, withdrawals
+from chalicelib.tournament.emails.layout import link_to, typeset
 from chalicelib.tournament.finals import service as finals_service
 from chalicelib.tournament.finals.awards import load_award
 from chalicelib.tournament.finals.news import play_letters
@@ -22,7 +22,7 @@ from chalicelib.tournament.finals.situation import Situation
 from chalicelib.tournament.outbox.mail import Mail, mail_id, records_of
 from chalicelib.tournament.outbox.notices import publish_notices
 from chalicelib.tournament.outbox.sending import send_owed
-from chalicelib.tournament.outbox.ses import CONTROL_ADDRESS, Message
+from chalicelib.tournament.outbox.ses import CONTROL_ADDRESS, CalendarFile, Message
 from chalicelib.tournament.players.profiles import Profile, profiles_of
 
 
@@ -38,21 +38,23 @@ def deliver(system: System) -> None:
 
 def compose(system: System, mail: Mail) -> Message | None:
     """Write a mail, or return None if it is no longer relevant. Nothing is stored."""
-    situation = _situation(system, mail)
+    situation, settings = _situation(system, mail), system.settings
     if not is_still_relevant(mail, situation):
         return None
     kind, reader = KINDS[mail.kind], profiles_of(system, [mail.player_id])[mail.player_id]
-    words = Words(choose_language(reader.locale))
+    words = Words(choose_language(reader.locale, settings.default_language))
     if mail.player_id == STAND_IN:
         reader = Profile(email=CONTROL_ADDRESS)
     elif format_of(mail.season) is REHEARSAL:
-        link = email_link(system.settings, f"weekend?season={mail.season}")
-        return typeset(play_letters.rehearsal(situation, words), mail.season, reader, words, link)
+        link = link_to(settings, f"weekend?season={mail.season}")
+        return typeset(
+            play_letters.rehearsal(situation, words), mail.season, reader, words, settings.brand, link
+        )
     letter = kind.letter(situation, words) if kind.letter else None
     if letter is None:
         return None
-    calendar = _attachment(system, kind, situation, words)
-    return typeset(letter, mail.season, reader, words, email_link(system.settings), calendar)
+    calendars = _calendar_files(system, kind, situation, words)
+    return typeset(letter, mail.season, reader, words, settings.brand, link_to(settings), calendars)
 
 
 def _situation(system: System, mail: Mail) -> Situation:
@@ -67,18 +69,20 @@ def _situation(system: System, mail: Mail) -> Situation:
     return Situation(mail.player_id, now, finals, award=award)
 
 
-def _attachment(system: System, kind: MailKind, situation: Situation, words: Words) -> str | None:
+def _calendar_files(system: System, kind: MailKind, situation: Situation, words: Words) -> list[CalendarFile]:
     settings = system.settings
-    publisher = Publisher(email_link(settings), settings.web_url, parseaddr(settings.mail_from)[1])
+    publisher = Publisher(
+        settings.brand.name, link_to(settings), settings.web_url, parseaddr(settings.mail_from)[1]
+    )
     if kind.calendar == "add":
         return entries(situation, words, publisher)
     if kind.calendar == "withdraw" and _has_calendar_entries(system, situation):
-        return withdrawal(situation, words, publisher)
-    return None
+        return withdrawals(situation, words, publisher)
+    return []
 
 
 def _has_calendar_entries(system: System, situation: Situation) -> bool:
-    """Whoever was on the locked roster or may have been sent a start time. Withdrawing none is harmless."""
+    """Whether we may have sent the player an entry. Withdrawing one that they never got does no harm."""
     weekend, season, player_id = situation.weekend, situation.season, situation.player_id
     finalist = weekend and weekend.ending != "cancelled" and player_id in weekend.humans
     if finalist or (situation.claim and situation.claim.reinstated_as):

@@ -1,1 +1,1 @@
-"""Mail, notices and rewards: owed in the transaction of their cause, and delivered from here."""
+"""Mail, notices and rewards. Each is stored in the same transaction as its cause, and delivered later."""

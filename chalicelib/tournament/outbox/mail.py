@@ -1,7 +1,7 @@
-"""What mail is owed, and what became of it. A mail holds no words: they are written when it is sent.
+"""Stores which mail is owed, and what became of it. A mail's text is not stored, but written at sending.
 
-Owing a mail puts it in a queue. From its first try it also has a record, kept for good, and that record
-alone says where it stands. So a mail that is owed twice is still sent once.
+Owing a mail puts it in a queue. From its first try it also has a permanent record, and only that record says
+what state the mail is in. So a mail that is owed twice is still sent only once.
 """
 
 from collections.abc import Callable, Iterable
@@ -18,7 +18,7 @@ from chalicelib.tournament.outbox.ids import id_of
 QUEUE = "OUTBOX#MAIL"
 TAG = "mail_id"
 TRIED = "MAIL#"
-"""Under a player: the ids of their mails that have a record."""
+"""The prefix of the items, in a player's partition, that list the player's mail records."""
 EARLIER_KEPT = 10
 LATE_AFTER = timedelta(minutes=15)
 FAILURE_SHOWN_FOR = timedelta(days=3)
@@ -41,18 +41,18 @@ class Mail(Document):
     season: int
     player_id: str
     occasion: str = ""
-    """Tells apart mails of one kind to one player, such as those of two postponements."""
+    """It tells apart two mails of one kind to one player, such as those about two postponements."""
     owed_at: datetime
     state: State = "owed"
     problem: str | None = None
-    """A code of ours or of SES. Never SES's own words, which quote the address."""
+    """An error code of ours or of SES. We never store SES's message, because it quotes the address."""
     tries: int = 0
     tried_at: datetime | None = None
     retry_at: datetime | None = None
     sender: str | None = None
-    """Marks the try that holds the lease until `retry_at`."""
+    """A random id of the try that holds the lease until `retry_at`."""
     unsendable_since: datetime | None = None
-    """SES takes other mail and keeps refusing this. It is still tried, but nothing waits for it."""
+    """Set when SES keeps refusing this mail but takes others. We still try it, but no deadline waits."""
     delivered_at: datetime | None = None
     """When we heard that the player's mail server had taken it."""
     bounce: str | None = None
@@ -65,7 +65,7 @@ class Mail(Document):
 
     @property
     def done_at(self) -> datetime | None:
-        """When we had done all that we could. None while it is owed by our fault."""
+        """When we had done all that we could for this mail, or None if it is still unsent by our fault."""
         return self.unsendable_since or (None if self.state == "owed" else self.tried_at)
 
     @property
@@ -78,18 +78,18 @@ def mail_id(kind: str, season: int, player_id: str, occasion: str = "") -> str:
 
 
 def owe_mail(kind: str, season: int, player_id: str, now: datetime, occasion: str = "") -> Write:
-    """One write with no condition."""
+    """Return one write with no condition."""
     return _enqueue(Mail(kind=kind, season=season, player_id=player_id, occasion=occasion, owed_at=now))
 
 
 def records_of(system: System, ids: Iterable[str]) -> dict[str, Mail]:
-    """Those of these mails that have been tried."""
+    """Return the records of these mails by id. A mail that has never been tried has no record."""
     mails = (parse(Mail, item) for item in system.store.get_many(map(_record_key, ids)).values())
     return {mail.id: mail for mail in mails}
 
 
 def mail_keys(system: System, player_id: str, season: int) -> list[Key]:
-    """Of all that is stored of a player's mail in a season."""
+    """Return the keys of all that is stored about a player's mail in a season."""
     tried = (key.sk.removeprefix(TRIED) for key in system.store.keys(f"PLAYER#{player_id}", TRIED))
     mails = (*queued(system), *records_of(system, tried).values())
     ids = {mail.id for mail in mails if (mail.player_id, mail.season) == (player_id, season)}
@@ -97,14 +97,14 @@ def mail_keys(system: System, player_id: str, season: int) -> list[Key]:
 
 
 def queued(system: System, *, cached: bool = False) -> list[Mail]:
-    """Mail still to send and mail that lately failed, oldest first."""
+    """Return the mail that is still to be sent or has recently failed, oldest first."""
     mails = [parse(Mail, item) for item in system.store.partition(QUEUE, cached=cached)]
     records = records_of(system, (mail.id for mail in mails))
     return sorted((records.get(mail.id, mail) for mail in mails), key=lambda mail: mail.owed_at)
 
 
 def troubled(system: System) -> list[Mail]:
-    """What an operator should see: mail that failed, bounced, or is still unsent long after it was owed."""
+    """Return the mail that an operator should see, because it failed, bounced or is long overdue."""
     late = system.now() - LATE_AFTER
     return [
         m for m in queued(system, cached=True) if m.undelivered or (m.state == "owed" and m.owed_at <= late)
@@ -112,7 +112,7 @@ def troubled(system: System) -> list[Mail]:
 
 
 def update(work: UnitOfWork, mail: Mail, change: Callable[[Mail], Mail]) -> Mail:
-    """Change a mail's record, and with it whether the mail is in the queue."""
+    """Change a mail's record, and add the mail to the queue or remove it to match."""
     key = _record_key(mail.id)
     stored = work.load(key, Mail)
     before = stored or mail
@@ -146,13 +146,13 @@ def load_mail(system: System, mail_id: str) -> Mail:
 
 
 def resend(work: UnitOfWork, mail_id: str, *, obsolete: bool = False) -> Mail:
-    """Owe a mail again. It is written afresh, to today's address, and only if it is still true.
+    """Owe a mail again. It is written again and goes to today's address, but only if it is still relevant.
 
-    One that is known to be `obsolete` is dropped at once.
+    If the caller knows that it is `obsolete`, it is dropped at once.
     """
     state = "untrue" if obsolete else "owed"
 
-    def afresh(mail: Mail) -> Mail:
+    def reset(mail: Mail) -> Mail:
         if mail.state in ("owed", state):
             return mail
         before = Earlier(**{field: getattr(mail, field) for field in Earlier.model_fields})
@@ -161,7 +161,7 @@ def resend(work: UnitOfWork, mail_id: str, *, obsolete: bool = False) -> Mail:
         return mail.replace(state=state, owed_at=work.now, tries=0, earlier=earlier, **blank)
 
     mail = load_mail(work.system, mail_id)
-    return mail if afresh(mail) == mail else update(work, mail, afresh)
+    return mail if reset(mail) == mail else update(work, mail, reset)
 
 
 def _enqueue(mail: Mail) -> Put:

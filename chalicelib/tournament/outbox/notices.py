@@ -1,101 +1,159 @@
-"""Notices for the game's own push notifications, published to EventBridge at least once."""
+"""Notices, which the game turns into push notifications.
+
+A notice is one stored item that goes out in two ways. We publish it to EventBridge at least once, and we list
+it over HTTP until the game acknowledges it. The item is deleted when both have happened, or when it lapses.
+"""
 
 import json
-from datetime import datetime
-from typing import ClassVar
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Annotated, Literal
 
-from chalicelib.core.aws.store import Delete, Key, Put, Write
+from pydantic import ConfigDict, Field, TypeAdapter
+
+from chalicelib.core.aws.store import ConditionFailed, Delete, Item, Key, Put, Update, Write
+from chalicelib.core.errors import Error, NotFound
 from chalicelib.core.log import log
 from chalicelib.core.system import System
 from chalicelib.core.values import Value
-from chalicelib.tournament.outbox.ids import id_of
+from chalicelib.tournament.outbox.ids import id_of, is_id
+from chalicelib.tournament.outbox.pickup import PickupList
 
 SOURCE = "whist.masters"
 QUEUE = "OUTBOX#NOTICES"
+NOTICES = PickupList((QUEUE,))
 EVENTS_PER_CALL = 10
+LISTED_FOR = timedelta(days=3)
+"""A notice with no deadline of its own lapses this long after it is published."""
+NEVER_LAPSES = "prize_revoked"
+EXISTS = "attribute_exists(pk)"
+
+NO_SUCH_NOTICE = Error(NotFound, "no_such_notice", "That is not the id of a notice.")
 
 
-class Notice(Value):
-    kind: ClassVar[str]
+class _Notice(Value):
+    id: str = ""
+    """A notice may reach the game more than once. Push each id only once."""
     player_id: str
     season: int
+    """The season that is being decided. A number above 900,000 is a rehearsal."""
 
 
-class Invited(Notice):
+class Invited(_Notice):
     """The player is one of the top 18, and may confirm."""
 
-    kind = "invited"
+    type: Literal["invited"] = "invited"
     deadline: datetime
-    """They have at least until then."""
+    """The player has at least until then to answer."""
 
 
-class Offered(Notice):
+class Offered(_Notice):
     """A free seat is on offer to this reserve."""
 
-    kind = "offered"
+    type: Literal["offered"] = "offered"
     deadline: datetime
-    """They have at least until then."""
 
 
-class TableOpens(Notice):
-    """The player's table is open, and waits for them."""
+class Reminder(_Notice):
+    """The invitee has 12 hours left to confirm."""
 
-    kind = "table_opens"
+    type: Literal["reminder"] = "reminder"
+    deadline: datetime
+
+
+class RoundSoon(_Notice):
+    """The player's round starts in 15 minutes or less. A round that follows a late table has none."""
+
+    type: Literal["round_soon"] = "round_soon"
     round: int
-    """1 to 5; the Grand final is 5."""
+    starts_at: datetime
+
+
+class TableOpens(_Notice):
+    """The player's table is open, and waits for them. A replay or a restart sends another notice."""
+
+    type: Literal["table_opens"] = "table_opens"
+    round: int
+    """From 1 to 5. The Grand final is 5."""
     table_id: str
     opened_at: datetime | None = None
     """A table that an outage stopped opens a second time."""
 
 
-class Reminder(Notice):
-    """The invitee has 12 hours left to confirm."""
+class SeatChanged(_Notice):
+    """Something else has changed in where the player stands."""
 
-    kind = "reminder"
-    deadline: datetime
-
-
-class RoundSoon(Notice):
-    """The player's round starts in 15 minutes."""
-
-    kind = "round_soon"
-    round: int
-    starts_at: datetime
-
-
-class SeatChanged(Notice):
-    """Anything else has changed in where the player stands. `/v1/me` has it in words."""
-
-    kind = "seat_changed"
+    type: Literal["seat_changed"] = "seat_changed"
     change: str
+    """`start` (the time of play is set or has moved), `extension`, `postponement`, `hold`, `cancellation`,
+    `expiry`, `removal`, `reinstatement`, `elimination`, or `result` (the prize is held or voided)."""
     reason: str | None
+    """The same code as in `/v1/me`."""
     deadline: datetime | None
     starts_at: datetime | None
+    """When the player next plays."""
     changed_at: datetime
+    """If a player has several such notices, the latest one holds."""
 
 
-class PrizeRevoked(Notice):
-    """A prize that the game has paid is taken back."""
+class RewardReady(_Notice):
+    """The player's Masters prize is among the rewards to collect. A Challenge draw has no notice."""
 
-    kind = "prize_revoked"
+    type: Literal["reward_ready"] = "reward_ready"
     reward_id: str
 
 
-class RewardReady(Notice):
-    """The player's Masters prize is in the reward ledger."""
+class PrizeRevoked(_Notice):
+    """The game has acknowledged a prize whose winner is disqualified, and must take it back."""
 
-    kind = "reward_ready"
+    type: Literal["prize_revoked"] = "prize_revoked"
     reward_id: str
+
+
+Notice = Invited | Offered | Reminder | RoundSoon | TableOpens | SeatChanged | RewardReady | PrizeRevoked
+_STORED: TypeAdapter[Notice] = TypeAdapter(
+    Annotated[Notice, Field(discriminator="type")], config=ConfigDict(defer_build=True)
+)
 
 
 def owe_notice(notice: Notice, until: datetime | None = None) -> Write:
-    """One write with no condition. A notice that has not gone out by `until` never does."""
-    fields = notice.model_dump(mode="json")
-    notice_id = id_of(notice.kind, notice.season, fields)
-    detail = json.dumps({"id": notice_id, **fields})
+    """Return one write with no condition. The notice lapses at `until`, even if it has not gone out."""
+    notice_id = id_of(notice.type, notice.season, notice.model_dump(mode="json", exclude={"id", "type"}))
+    detail = notice.replace(id=notice_id).model_dump_json()
     return Put(
-        Key(QUEUE, notice_id), {"kind": notice.kind, "detail": detail, "until": until and until.isoformat()}
+        NOTICES.key(notice_id), {"kind": notice.type, "detail": detail, "until": until and until.isoformat()}
     )
+
+
+def unacknowledged(system: System, cursor: str | None = None) -> list[Notice]:
+    """Return all that have not lapsed. Only finalists get notices, so there are at most a few hundred."""
+    items = NOTICES.items(system, cursor)
+    return [_parse(item) for item in items if not (item.get("acknowledged") or _has_lapsed(system, item))]
+
+
+def acknowledge(system: System, notice_id: str) -> None:
+    """We keep no record of a notice that is gone, so acknowledging it again succeeds and changes nothing."""
+    if not is_id(notice_id):
+        raise NO_SUCH_NOTICE()
+    with suppress(ConditionFailed):
+        system.store.write(
+            Update(NOTICES.key(notice_id), "SET #acknowledged = :yes", values={"yes": True}, condition=EXISTS)
+        )
+
+
+def ignored_revocations(system: System, age: timedelta) -> Iterator[Notice]:
+    """Yield each `prize_revoked` that went out at least `age` ago and is still not acknowledged."""
+    for item in system.store.partition(QUEUE, cached=True):
+        is_waiting = (
+            item["kind"] == NEVER_LAPSES and item.get("published_at") and not item.get("acknowledged")
+        )
+        if is_waiting and datetime.fromisoformat(item["published_at"]) + age <= system.now():
+            yield _parse(item)
+
+
+def notice_keys(system: System, season: int) -> list[Key]:
+    return [Key(QUEUE, item["sk"]) for item in NOTICES.items(system) if _parse(item).season == season]
 
 
 def try_to_publish_notices(system: System) -> None:
@@ -107,16 +165,16 @@ def try_to_publish_notices(system: System) -> None:
 
 
 def publish_notices(system: System) -> None:
-    """Whatever EventBridge does not take stays owed, for the next call."""
-    owed = []
-    for item in system.store.query(QUEUE):
-        if item["until"] and datetime.fromisoformat(item["until"]) <= system.now():
+    """Publish the new notices and delete the finished ones. The next call retries any that are refused."""
+    new = []
+    for item in system.store.partition(QUEUE):
+        if _has_lapsed(system, item) or (item.get("published_at") and item.get("acknowledged")):
             system.store.write(Delete(Key(QUEUE, item["sk"])))
-        else:
-            owed.append(item)
+        elif not item.get("published_at"):
+            new.append(item)
     envelope = {"EventBusName": system.settings.event_bus, "Source": SOURCE}
-    for start in range(0, len(owed), EVENTS_PER_CALL):
-        batch = owed[start : start + EVENTS_PER_CALL]
+    for start in range(0, len(new), EVENTS_PER_CALL):
+        batch = new[start : start + EVENTS_PER_CALL]
         reply = system.client("events").put_events(
             Entries=[envelope | {"DetailType": item["kind"], "Detail": item["detail"]} for item in batch]
         )
@@ -124,4 +182,24 @@ def publish_notices(system: System) -> None:
             if "ErrorCode" in outcome:
                 log.warning("EventBridge refused a notice", notice=item["sk"], code=outcome["ErrorCode"])
             else:
-                system.store.write(Delete(Key(QUEUE, item["sk"])))
+                _mark_published(system, item["sk"])
+
+
+def _mark_published(system: System, notice_id: str) -> None:
+    now = {"now": system.now().isoformat()}
+    with suppress(ConditionFailed):  # Another run has deleted it.
+        system.store.write(
+            Update(NOTICES.key(notice_id), "SET #published_at = :now", values=now, condition=EXISTS)
+        )
+
+
+def _has_lapsed(system: System, item: Item) -> bool:
+    if item["until"]:
+        return datetime.fromisoformat(item["until"]) <= system.now()
+    if item["kind"] == NEVER_LAPSES or not item.get("published_at"):
+        return False
+    return datetime.fromisoformat(item["published_at"]) + LISTED_FOR <= system.now()
+
+
+def _parse(item: Item) -> Notice:
+    return _STORED.validate_python(json.loads(item["detail"]) | {"type": item["kind"]})

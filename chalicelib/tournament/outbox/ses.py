@@ -1,6 +1,7 @@
-"""Hands one message to SES, and says how that went."""
+"""Hands one message to SES, and reports the outcome."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
@@ -14,8 +15,14 @@ CONTROL_ADDRESS = "success@simulator.amazonses.com"
 """SES's mailbox simulator, which takes any mail and counts against no quota."""
 FINAL_REFUSALS = {"MessageRejected", "BadRequestException"}
 
-# boto3 would repeat a call that timed out, and with it the mail.
+# By default boto3 repeats a call that timed out, which could send the mail twice.
 _ONE_TRY = CLIENT_CONFIG.merge(Config(retries={"mode": "standard", "total_max_attempts": 1}))
+
+
+class CalendarFile(NamedTuple):
+    name: str
+    method: Literal["PUBLISH", "CANCEL"]
+    text: str
 
 
 class Message(NamedTuple):
@@ -23,7 +30,7 @@ class Message(NamedTuple):
     subject: str
     text: str
     html: str
-    calendar: str | None = None
+    calendars: Sequence[CalendarFile] = ()
 
 
 class Outcome(NamedTuple):
@@ -65,7 +72,7 @@ def _hand_over(system: System, message: Message, address: str, tag: str) -> Outc
         outcome = _call_ses(system, request)
         if outcome.problem != "TooManyRequestsException":
             break
-        system.sleep(1)  # The sandbox takes one mail a second.
+        system.sleep(1)  # SES's sandbox takes only one mail a second.
     return outcome
 
 
@@ -91,13 +98,8 @@ def _mime(message: Message, sender: str, address: str, reply_to: str) -> bytes:
     mime["Auto-Submitted"] = "auto-generated"
     mime.set_content(message.text)
     mime.add_alternative(message.html, subtype="html")
-    if message.calendar:
-        # As bytes, which keeps the CRLF line ends that the format demands.
-        parameters = {
-            "charset": "utf-8",
-            "method": "CANCEL" if "\r\nMETHOD:CANCEL" in message.calendar else "PUBLISH",
-        }
-        mime.add_attachment(
-            message.calendar.encode(), "text", "calendar", filename="masters.ics", params=parameters
-        )
+    for name, method, text in message.calendars:
+        # Attaching it as bytes keeps the CRLF line ends that the calendar format demands.
+        parameters = {"charset": "utf-8", "method": method}
+        mime.add_attachment(text.encode(), "text", "calendar", filename=name, params=parameters)
     return mime.as_bytes()

@@ -12,6 +12,7 @@ from chalicelib.tournament.finals.weekend.amendments import end
 from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.finals.weekend.rounds import STAGES
 from chalicelib.tournament.outbox.mail import mail_keys
+from chalicelib.tournament.outbox.notices import notice_keys
 from chalicelib.tournament.workflow import service as workflow
 
 WRITES_AT_ONCE = 100
@@ -39,6 +40,7 @@ def clear(system: System, rehearsal: Rehearsal) -> None:
             for player_id in (STAND_IN, *rehearsal.players)
             for key in mail_keys(system, player_id, season)
         ),
+        *notice_keys(system, season),
         roster_key(season),
         weekend_key(season),
     ]

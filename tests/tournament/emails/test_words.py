@@ -43,7 +43,7 @@ def test_prizes_use_each_language_s_plurals_and_short_numbers():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_calendar_file_keeps_its_ids_when_the_finals_move(language):
     def values(kind, name):
-        calendar = every_email(language)[kind].calendar
+        calendar = every_email(language)[kind].calendars[0].text
         assert max(len(line.encode()) for line in calendar.split("\r\n")) <= 75
         return re.findall(rf"^{name}:(.*)\r$", calendar.replace("\r\n ", ""), re.MULTILINE)
 

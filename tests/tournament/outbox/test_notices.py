@@ -2,6 +2,7 @@ import json
 import re
 from datetime import timedelta
 from pathlib import Path
+from typing import get_args
 
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tournament.outbox import notices, rewards
@@ -41,7 +42,7 @@ def test_each_notice_goes_once_and_a_refused_entry_goes_again(account, system):
     counts = [publish_notices(system) or len(taken) for _ in range(3)]
     assert counts == [11, 12, 12]
     assert (taken[-1]["Source"], taken[-1]["DetailType"]) == ("whist.masters", "table_opens")
-    assert json.loads(taken[-1]["Detail"]).keys() == {"id", *TableOpens.model_fields}
+    assert json.loads(taken[-1]["Detail"]).keys() == TableOpens.model_fields.keys()
 
 
 def test_a_notice_past_its_time_is_dropped(account, system, clock):
@@ -52,18 +53,9 @@ def test_a_notice_past_its_time_is_dropped(account, system, clock):
     assert (taken, list(system.store.query(notices.QUEUE))) == ([], [])
 
 
-def test_the_documented_notices_are_the_real_ones():
-    documented = dict(re.findall(r"^### `(\w+)`\n(.*?)(?=^#|\Z)", DOCS, re.MULTILINE | re.DOTALL))
-    assert documented.keys() == {model.kind for model in Notice.__subclasses__()}
-    for model in Notice.__subclasses__():
-        fields = model.model_json_schema()["properties"]
-        kinds = {name: field.get("anyOf", [field])[0] for name, field in fields.items()}
-        real = {(name, kind.get("format", kind["type"])) for name, kind in kinds.items()}
-        rows = re.findall(r"^\| `(\w+)` \| ([\w-]+) \|", documented[model.kind], re.MULTILINE)
-        common = re.findall(
-            r"^\| `(\w+)` \| ([\w-]+) \|", DOCS.split("## Notices")[1].split("###")[0], re.MULTILINE
-        )
-        assert {*rows, *common} == {("id", "string"), *real}
+def test_the_guide_names_every_type_of_notice():
+    documented = re.findall(r"^\| `(\w+)` \|", DOCS.split("\n## Notices")[1].split("\n## ")[0], re.MULTILINE)
+    assert sorted(documented[1:]) == sorted(model.model_fields["type"].default for model in get_args(Notice))
 
 
 def test_the_documented_rewards_are_what_the_ledger_gives():

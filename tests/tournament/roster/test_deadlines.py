@@ -196,9 +196,9 @@ def test_an_invitation_and_an_offer_each_owe_a_notice(season):
     assert [item["kind"] for item in season.system.store.query(notices.QUEUE)] == ["invited"] * 18
     season.wake().confirm(*players(1, 17))
     season.wake(at("wed", 22), mail=False)
-    owed = list(season.system.store.query(notices.QUEUE))
+    owed = [item for item in season.system.store.query(notices.QUEUE) if "published_at" not in item]
     assert sorted(item["kind"] for item in owed) == ["offered", *["seat_changed"] * 18]
     [offered] = (item for item in owed if item["kind"] == "offered")
     assert Offered.model_validate_json(offered["detail"]) == Offered(
-        player_id="p19", season=3, deadline=at("thu", 10)
+        id=offered["sk"], player_id="p19", season=3, deadline=at("thu", 10)
     )

@@ -1,4 +1,4 @@
-"""The notices that go with the finals' mail, for the game to turn into push notifications."""
+"""Decides which notice goes with each change in the finals. Their words are in notice_texts.py."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -17,7 +17,7 @@ from chalicelib.tournament.outbox.notices import (
 )
 
 NoticeFor = Callable[[Situation, str], Write | None]
-"""Takes the player's new situation and the name of the kind of mail."""
+"""Such a function takes the player's new situation and the name of the kind of mail."""
 CALL_LASTS = timedelta(minutes=15)
 
 

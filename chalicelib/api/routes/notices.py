@@ -1,0 +1,93 @@
+"""How the game's servers fetch notices, to send them on as push notifications."""
+
+from chalicelib.api.routes.rewards import Acknowledgement
+from chalicelib.api.routing import Call, Paging, Routes
+from chalicelib.core.errors import BAD_CURSOR
+from chalicelib.core.i18n.languages import Language, choose_language, zone_named
+from chalicelib.core.i18n.wording import Words
+from chalicelib.core.settings import Settings
+from chalicelib.core.system import System
+from chalicelib.core.values import Value
+from chalicelib.tournament.emails.layout import link_to
+from chalicelib.tournament.finals.awards import awards_of
+from chalicelib.tournament.finals.news.notice_texts import is_worth_pushing, notice_text
+from chalicelib.tournament.finals.service import current_finals
+from chalicelib.tournament.finals.situation import Situation
+from chalicelib.tournament.outbox import notices
+from chalicelib.tournament.outbox.notices import NO_SUCH_NOTICE, Notice, TableOpens
+from chalicelib.tournament.outbox.pickup import first_page
+from chalicelib.tournament.players.flags import flags_in, flags_key
+from chalicelib.tournament.players.profiles import Profile, profiles_of
+
+routes = Routes(__name__, tag="outbox")
+
+
+class ListedNotice(Value):
+    id: str
+    """Push each id only once."""
+    type: str
+    """The same as in `detail`, which describes each type. More types may come."""
+    player_id: str | None
+    """Whom to tell. Null means everybody."""
+    language: Language
+    """The language of `title` and `body`: the player's own, or else the stage's default."""
+    title: str
+    body: str
+    link: str
+    """What a tap on the notification should open."""
+    detail: Notice
+    """What EventBridge gets for this notice."""
+
+
+class NoticePage(Value):
+    notices: list[ListedNotice]
+    next: str | None
+    """The cursor of the next page, or null after the last."""
+
+
+@routes.add("GET /v1/notices", who="host", refusals=(BAD_CURSOR,))
+def list_notices(call: Call, query: Paging) -> NoticePage:
+    """The notices not yet acknowledged, in no fixed order. All but `prize_revoked` lapse within 3 days."""
+    system = call.system
+    waiting = notices.unacknowledged(system, query.cursor)
+    situations = _situations(system, waiting)
+    page, cursor = first_page((n for n in waiting if is_worth_pushing(n, situations[n.id])), query.limit)
+    profiles = profiles_of(system, (notice.player_id for notice in page))
+    listed = [_listed(n, situations[n.id], profiles[n.player_id], system.settings) for n in page]
+    return NoticePage(notices=listed, next=cursor)
+
+
+@routes.add("POST /v1/notices/{id}/ack", who="host", refusals=(NO_SUCH_NOTICE,))
+def acknowledge_notice(call: Call, id: str) -> Acknowledgement:
+    """Say that the game has dealt with a notice, so that it is no longer listed. Safe to repeat."""
+    notices.acknowledge(call.system, id)
+    return Acknowledgement(id=id, acknowledged=True)
+
+
+def _situations(system: System, waiting: list[Notice]) -> dict[str, Situation]:
+    """Return, by each notice's id, where its player stands now in that notice's season."""
+    situations, now = {}, system.now()
+    flags = system.store.get_many(flags_key(notice.player_id) for notice in waiting)
+    for season in {notice.season for notice in waiting}:
+        players = {notice.id: notice.player_id for notice in waiting if notice.season == season}
+        finals, awards = current_finals(system, season), awards_of(system, season, players.values())
+        for notice_id, player in players.items():
+            flagged = flags_in(flags.get(flags_key(player))).at(now)
+            situations[notice_id] = Situation(player, now, finals, award=awards.get(player), flagged=flagged)
+    return situations
+
+
+def _listed(notice: Notice, situation: Situation, profile: Profile, settings: Settings) -> ListedNotice:
+    words = Words(choose_language(profile.locale, settings.default_language))
+    title, body = notice_text(notice, situation, words, zone_named(profile.time_zone))
+    screen = f"table/{notice.season}/{notice.table_id}" if isinstance(notice, TableOpens) else "masters"
+    return ListedNotice(
+        id=notice.id,
+        type=notice.type,
+        player_id=notice.player_id,
+        language=words.language,
+        title=title,
+        body=body,
+        link=link_to(settings, screen),
+        detail=notice,
+    )
