@@ -27,7 +27,6 @@ EVENTS_PER_CALL = 10
 LISTED_FOR = timedelta(days=3)
 """A notice with no deadline of its own lapses this long after it is published."""
 NEVER_LAPSES = "prize_revoked"
-EXISTS = "attribute_exists(pk)"
 
 NO_SUCH_NOTICE = Error(NotFound, "no_such_notice", "That is not the id of a notice.")
 
@@ -136,10 +135,12 @@ def acknowledge(system: System, notice_id: str) -> None:
     """We keep no record of a notice that is gone, so acknowledging it again succeeds and changes nothing."""
     if not is_id(notice_id):
         raise NO_SUCH_NOTICE()
-    with suppress(ConditionFailed):
-        system.store.write(
-            Update(NOTICES.key(notice_id), "SET #acknowledged = :yes", values={"yes": True}, condition=EXISTS)
-        )
+    key = NOTICES.key(notice_id)
+    item = system.store.get(key)
+    if item and item.get("published_at"):
+        system.store.write(Delete(key))
+    elif item:  # It must still reach EventBridge.
+        system.store.write(Put(key, item | {"acknowledged": True}))
 
 
 def ignored_revocations(system: System, age: timedelta) -> Iterator[Notice]:
@@ -187,9 +188,14 @@ def publish_notices(system: System) -> None:
 
 def _mark_published(system: System, notice_id: str) -> None:
     now = {"now": system.now().isoformat()}
-    with suppress(ConditionFailed):  # Another run has deleted it.
+    with suppress(ConditionFailed):  # It has been deleted in the meantime.
         system.store.write(
-            Update(NOTICES.key(notice_id), "SET #published_at = :now", values=now, condition=EXISTS)
+            Update(
+                NOTICES.key(notice_id),
+                "SET #published_at = :now",
+                values=now,
+                condition="attribute_exists(pk)",
+            )
         )
 
 
