@@ -1,5 +1,5 @@
 // Runs at CloudFront before the cache, so that all who get one language share one copy.
-// `chosen` is `choose_language` of core/i18n/languages.py. front.py puts LANGUAGES in front of this file.
+// `chosen` is `choose_language` of core/i18n/languages.py. front.py puts LANGUAGES and DEFAULT before this file.
 
 var WISH = /^\s*([a-z]+)(?:[-_.@][^;\s]*)?\s*(?:;\s*q\s*=\s*([01](?:\.\d*)?)\s*)?$/;
 
@@ -19,7 +19,7 @@ function handler(event) {
   // A player's own Home is never cached, and there `lang` must still win over their profile.
   if (request.uri === "/v1/home" && request.headers.authorization) return request;
   var named = chosen(request.querystring.lang);
-  request.headers["accept-language"] = { value: named || chosen(request.headers["accept-language"]) || "en" };
+  request.headers["accept-language"] = { value: named || chosen(request.headers["accept-language"]) || DEFAULT };
   if (named) delete request.querystring.lang;
   delete request.querystring.tz;
   return request;

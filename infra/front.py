@@ -19,6 +19,7 @@ from constructs import Construct
 from chalicelib.api.routes.index import ALL_ROUTES
 from chalicelib.api.routing import Operation
 from chalicelib.api.screens.reader import Reading
+from chalicelib.core.branded_pages import brand_config, branded_files
 from chalicelib.core.i18n.languages import LANGUAGES
 from chalicelib.core.stage_issuers import Issuer
 from chalicelib.core.values import Value
@@ -126,9 +127,9 @@ class Front(Construct):
         return dict.fromkeys(beneath, personal()) | public | {"/v1/home": home, "/v1/*": personal()}
 
     def _by_language(self) -> cloudfront.FunctionAssociation:
-        code = (
-            f"var LANGUAGES = {json.dumps(LANGUAGES)};\n{(ROOT / 'infra/by_language.js').read_text('utf-8')}"
-        )
+        languages, default = json.dumps(LANGUAGES), json.dumps(self._stage.default_language)
+        constants = f"var LANGUAGES = {languages}, DEFAULT = {default};"
+        code = f"{constants}\n{(ROOT / 'infra/by_language.js').read_text('utf-8')}"
         function = cloudfront.Function(
             self,
             "ByLanguage",
@@ -177,6 +178,7 @@ class Front(Construct):
 
     def _upload(self, files: s3.Bucket, issuer: Issuer) -> None:
         config = {"api_url": self._stage.web_url, "sandbox": False, **issuer.web_config()}
+        branded = branded_files(self._stage) | {"config.json": json.dumps(config | brand_config(self._stage))}
         deploy = partial(
             upload.BucketDeployment,
             self,
@@ -191,8 +193,8 @@ class Front(Construct):
         deployment = deploy(
             "Upload",
             sources=[
-                upload.Source.asset(str(ROOT / "chalicelib/web"), exclude=["*.py", "__pycache__"]),
-                upload.Source.data("config.json", json.dumps(config)),
+                upload.Source.asset(str(ROOT / "chalicelib/web"), exclude=["*.py", "__pycache__", *branded]),
+                *(upload.Source.data(name, text) for name, text in branded.items()),
             ],
             # This upload deletes every other file, including the links of an app that was removed.
             exclude=[key for texts in typed.values() for key in texts] or None,

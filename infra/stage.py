@@ -75,6 +75,12 @@ class Stage(StageFile):
         return self
 
     @model_validator(mode="after")
+    def _check_images_use_https(self) -> Self:
+        if any(url.startswith("http://") for url in (self.brand.logo_url or "", *self.avatar_origins)):
+            raise ValueError("brand.logo_url and avatar_origins must begin with https:// in a deployed stage")
+        return self
+
+    @model_validator(mode="after")
     def _check_invitees_can_confirm(self) -> Self:
         """An invitation's link must lead to a web client that can sign a player in, or to the game."""
         if not self.issuer or self.issuer.web_client_id or self.issuer.sign_in_url:

@@ -64,18 +64,17 @@ def luminance(colour: str) -> float:
 
 
 def _shade(colour: str, wanted: float) -> str:
-    """Mix the colour with black or white until it has the wanted luminance."""
-    given = luminance(colour)
-    if wanted < given:
-        mixed = [light * wanted / given for light in _linear(colour)]
-    elif wanted > given:
-        mixed = [1 - (1 - light) * (1 - wanted) / (1 - given) for light in _linear(colour)]
-    else:
-        return colour
-    channels = (
-        12.92 * light if light <= 0.0031308 else 1.055 * light ** (1 / 2.4) - 0.055 for light in mixed
-    )
-    return "#" + bytes(round(255 * channel) for channel in channels).hex()
+    """Make the colour darker or lighter until it has the wanted luminance."""
+    light, reached = _linear(colour), luminance(colour)
+    if reached:
+        # Scaling all three channels keeps the hue. It can go on until one of them is full.
+        scale = min(wanted / reached, 1 / max(light))
+        light, reached = [channel * scale for channel in light], reached * scale
+    if reached < wanted < 1:
+        white = (wanted - reached) / (1 - reached)
+        light = [channel + white * (1 - channel) for channel in light]
+    encoded = (12.92 * value if value <= 0.0031308 else 1.055 * value ** (1 / 2.4) - 0.055 for value in light)
+    return "#" + bytes(round(255 * value) for value in encoded).hex()
 
 
 def _linear(colour: str) -> list[float]:

@@ -9,12 +9,23 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
+from chalicelib.core.brand import IMAGE_ORIGIN, Brand
 from chalicelib.core.errors import BadInput
+from chalicelib.core.i18n.languages import Language
 from chalicelib.core.settings import Monday, Rules, Settings, TrustedIssuer
 from chalicelib.core.stage_issuers import HostIssuer, Issuer
 from chalicelib.core.values import Value, explain
 
-SETTINGS_KEYS = ("first_monday", "rules", "quiet_feed_hours", "mail_from_name", "mail_reply_to")
+SETTINGS_KEYS = (
+    "first_monday",
+    "rules",
+    "quiet_feed_hours",
+    "mail_from_name",
+    "mail_reply_to",
+    "brand",
+    "default_language",
+    "avatar_origins",
+)
 """The keys that go unchanged into the `Settings` of the same name, both on AWS and in local runs."""
 
 Domain = Annotated[str, Field(pattern=r"^([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]+$", max_length=59)]
@@ -27,6 +38,7 @@ Fingerprint = Annotated[str, Field(pattern=r"^[0-9A-F]{2}(:[0-9A-F]{2}){31}$")]
 Origin = Annotated[
     str, Field(pattern=r"^https://(\*\.)?([a-z0-9-]+\.)+[a-z0-9-]+(:\d{1,5})?$", max_length=80)
 ]
+ImageOrigin = Annotated[str, Field(pattern=f"^{IMAGE_ORIGIN}$", max_length=80)]
 BusArn = Annotated[str, Field(pattern=r"^arn:aws:events:[a-z0-9-]+:[0-9]{12}:event-bus/[A-Za-z0-9._-]+$")]
 # A tag may hold only the characters that every service in the stack accepts.
 TagKey = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/=+@-]+( [A-Za-z0-9_.:/=+@-]+)*$", max_length=128)]
@@ -55,6 +67,9 @@ class StageFile(Value):
     player_claim: str = Field(Settings.model_fields["player_claim"].default, min_length=1)
     mail_from_name: str = Field("", pattern=r"^[^\x00-\x1f\x7f-\x9f\u2028\u2029]*$", max_length=64)
     mail_reply_to: Address = ""
+    brand: Brand = Brand()
+    default_language: Language = "en"
+    avatar_origins: tuple[ImageOrigin, ...] = Field((), max_length=10)
 
     # Local runs ignore the keys below.
     region: str = Field("", pattern=r"^[a-z]{2}-[a-z]+-\d$")

@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from email import message_from_string, policy
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import AwareDatetime, TypeAdapter, ValidationError
 
 from chalicelib.api.routing import error_response
+from chalicelib.core.branded_pages import WEB, brand_config, branded_files
 from chalicelib.core.errors import BadInput, NotFound, NotNow, NotYours, Refusal
 from chalicelib.core.events import Id
 from chalicelib.core.seasons import first_season, running_season
@@ -25,7 +25,6 @@ from chalicelib.local.runtime import Runtime
 from chalicelib.local.timetable import moments_ahead
 from chalicelib.tournament.finals.store import load_weekend
 
-WEB = Path(__file__).parent.parent / "web"
 LONGEST_JUMP = timedelta(days=3 * 366)
 FINALISTS_LISTED_FOR = timedelta(days=7)
 """How long finalists stay in the list of players, so that a visitor can sign in as the champion."""
@@ -49,7 +48,8 @@ class Sandbox:
         self._system = runtime.system
         self._crowd = crowd
         self._host = urlsplit(runtime.system.settings.web_url).hostname
-        sign_in = stage.issuer.web_config() if stage.issuer else {}
+        self._branded_files = branded_files(stage)
+        config = brand_config(stage) | (stage.issuer.web_config() if stage.issuer else {})
         self._routes: dict[str, Callable[[bytes], Any]] = {
             "POST /dev/clock": self._move_clock,
             "POST /dev/token": self._token,
@@ -59,7 +59,7 @@ class Sandbox:
             "GET /dev/inbox": self._inbox,
             "GET /dev/notices": lambda _: {"notices": list(runtime.account.notices)},
             "GET /dev/state": self._state,
-            "GET /config.json": lambda _: {"api_url": "", "sandbox": True, "oidc": None, **sign_in},
+            "GET /config.json": lambda _: {"api_url": "", "sandbox": True, "oidc": None, **config},
         }
 
     def answer(self, request: HttpRequest) -> HttpReply:
@@ -151,10 +151,13 @@ class Sandbox:
         return [{key: row[key] for key in ("player_id", "name", "place")} for row in standings]
 
     def _file(self, path: str) -> HttpReply:
-        file = WEB / (path.lstrip("/") or "index.html")
+        name = path.lstrip("/") or "index.html"
+        file = WEB / name
         if not (re.fullmatch(r"/|(/[\w-]{1,80}){1,5}\.\w{1,20}", path, re.ASCII) and file.is_file()):
             raise NotFound("no_such_route", "There is no such route.")
         kind, body = TYPES.guess_type(file.name)[0] or "application/octet-stream", file.read_bytes()
+        if name in self._branded_files:
+            body = self._branded_files[name].encode()
         if kind == "text/html":
             # The page's Content Security Policy must allow our tables, and an issuer on this machine.
             allowed = f"ws://{self._host}:* http://localhost:*"

@@ -70,6 +70,10 @@ REFUSED = {
     "must not hold state": listing(public_pem(KEY)) + 'web_parameters = { state = "fixed" }',
     "host_issuer: host_clients is required": f"[host_issuer]\n{ISSUER}{JWKS}",
     "must differ from issuer.url": f"[issuer]\n{ISSUER}{JWKS}[host_issuer]\n{ISSUER}{JWKS}{HOSTS}",
+    "brand.primary_colour": '[brand]\nprimary_colour = "red; display: none"',
+    "brand.logo_url": '[brand]\nlogo_url = "https://cdn.example; script-src */logo.png"',
+    "avatar_origins.0": 'avatar_origins = ["https://faces.example/players"]',
+    "default_language": 'default_language = "de"',
     "rules: move_secnds": "[rules]\nmove_secnds = 5",
 }
 

@@ -28,6 +28,9 @@ alarm_email = "night@whist.example"
 player_claim = "uid"
 first_monday = 2027-01-04
 api_concurrency = 0
+default_language = "ru"
+avatar_origins = ["https://faces.example"]
+brand = {{ name = "Кубок <Вист>", logo_url = "https://cdn.example/logo.png", primary_colour = "#4a1230" }}
 embed_origins = ["https://www.whist.example", "https://*.stream.example:8443"]
 restored_table = "restored-on-saturday"
 mail_from = "finals@game.example"

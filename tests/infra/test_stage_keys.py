@@ -77,3 +77,16 @@ def test_the_foundation_can_be_deleted_whole_and_the_deploy_only_adds_its_protec
             key for key in final | first["Properties"] if final.get(key) != first["Properties"].get(key)
         }
         assert changed <= {"DeletionProtection", "DeletionProtectionEnabled"}
+
+
+def test_the_games_looks_reach_the_functions_the_pages_and_the_edge(other_stack):
+    environment = other_stack.environment
+    assert json.loads(environment["MASTERS_BRAND"])["name"] == "Кубок <Вист>"
+    assert environment["MASTERS_DEFAULT_LANGUAGE"] == "ru"
+    assert 'DEFAULT = "ru"' in other_stack.one("CloudFront::Function")["FunctionCode"]
+    [page], [colours] = (
+        other_stack.folder.glob(f"asset.*/{name}") for name in ("embed.html", "css/brand.css")
+    )
+    assert "<title>Кубок &lt;Вист&gt;</title>" in page.read_text("utf-8")
+    assert "img-src 'self' https://faces.example https://cdn.example;" in page.read_text("utf-8")
+    assert "--navy: #4a1230;" in colours.read_text()

@@ -78,4 +78,6 @@ class Reader:
 
 
 def words_for(call: Call, query: Reading, locale: str | None = None) -> Words:
-    return Words(choose_language(query.lang, locale, call.accept_language))
+    return Words(
+        choose_language(query.lang, locale, call.accept_language, call.system.settings.default_language)
+    )

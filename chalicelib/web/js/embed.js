@@ -33,7 +33,8 @@ function leaveForProfile(event) {
 
 stayAnonymous();
 if (wishes.has("theme")) document.documentElement.dataset.theme = wishes.get("theme");
-Promise.all([loadConfig(), loadLanguage(wishes.get("lang"), { keep: false }), loadArt()]).then(
+const loadWords = () => loadLanguage(wishes.get("lang"), { keep: false });
+Promise.all([loadConfig().then(loadWords), loadArt()]).then(
   () => {
     addEventListener("hashchange", open);
     addEventListener("click", leaveForProfile);

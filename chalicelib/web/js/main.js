@@ -51,7 +51,7 @@ function decoded(segment) {
 }
 
 async function start() {
-  await Promise.all([loadConfig(), loadLanguage(), loadArt()]);
+  await Promise.all([loadConfig().then(() => loadLanguage()), loadArt()]);
   await resumeSession().catch((failure) => {
     console.warn(`Signing in failed: ${failure.message}`); // For whoever is connecting the game.
     notify(failure.code === "token_invalid" ? describe(failure) : t("error.sign_in"));
@@ -74,6 +74,6 @@ start().catch((failure) => {
   const again = h("button.button", { onclick: () => location.reload() }, "Try again");
   render(
     document.getElementById("main"),
-    stateBox("ship", "Whist Masters could not start.", failure.message, again),
+    stateBox("ship", `${document.title} could not start.`, failure.message, again),
   );
 });

@@ -28,7 +28,7 @@ export function drawShell(screen) {
   render(
     document.getElementById("top"),
     h("button.skip", { onclick: skip }, t("nav.skip")),
-    h("a.brand", { href: "#/" }, emblem("anchor"), h("span", t("app"))),
+    h("a.brand", { href: "#/" }, logo(), h("span", config.brand.name)),
     h("nav.places", { "aria-label": t("nav.label") }, PLACES.map(link)),
     h("div.tools", languagePicker(), themeSwitch()),
   );
@@ -39,6 +39,8 @@ export function drawShell(screen) {
     language !== "en" && h("p", t("foot.translated")),
   );
 }
+
+const logo = () => (config.brand.logo_url ? h("img", { src: config.brand.logo_url, alt: "" }) : emblem("anchor"));
 
 export function signInButton(look = "gold") {
   const source = tokenSource();

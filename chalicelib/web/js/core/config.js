@@ -1,4 +1,4 @@
-/** `{api_url, sandbox, oidc, sign_in_url}`. The deployment or `masters serve` writes it. */
+/** `{api_url, sandbox, oidc, sign_in_url, brand, default_language}`. The deployment or `masters serve` writes it. */
 export const config = {};
 
 export async function loadConfig() {

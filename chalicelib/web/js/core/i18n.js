@@ -1,5 +1,6 @@
 // The client's own words. Sentences that state a rule come from the API, in the same language.
 
+import { config } from "./config.js";
 import { fetchJson } from "./http.js";
 import { forGood } from "./saved.js";
 
@@ -10,7 +11,7 @@ let catalogue = {};
 
 export async function loadLanguage(chosen, { keep = true } = {}) {
   const wishes = [chosen, forGood.get("language"), ...navigator.languages.map((tag) => tag.split("-")[0])];
-  const code = wishes.find((wish) => Object.hasOwn(LANGUAGES, wish)) ?? "en";
+  const code = wishes.find((wish) => Object.hasOwn(LANGUAGES, wish)) ?? config.default_language;
   catalogue = await fetchJson(`locales/${code}.json`);
   language = document.documentElement.lang = code;
   if (chosen && keep) forGood.set("language", chosen);

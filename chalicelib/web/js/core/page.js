@@ -1,6 +1,7 @@
 // One visit to a screen: what it shows, its loading, refreshing, offline and error states, and its scrolling.
 
 import { failureBox, loading, notify } from "../parts/states.js";
+import { config } from "./config.js";
 import { render } from "./dom.js";
 import { Failure } from "./http.js";
 import { t } from "./i18n.js";
@@ -106,7 +107,8 @@ export class Page {
   #draw(children) {
     render(main, children);
     main.ariaBusy = null;
-    document.title = [...new Set([main.querySelector("h1")?.textContent ?? t("app"), t("app")])].join(" · ");
+    const { name } = config.brand;
+    document.title = [...new Set([main.querySelector("h1")?.textContent ?? name, name])].join(" · ");
   }
 
   #keepScroll() {

@@ -32,7 +32,8 @@ export function avatar(person) {
   const { anchor } = person;
   const spoken = anchor ? { role: "img", "aria-label": t(`anchor.${anchor}`) } : { "aria-hidden": "true" };
   const look = { "data-hue": hue, "data-letter": first?.segment };
-  return h("span.avatar", { ...spoken, ...look }, anchor && emblem("anchor", anchor));
+  const picture = person.avatar_url && h("img", { src: person.avatar_url, alt: "", loading: "lazy" });
+  return h("span.avatar", { ...spoken, ...look }, picture, anchor && emblem("anchor", anchor));
 }
 
 /** The avatar and name, linked to the profile card. */

@@ -1,6 +1,7 @@
 // The round being played, with all its tables and the race in one view. It moves on by itself.
 
 import { path, read } from "../core/api.js";
+import { config } from "../core/config.js";
 import { h } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { seasonName } from "../parts/pickers.js";
@@ -23,7 +24,7 @@ export function race(page) {
 
 function view(data) {
   const { finals, rules } = data;
-  const title = `${t("app")} · ${seasonName(finals.season)}`;
+  const title = `${config.brand.name} · ${seasonName(finals.season)}`;
   if (!finals.rounds.length)
     return stateBox("ship", title, t(finals.state === "cancelled" ? "weekend.cancelled" : "race.not_yet"));
   return h(
