@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from http.client import HTTPConnection
@@ -26,8 +26,8 @@ def free_port() -> int:
 class Process:
     """A server that takes `--port` and answers `GET /health`."""
 
-    def __init__(self, arguments: list[str], environment: dict[str, str]) -> None:
-        self.port = free_port()
+    def __init__(self, arguments: list[str], environment: dict[str, str], port: int = 0) -> None:
+        self.port = port or free_port()
         self._command = [sys.executable, *arguments, "--port", str(self.port)]
         self._environment = os.environ | environment
         self.start()
@@ -61,13 +61,12 @@ def caller_of(call: AwsCall) -> int | None:
 
 
 @contextmanager
-def running_engines(count: int) -> Iterator[tuple[Account, list[Process]]]:
+def engine_launcher(account: Account) -> Iterator[Callable[..., Process]]:
+    """Gives a function that starts an engine for this account. All are killed at the end."""
     with ExitStack() as stack:
         # The engines check their public addresses. This server stands in for both, and always answers.
         front = stack.enter_context(closing(Loopback(lambda request: HttpReply(200, {}, b"ok"))))
-        addresses = {"MASTERS_WEB_URL": front.url, "MASTERS_ENGINE_URL": front.url.replace("http", "ws")}
-        account = stack.enter_context(closing(Account(Clock(datetime.now(UTC), running=True))))
-        aws = account.emulators.listen()
+        aws = stack.enter_context(closing(account.emulators.listen()))
         environment = {
             "AWS_ENDPOINT_URL": aws.url,
             "POWERTOOLS_LOG_LEVEL": "ERROR",
@@ -76,16 +75,24 @@ def running_engines(count: int) -> Iterator[tuple[Account, list[Process]]]:
         for name, value in account.system.settings.model_dump(mode="json", exclude_defaults=True).items():
             text = value if isinstance(value, str) else json.dumps(value)
             environment[f"MASTERS_{name.upper()}"] = text
-        arguments = ["-m", "chalicelib.engine", "--host", "127.0.0.1"]
-        engines = [
-            Process(arguments, environment | addresses | {"AWS_ACCESS_KEY_ID": f"engine{n}"})
-            for n in range(count)
-        ]
-        try:
-            for engine in engines:
-                engine.wait_until_healthy()
-            yield account, engines
-        finally:
-            for engine in engines:
-                engine.kill()
-            aws.close()
+        environment |= {"MASTERS_WEB_URL": front.url, "MASTERS_ENGINE_URL": front.url.replace("http", "ws")}
+
+        def launch(number: int = 0, port: int = 0) -> Process:
+            arguments = ["-m", "chalicelib.engine", "--host", "127.0.0.1"]
+            engine = Process(arguments, environment | {"AWS_ACCESS_KEY_ID": f"engine{number}"}, port)
+            stack.callback(engine.kill)
+            return engine
+
+        yield launch
+
+
+@contextmanager
+def running_engines(count: int) -> Iterator[tuple[Account, list[Process]]]:
+    with (
+        closing(Account(Clock(datetime.now(UTC), running=True))) as account,
+        engine_launcher(account) as launch,
+    ):
+        engines = [launch(number) for number in range(count)]
+        for engine in engines:
+            engine.wait_until_healthy()
+        yield account, engines

@@ -127,10 +127,10 @@ class Timings:
         """When it was sent, how long it took to reach each peer, and the event."""
         time.sleep(PAUSE_SECONDS)
         server, spectators = self._audience.server, self._audience.spectators
-        cpu_before, sent_at = _cpu_ms(server), time.monotonic()
+        cpu_before, sent_at = cpu_ms(server), time.monotonic()
         send()
         delays = self._crowd.hear(sent_at)
-        self._cpu_ms.append([now - was for now, was in zip(_cpu_ms(server), cpu_before, strict=True)])
+        self._cpu_ms.append([now - was for now, was in zip(cpu_ms(server), cpu_before, strict=True)])
         self.delays += (heard := [delays[peer] for peer in spectators])
         self._sweeps.append(max(heard) - min(heard))
         for peer in spectators[1:]:
@@ -140,7 +140,7 @@ class Timings:
     def summary(self, bare: "Timings") -> str:
         own, kernel = map(statistics.mean, zip(*self._cpu_ms, strict=True))
         return (
-            f"{_spread(self.delays)} ({_p99(self.delays) / _p99(bare.delays):.2f} of bare); "
+            f"{spread(self.delays)} ({_p99(self.delays) / _p99(bare.delays):.2f} of bare); "
             f"first to last {statistics.median(self._sweeps) * 1000:.1f} ms; "
             f"CPU {own:.1f} ms in Python, {kernel:.1f} in the kernel"
         )
@@ -170,7 +170,7 @@ def measure_crowd(size: int, moves: int) -> None:
                 trigger.messages()
                 assert yardstick.take(partial(trigger.send, event))[2] == event
     print(f"{size:,} spectators, {moves} moves, load average {os.getloadavg()[0]:.1f}")
-    print(f"  stored  {_spread(to_store)}\n  players {_spread(to_players)}")
+    print(f"  stored  {spread(to_store)}\n  players {spread(to_players)}")
     for name, timings in {"engine": engine, "bare": bare, "floor": floor}.items():
         print(f"  {name:7} {timings.summary(bare)}")
     print(f"  memory  {ours.kb_each:.1f} KB each, and {theirs.kb_each:.1f} in the bare server")
@@ -205,7 +205,7 @@ def _p99(delays: Sequence[float]) -> float:
     return statistics.quantiles(delays, n=100)[-1]
 
 
-def _spread(delays: Sequence[float]) -> str:
+def spread(delays: Sequence[float]) -> str:
     return f"median {statistics.median(delays) * 1000:5.1f} ms, p99 {_p99(delays) * 1000:5.1f} ms"
 
 
@@ -213,7 +213,7 @@ def _resident_kb(server: Process) -> float:
     return int(Path(f"/proc/{server.child.pid}/statm").read_text().split()[1]) * resource.getpagesize() / 1024
 
 
-def _cpu_ms(server: Process) -> list[float]:
+def cpu_ms(server: Process) -> list[float]:
     """In its own code, and in the kernel."""
     ticks = Path(f"/proc/{server.child.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
     return [int(each) * 1000 / os.sysconf("SC_CLK_TCK") for each in ticks]

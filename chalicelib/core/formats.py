@@ -6,6 +6,8 @@ from datetime import timedelta
 
 FIRST_REHEARSAL = 900_001
 """Rehearsals are stored as seasons with numbers from here on, which the calendar never reaches."""
+PRACTICE_PREFIX = "practice-"
+"""The id of every practice table starts with this."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,16 @@ REHEARSAL = PlayFormat(
     notice=timedelta(minutes=2),
     has_prizes=False,
 )
+PRACTICE = PlayFormat(
+    deals=(3, 5, 8),
+    clocks={"table_wait_seconds": 900},  # The table must not start without its player while an engine starts.
+    has_prizes=False,
+)
 
 
 def format_of(season: int) -> PlayFormat:
     return REHEARSAL if season >= FIRST_REHEARSAL else MASTERS
+
+
+def is_practice(table_id: str) -> bool:
+    return table_id.startswith(PRACTICE_PREFIX)

@@ -26,8 +26,10 @@ def main() -> None:
     system.tokens  # noqa: B018  This is slow to import, so do it before a player waits for it.
     system.store  # noqa: B018
     gc.freeze()  # A full collection stops every thread, so keep it from searching all that is loaded.
-    with start_bot_process() as pool:
-        server = Server(Engine(system, good_move, pool))
+    with start_bot_process() as pool, start_bot_process(niceness=19) as practice_pool:
+        engine = Engine(system, good_move, pool)
+        engine.practice_pool = practice_pool
+        server = Server(engine)
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, lambda *_: server.stopping.set())
         log.info("The engine is starting", port=options.port)

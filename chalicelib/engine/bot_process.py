@@ -7,10 +7,13 @@ import threading
 from concurrent.futures import ProcessPoolExecutor
 
 
-def start_bot_process() -> ProcessPoolExecutor:
-    """A search in one of the engine's own threads would slow every socket while it ran."""
+def start_bot_process(niceness: int = 0) -> ProcessPoolExecutor:
+    """A search in one of the engine's own threads would slow every socket while it ran.
+
+    A process with a higher `niceness` gets the CPU only when the others do not need it.
+    """
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_tie_to_parent)
-    pool.submit(int)  # This starts the process now, and not at the first move.
+    pool.submit(os.nice, niceness)  # This also starts the process now, and not at the first move.
     return pool
 
 

@@ -42,6 +42,8 @@ class BotRunner:
             fault = "IllegalMove"
         except Exception as error:
             fault = type(error).__name__  # Its message might name a card.
+        if self._search:
+            self._search[1].cancel()  # A search that is still queued would make the next one late too.
         log.warning("The bot gave no move", table=table.id, fault=fault)
         return quick_move(table.game.view(table.game.turn))
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from botocore.exceptions import ClientError
 
 from chalicelib.core.aws.store import ConditionFailed
+from chalicelib.core.formats import is_practice
 from chalicelib.core.log import log
 from chalicelib.core.system import System
 from chalicelib.engine.bot_runner import Bot, BotRunner
@@ -44,6 +45,8 @@ class Engine:
         self.bulletins = BulletinPoster(system, self._id)
         self._bot = bot
         self._pool = pool
+        self.practice_pool = pool
+        """Where the bots of practice tables think. With a pool of their own, they delay no real table's."""
         self._clock_type = clock_type
         self._outage_check = OutageCheck(system)
         self._lock = threading.RLock()
@@ -52,7 +55,10 @@ class Engine:
 
     @property
     def followed(self) -> list[str]:
-        """The ids of the open tables, and of any others that may yet go on, such as a stopped table."""
+        """The ids of the open tables, and of any others that may yet go on, such as a stopped table.
+
+        A practice table is never listed as open, so only an engine that its player has reached follows it.
+        """
         unfinished = [key for key, runner in self._runners.copy().items() if not runner.finished]
         return list(dict.fromkeys([*self._open, *unfinished]))
 
@@ -61,7 +67,7 @@ class Engine:
         if runner := self._runners.get(table_id):
             return runner
         referee = Referee(self._id, self._clock_type(self.system), *self.checks, self._outage_check)
-        bot = BotRunner(self.system, self._bot, self._pool)
+        bot = BotRunner(self.system, self._bot, self.practice_pool if is_practice(table_id) else self._pool)
         return self._runners.setdefault(
             table_id, TableRunner(self.system, table_id, referee, bot, self.health)
         )
@@ -99,7 +105,8 @@ class Engine:
                 self._open = {key: other for key, other in self._open.items() if key != listed.id}
 
     def post_bulletins(self) -> None:
-        self.bulletins.post_news(runner.table for runner in self._runners.copy().values())
+        runners = self._runners.copy().items()
+        self.bulletins.post_news(runner.table for table_id, runner in runners if not is_practice(table_id))
 
     def hand_over(self) -> None:
         """Before a clean stop, make each table wait for this engine's players to reach another engine."""

@@ -21,7 +21,8 @@ from websockets.frames import CloseCode
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
-from chalicelib.core.errors import BadInput, Refusal
+from chalicelib.core.errors import BadInput, NotFound, Refusal
+from chalicelib.core.formats import is_practice
 from chalicelib.core.log import log
 from chalicelib.core.values import explain
 from chalicelib.engine.acceptor import Acceptor, Reply
@@ -37,6 +38,8 @@ Job = Callable[[], datetime | None]
 
 PATH = re.compile(r"/v1/tables/([\w.~-]{1,128})/(watch|play)(?:\?after=(\d{1,9}))?", re.ASCII)
 POLL_SECONDS = 0.1
+PRACTICE_POLL_SECONDS = 0.5
+"""A practice table has one player, so there is seldom anything to learn from another engine."""
 HELLO_SECONDS = 5
 MAX_MESSAGE_BYTES = 8 * 1024
 MAX_SPECTATORS = 10_000
@@ -58,6 +61,7 @@ class Server:
         # The pools are separate, so that a crowd of strangers cannot take the threads that moves need.
         self._play_threads = ThreadPoolExecutor(64)
         self._job_threads = ThreadPoolExecutor(16)
+        self._practice_threads = ThreadPoolExecutor(8)
         self._token_threads = ThreadPoolExecutor(4)
         self._lookup_thread = ThreadPoolExecutor(1)
 
@@ -97,17 +101,18 @@ class Server:
         await asyncio.gather(*loops)  # These come last, so that a slow check does not hold up the hand-over.
 
     async def _follow(self, table_id: str) -> None:
-        await self._repeat(
-            partial(self.engine.play_table, table_id), lambda: table_id in self.engine.followed
-        )
+        job = partial(self.engine.play_table, table_id)
+        await self._repeat(job, lambda: table_id in self.engine.followed, practice=is_practice(table_id))
 
-    async def _repeat(self, job: Job, wanted: Callable[[], bool]) -> None:
+    async def _repeat(self, job: Job, wanted: Callable[[], bool], *, practice: bool = False) -> None:
         """Each job has a loop of its own, so that a slow call holds up nothing else."""
+        threads = self._practice_threads if practice else self._job_threads
+        poll_seconds = PRACTICE_POLL_SECONDS if practice else POLL_SECONDS
         while wanted() and not self.stopping.is_set():
             try:
-                due = await _in_thread(self._job_threads, job)
-                pause = (due - self.engine.system.now()).total_seconds() if due else POLL_SECONDS
-                await asyncio.sleep(min(pause, POLL_SECONDS))
+                due = await _in_thread(threads, job)
+                pause = (due - self.engine.system.now()).total_seconds() if due else poll_seconds
+                await asyncio.sleep(min(pause, poll_seconds))
             except Exception:
                 log.exception("A job of the engine failed")
                 await asyncio.sleep(5 * POLL_SECONDS)
@@ -144,6 +149,8 @@ class Server:
             await _close_on_error(spectator, table_id, self._watch(spectator, table_id, after))
 
     async def _watch(self, spectator: Spectator, table_id: str, after: int | None) -> None:
+        if is_practice(table_id):
+            raise NotFound("no_such_table", "There is no such table.")
         room = self._rooms.get(table_id) or await self._look_up(table_id)
         if after and after > room.runner.table.number:
             await asyncio.sleep(3 * POLL_SECONDS)  # The spectator's last engine was one poll ahead of us.

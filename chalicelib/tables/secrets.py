@@ -30,8 +30,15 @@ class TableSecret(Document):
 
 def commit(system: System, table_id: str) -> str:
     """Returns the table's commitment. A table id gets one secret, however often its round is seated."""
-    key = _key(table_id)
+    key = secret_key(table_id)
     return update_document(system, key, TableSecret, lambda s: s or _new_secret(system, table_id)).commitment
+
+
+def commit_unsealed(work: UnitOfWork, table_id: str) -> str:
+    """Like `commit`, for a table that counts for nothing. Its secret is stored in the clear, without KMS."""
+    secret = work.system.random(f"cards/{table_id}").randbytes(SECRET_BYTES)
+    work.save(secret_key(table_id), TableSecret(commitment=commitment_to(secret), clear=secret.hex()))
+    return commitment_to(secret)
 
 
 def open_with_secret(system: System, table_id: str) -> tuple[Table, bool]:
@@ -41,7 +48,7 @@ def open_with_secret(system: System, table_id: str) -> tuple[Table, bool]:
         raise NotFound("no_such_table", "There is no such table.")
     if not table.opening.commitment:
         return table, False
-    stored = system.store.load(_key(table_id), TableSecret)
+    stored = system.store.load(secret_key(table_id), TableSecret)
     assert stored, "a table is opened only after its secret is stored"
     secret = bytes.fromhex(stored.clear) or _decrypt(system, table_id, stored)
     return Table.open(table.opening, SecretBytes(secret)), not stored.clear
@@ -54,16 +61,16 @@ def publish(system: System, table: Table) -> None:
     clear = table.secret.get_secret_value().hex()
 
     def reveal(work: UnitOfWork) -> None:
-        stored = work.load(_key(table.id), TableSecret)
+        stored = work.load(secret_key(table.id), TableSecret)
         assert stored
-        work.save(_key(table.id), stored.replace(clear=clear))
+        work.save(secret_key(table.id), stored.replace(clear=clear))
 
     transact(system, reveal)
 
 
 def published(system: System, table_ids: Iterable[str]) -> dict[str, str]:
     """The published secrets of these tables, by id. Ask only about tables that are done."""
-    items = system.store.get_many(map(_key, table_ids))
+    items = system.store.get_many(map(secret_key, table_ids))
     return {key.sk: clear for key, item in items.items() if (clear := parse(TableSecret, item).clear)}
 
 
@@ -90,5 +97,5 @@ def _kms_key(system: System) -> str:
     return system.settings.shuffle_key
 
 
-def _key(table_id: str) -> Key:
+def secret_key(table_id: str) -> Key:
     return Key(SECRETS, table_id)

@@ -14,6 +14,7 @@ from chalicelib.tournament.finals import service as finals
 from chalicelib.tournament.finals.agenda import agenda as finals_agenda
 from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.players.name_backfill import backfill_names
+from chalicelib.tournament.practice import tidy_practice_tables
 from chalicelib.tournament.probe import probe
 from chalicelib.tournament.qualifying import service as qualifying
 from chalicelib.tournament.rehearsal import service as rehearsal
@@ -56,6 +57,7 @@ def advance(system: System) -> None:
         attempt(fix_settings, season)
     run_the_finals(seasons)
     attempt(rehearsal.advance)
+    attempt(tidy_practice_tables)
     attempt(backfill_names)
     for season in seasons:
         if attempt(qualifying.advance, season):

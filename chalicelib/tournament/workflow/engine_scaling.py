@@ -1,4 +1,4 @@
-"""The engine's tasks: as many as the audience needs around the finals, and none the rest of the time."""
+"""The engine's tasks: as many as the audience needs around the finals, one for practice, or none."""
 
 from datetime import datetime, timedelta
 from math import ceil
@@ -7,6 +7,7 @@ from typing import Any
 from chalicelib.core.log import log
 from chalicelib.core.system import System
 from chalicelib.tables.bulletins import last_audience
+from chalicelib.tables.practice import practice_tables
 from chalicelib.tables.service import engine_health_url, open_tables
 from chalicelib.tournament.finals.rehearsals import load_rehearsals
 from chalicelib.tournament.finals.store import recent_weekends
@@ -15,6 +16,7 @@ from chalicelib.tournament.finals.weekend.rounds import STAGES
 
 TASKS = 2
 """The fewest, so that one can die."""
+PRACTICE_TASKS = 1
 MOST_TASKS = 40
 """Anyone may watch, so the bill needs an end."""
 SPECTATORS_PER_TASK = 5_000
@@ -26,10 +28,13 @@ WARM_UP = timedelta(minutes=90)
 def scale_engine(system: System) -> None:
     """Compares with what ECS really has, since a new service or a person may have set another count.
 
-    The count never falls while the engine is wanted: ECS would choose the task, and it may hold players.
+    The count never falls while the finals need it: ECS would choose the task, and it may hold players.
     """
     desired = _service(system)["desiredCount"]
-    wanted = max(desired, tasks_for(_audience(system))) if engine_wanted(system) else 0
+    if engine_wanted(system):
+        wanted = max(desired, tasks_for(_audience(system)))
+    else:
+        wanted = PRACTICE_TASKS if practice_tables(system) else 0
     if wanted != desired:
         system.client("ecs").update_service(
             cluster=system.settings.engine_cluster,
