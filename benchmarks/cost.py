@@ -17,7 +17,7 @@ from chalicelib.core.log import log
 from chalicelib.engine.room import TIME_EVERY_SECONDS
 from chalicelib.engine.server import MAX_SPECTATORS, POLL_SECONDS
 from chalicelib.tournament.finals.weekend.rounds import ROUND_GAP, STAGES
-from chalicelib.tournament.qualifying.service import INDEX_LAG
+from chalicelib.tournament.qualifying.refresh import INDEX_LAG
 from chalicelib.tournament.qualifying.tallies import SHARDS
 from chalicelib.tournament.workflow.engine_scaling import MOST_TASKS, TASKS, WARM_UP, tasks_for
 from infra.stage import Stage

@@ -27,6 +27,9 @@ GAUGES = {
     "HeldPrizes": ("Held prize", "A flagged finalist's prize waits to be released or voided."),
     "FailingProbe": ("Failing probe", "Players cannot be shown to reach us, so deadlines and play wait."),
     "FailingFeed": ("Failing feed", "The game has stopped sending results, or they are being rejected."),
+    "QueueBacklog": ("Failing feed", "A queued event has kept failing for over ten minutes."),
+    "WaitingStandings": ("Waiting standings", "The standings are past their time, and are not final."),
+    "LateResults": ("Late results", "A result or a ranking came after its standings were final."),
     "FailedRehearsal": ("Failed rehearsal", "The latest rehearsal failed, and so would real finals."),
     "NewFaults": ("New fault", "Something more has gone wrong under an alarm that was already raised."),
 }
@@ -78,7 +81,7 @@ class Monitoring(Construct):
             self._alarm(f"{name}Arriving", "Dead letter", meaning, arrived)
         oldest = queues.events.metric_approximate_age_of_oldest_message(period=MINUTE)
         meaning = "An event has waited in the queue for over ten minutes."
-        self._alarm("QueueBacklog", "Failing feed", meaning, oldest, threshold=600)
+        self._alarm("SlowQueue", "Failing feed", meaning, oldest, threshold=600)
         machine = arn(self, "states", f"stateMachine:{self._stage.prefix}")
         failed = _metric("AWS/States", "ExecutionsFailed", "Sum", StateMachineArn=machine)
         self._alarm("FailedExecution", "Failed execution", "The weekend's execution failed.", failed)

@@ -48,6 +48,14 @@ def tour(runtime: Runtime) -> Json:
     batch = [as_json(event) for event in {event.type: event for event in events}.values()]
     show("POST /v1/events", "batch", {"events": batch[:ITEMS_SHOWN]}, who="host")
     GameServers(runtime, events)()
+    ranking = [{"player_id": "p007", "coins": 940_000}, {"player_id": "p012", "coins": 615_000}]
+    week_1 = {"as_of": calendar.week_end(SEASON, 1).isoformat(), "final": True, "ranking": ranking}
+    monday = str(calendar.monday(SEASON))
+    show("PUT /v1/weeks/{monday}", "final", week_1, who="host", monday=monday)
+    show("GET /v1/seasons/{n}/basis", "running", who="host")
+    show("DELETE /v1/weeks/{monday}", "deleted", who="host", monday=monday)
+    checksums = {"players": [{"player_id": "p007", "checksum": ""}]}
+    show("POST /v1/seasons/{n}/comparison", "different", checksums, who="host")
     runtime.run_until(calendar.invitations_at(SEASON, 10))
     order = [row["player_id"] for row in show("GET /v1/seasons/{n}/standings", "final")["standings"]]
     show("GET /v1/seasons/{n}/weeks/{week}", "closed", week="4")

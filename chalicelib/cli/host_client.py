@@ -1,6 +1,6 @@
-"""A client that posts events to a running system with a host token, as the game's servers do."""
+"""Calls a running system as the game's servers do."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 import urllib3
 from pydantic import ValidationError
@@ -23,6 +23,8 @@ RETRY = urllib3.Retry(
 )
 TIMEOUT = urllib3.Timeout(connect=5, read=35)
 THIS_MACHINE = ("localhost", "127.0.0.1", "[::1]")
+
+Reply = TypeVar("Reply", bound=Value)
 
 
 class Result(Value):
@@ -69,32 +71,39 @@ class HostClient:
             raise BadInput("bad_token", "The token holds characters that no token has.")
 
     def send(self, events: list[Event]) -> list[Result]:
+        body = {"events": [as_json(event) for event in events]}
+        results = self.ask("POST", "/v1/events", _Results, body).results
+        if len(results) != len(events):
+            raise self._not_the_api()
+        return results
+
+    def ask(self, method: str, path: str, model: type[Reply], body: object = None) -> Reply:
         self._token = self._token or self._sandbox_token()
-        reply = self._post("/v1/events", {"events": [as_json(event) for event in events]})
+        reply = self._request(method, path, body)
         if reply.status != 200:
             hint = " It takes a valid host token." if reply.status in (401, 403) else ""
-            raise NotNow("not_taken", f"{self.url}/v1/events answered {reply.status}: {_cause(reply)}.{hint}")
+            raise NotNow("not_taken", f"{self.url}{path} answered {reply.status}: {_cause(reply)}.{hint}")
         try:
-            results = _Results.model_validate_json(reply.data).results
+            return model.model_validate_json(reply.data)
         except ValidationError:
-            results = []
-        if len(results) != len(events):
-            raise NotNow("not_taken", f"{self.url} did not answer as the Masters API does. Check --url.")
-        return results
+            raise self._not_the_api() from None
+
+    def _not_the_api(self) -> NotNow:
+        return NotNow("not_taken", f"{self.url} did not answer as the Masters API does. Check --url.")
 
     def _sandbox_token(self) -> str:
         try:
-            return _Token.model_validate_json(self._post("/dev/token", {"host": True}).data).token
+            return _Token.model_validate_json(self._request("POST", "/dev/token", {"host": True}).data).token
         except ValidationError:
             raise NoValidToken(
                 "no_token",
                 f"{self.url} is not `masters serve`, so give a host token in MASTERS_TOKEN or --token.",
             ) from None
 
-    def _post(self, path: str, body: object) -> urllib3.BaseHTTPResponse:
+    def _request(self, method: str, path: str, body: object) -> urllib3.BaseHTTPResponse:
         headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
         try:
-            return self._http.request("POST", self.url + path, json=body, headers=headers, redirect=False)
+            return self._http.request(method, self.url + path, json=body, headers=headers, redirect=False)
         except HTTPError as error:
             cause = error.reason if isinstance(error, MaxRetryError) and error.reason else error
             raise NotNow("unreachable", f"No answer from {self.url}: {cause.__cause__ or cause}.") from None

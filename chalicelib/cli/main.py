@@ -24,11 +24,12 @@ def _run() -> None:
     import typer
 
     from chalicelib.cli import demo, importing, ops, serve, standings, verify
+    from chalicelib.cli.reconcile.command import reconcile
 
     cli = typer.Typer(
         help="Whist Masters.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
     )
-    for command in (serve.serve, demo.demo, standings.standings, verify.verify):
+    for command in (serve.serve, demo.demo, standings.standings, reconcile, verify.verify):
         cli.command()(command)
     cli.command("import")(importing.import_events)
     # Its subcommands import every feature, which no other command should wait for.

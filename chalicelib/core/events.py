@@ -18,6 +18,8 @@ from chalicelib.core.errors import BadInput
 from chalicelib.core.i18n.languages import known_zone
 
 BOT_PREFIX = "bot:"
+OPERATOR_PREFIX = "ops-"
+"""The ids of the events that operators make start with this."""
 MAX_COINS = 10**12
 MAX_ID_LENGTH = 128
 YEARS = range(1970, 3000)
@@ -110,6 +112,7 @@ Id = Annotated[
     Field(strict=True, min_length=1, max_length=MAX_ID_LENGTH, pattern=r"^[^\x00-\x1f\x7f]*$"),
     BeforeValidator(_as_text),
 ]
+Instant = Annotated[datetime, BeforeValidator(_as_instant)]
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _whole = BeforeValidator(_as_whole)
 Coins = Annotated[int, Field(strict=True, gt=0, le=MAX_COINS), _whole]
@@ -118,7 +121,7 @@ Coins = Annotated[int, Field(strict=True, gt=0, le=MAX_COINS), _whole]
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BaseEvent:
     id: Id
-    at: Annotated[datetime, BeforeValidator(_as_instant)]
+    at: Instant
     player_id: Id
 
     def __post_init__(self) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property, wraps
 from random import Random, SystemRandom
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 import boto3
 from botocore.config import Config
@@ -43,6 +43,13 @@ def _fetch(url: str) -> bytes:
         return bytes(reply.read())
 
 
+class Silence(NamedTuple):
+    """A time in which only the game's real messages show that it is there. None leaves that end open."""
+
+    start: datetime | None = None
+    end: datetime | None = None
+
+
 @dataclass(eq=False)
 class System:
     settings: Settings
@@ -56,6 +63,8 @@ class System:
     """Fetches a public URL as a player would, and raises unless the request succeeds."""
     up_until: Callable[[datetime], datetime] = lambda probed_at: probed_at
     """Says until when a good probe proves that we were up. A virtual clock extends it over idle time."""
+    silence_around: Callable[[datetime], Silence] = lambda moment: Silence()
+    """Only a virtual clock limits a silence of the game's, because its jumps do not count as one."""
 
     def client(self, service: str, config: Config = CLIENT_CONFIG) -> Any:
         with _making_client:  # Clients are thread-safe; making one is not.

@@ -60,6 +60,7 @@ class Account:
             # A `Runtime` replaces this with a call to its API.
             reach=lambda url: json.dumps({"server_time": clock.now().isoformat()}).encode(),
             up_until=clock.up_until,
+            silence_around=clock.silence_around,
         )
         if seed is not None:
             self.system.random = lambda purpose: Random(f"{seed}/{purpose}")

@@ -10,7 +10,11 @@ from chalicelib.core.calendar import SEASON_DAYS, Calendar, bucharest
 from chalicelib.core.events import Event, Weekday, as_json, order, parse_event
 from chalicelib.local.runtime import Runtime
 from chalicelib.tournament.intake import MAX_BATCH
+from chalicelib.tournament.outbox.rewards import unpaid_for
 
+COLLECT_EVERY = timedelta(hours=6)
+LEFT_ON_SHOW = timedelta(hours=16)
+"""A reward stays listed this long, so that a visitor can see it. It is still collected before its alarm."""
 LOCALES = (
     ("ro", "Europe/Bucharest", ("AsDeCupă", "Atuul", "DamaDePică", "Valetul", "Levata", "PasCuPas")),
     ("en", "America/New_York", ("NoTrump", "LastTrick", "Finesse", "ZeroBid", "Ruffian", "HighCard")),
@@ -85,3 +89,19 @@ class GameServers:
         self.sent += len(events)
         results = reply.json["results"]
         self.rejected += [(each["id"], each["reason"]) for each in results if each["status"] == "rejected"]
+
+
+class RewardCollector:
+    """An actor that acknowledges the prizes and draws that the sample's game is owed."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._next_at = runtime.clock.now() + COLLECT_EVERY
+
+    def __call__(self) -> datetime:
+        now = self._runtime.clock.now()
+        if now >= self._next_at:
+            self._next_at = now + COLLECT_EVERY
+            for reward in list(unpaid_for(self._runtime.system, LEFT_ON_SHOW)):
+                self._runtime.request("POST", f"/v1/rewards/{reward.id}/ack", host=True)
+        return self._next_at

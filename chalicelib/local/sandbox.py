@@ -35,6 +35,8 @@ OWN_HOSTS = ("127.0.0.1", "localhost")
 class Jump(Value):
     to: AwareDatetime
     outage: bool = False
+    quiet: bool = False
+    """The game is silent on the way, and stays so until it sends something or the clock jumps again."""
 
 
 class Who(Value):
@@ -90,6 +92,8 @@ class Sandbox:
             )
         if to > clock.now() + LONGEST_JUMP:
             raise BadInput("too_far", "The clock moves up to three years at a time.")
+        if jump.quiet or to > clock.now():
+            clock.set_quiet(jump.quiet)
         if jump.outage:
             self._runtime.be_down_until(to)
         else:

@@ -11,12 +11,13 @@ from pydantic import Field
 
 from chalicelib.core.calendar import Calendar
 from chalicelib.core.seasons import first_season, fix_settings
+from chalicelib.core.system import Silence
 from chalicelib.core.values import Value
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.crowd import Crowd
 from chalicelib.local.folder import Folder
-from chalicelib.local.game_servers import GameServers, made_up_season
+from chalicelib.local.game_servers import GameServers, RewardCollector, made_up_season
 from chalicelib.local.runtime import Runtime
 from chalicelib.local.timetable import run_to
 from chalicelib.tournament.finals.rehearsals import load_rehearsals
@@ -36,6 +37,7 @@ class Bookmark(Value):
     now: datetime
     running: bool
     outages_from: tuple[datetime, ...] = ()
+    silences: tuple[Silence, ...] = ()
     issuer_secret: str = Field(default_factory=lambda: secrets.token_hex(24), repr=False)
     sample_season: int | None = None
     """The first season that has made-up events, or None with `--empty`."""
@@ -67,7 +69,7 @@ class World:
             self._servers = GameServers(runtime, unsent)
             self.crowd = Crowd(runtime, SAMPLE_SEED, pace=SAMPLE_PACE)
             self.crowd.handed_over = frozenset(bookmark.handed_over)
-            runtime.actors += [self._servers, self.crowd]
+            runtime.actors += [self._servers, RewardCollector(runtime), self.crowd]
 
     def begin(self, at: datetime | None, moment: str | None) -> None:
         if moment and (season := self._start.sample_season):
@@ -94,6 +96,7 @@ class World:
         return start.replace(
             now=clock.now(),
             outages_from=clock.outages_from,
+            silences=clock.silences,
             sample_events_sent=start.sample_events_sent + (self._servers.sent if self._servers else 0),
             handed_over=tuple(sorted(self.crowd.handed_over)) if self.crowd else (),
         ).model_dump_json()
@@ -102,7 +105,7 @@ class World:
 @contextmanager
 def opened_world(bookmark: Bookmark, folder: Folder | None, **settings: Any) -> Iterator[World]:
     clock = Clock(bookmark.now, running=bookmark.running)
-    clock.outages_from = bookmark.outages_from
+    clock.outages_from, clock.silences = bookmark.outages_from, bookmark.silences
     with ExitStack() as stack:
         settings |= {"first_monday": bookmark.first_monday, "issuer_secret": bookmark.issuer_secret}
         account = stack.enter_context(closing(Account(clock, seed=None, **settings)))

@@ -2,7 +2,14 @@
 
 from typing import Any
 
-from chalicelib.ops import event_changes, exports, look_ups, season_changes, service_changes
+from chalicelib.ops import (
+    event_changes,
+    exports,
+    look_ups,
+    season_changes,
+    service_changes,
+    standings_changes,
+)
 from chalicelib.ops.base import Change, Report
 from chalicelib.ops.players import Find
 from chalicelib.ops.rehearsing import Rehearse
@@ -24,6 +31,8 @@ ACTIONS: dict[str, type[Change] | type[Report]] = {
     "flag": event_changes.Flag,
     "unflag": event_changes.Unflag,
     "void": event_changes.Void,
+    "hold-standings": standings_changes.HoldStandings,
+    "release-standings": standings_changes.ReleaseStandings,
     "extend-deadline": season_changes.ExtendDeadline,
     "withdraw": season_changes.Withdraw,
     "reinstate": season_changes.Reinstate,

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from chalicelib.core.calendar import format_time
 from chalicelib.core.errors import BadInput, NotFound, NotNow
-from chalicelib.core.events import Id, parse_event
+from chalicelib.core.events import OPERATOR_PREFIX, Id, parse_event
 from chalicelib.core.seasons import running_season
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
@@ -58,7 +58,7 @@ class Flag(ByEvent):
 
     def _event_id(self, system: System) -> str:
         """The first unused of the player's own series, which an operator can name to void it."""
-        ids = (f"ops-{_digest(self.player_id)}-{number:04}" for number in count(1))
+        ids = (f"{OPERATOR_PREFIX}{_digest(self.player_id)}-{number:04}" for number in count(1))
         return next(each for each in ids if intake.receipt_of(system, each).event is None)
 
 
@@ -110,7 +110,7 @@ class Void(ByEvent):
 
 
 def _void_id(event_id: str) -> str:
-    return f"ops-void-{_digest(event_id)}"
+    return f"{OPERATOR_PREFIX}void-{_digest(event_id)}"
 
 
 def _digest(text: str) -> str:

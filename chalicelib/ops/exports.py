@@ -13,6 +13,7 @@ from chalicelib.tournament.finals.awards import Award, awards_of
 from chalicelib.tournament.finals.store import load_weekend
 from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.qualifying.service import all_rows
+from chalicelib.tournament.qualifying.snapshots import head_of
 
 STANDINGS_COLUMNS = ("points", "best_week", "challenge_days", "coins")
 PRIZE_COLUMNS = ("prize", "bars", "coins", "vip_dates", "coffee", "keepsake")
@@ -31,7 +32,11 @@ class ExportStandings(Export):
     def read(self, system: System) -> dict[str, Any]:
         rows = list(all_rows(system, named_season(system, str(self.season), ended=False)))
         lines = [(row.player_id, *(getattr(row, column) for column in STANDINGS_COLUMNS)) for row in rows]
-        return _export(system, f"season-{self.season}-standings", STANDINGS_COLUMNS, lines)
+        columns = list(STANDINGS_COLUMNS)
+        if game_weeks := " ".join(map(str, sorted(head_of(system, self.season).game_weeks))):
+            columns.append("weeks_by_game_ranking")
+            lines = [(*line, game_weeks) for line in lines]
+        return _export(system, f"season-{self.season}-standings", columns, lines)
 
 
 class ExportResults(Export):

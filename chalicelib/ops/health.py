@@ -11,9 +11,10 @@ from chalicelib.core.seasons import calendar_of, first_season, running_season
 from chalicelib.core.system import System
 from chalicelib.ops.new_faults import NEW_FAULTS, new_faults
 from chalicelib.ops.rehearsing import failed_rehearsal
+from chalicelib.ops.standings_checks import failing_queue, late_arrivals, waiting_standings
 from chalicelib.tables.service import load_table, open_tables
 from chalicelib.tournament.advance import agenda, open_seasons
-from chalicelib.tournament.feed import feed_of
+from chalicelib.tournament.feed import feed_of, last_heard
 from chalicelib.tournament.finals.awards import awards_of
 from chalicelib.tournament.finals.store import load_weekend, recent_weekends
 from chalicelib.tournament.outages.store import uptime_of
@@ -100,7 +101,7 @@ def failing_probe(system: System) -> Iterator[str]:
 def failing_feed(system: System) -> Iterator[str]:
     feed, now = feed_of(system), system.now()
     expected_from = max(uptime_of(system, cached=True).watched_since, calendar_of(system).season_start(1))
-    heard_at = max(feed.result_at or expected_from, expected_from)
+    heard_at = max(last_heard(system, feed) or expected_from, expected_from)
     if now - heard_at >= timedelta(hours=system.settings.quiet_feed_hours):
         yield f"The game has sent no result since {format_time(heard_at)}."
     if feed.rejected_at and now - feed.rejected_at < REJECTION_SHOWN_FOR:
@@ -117,6 +118,9 @@ CHECKS: dict[str, Callable[[System], Iterator[str]]] = {
     "HeldPrizes": held_prizes,
     "FailingProbe": failing_probe,
     "FailingFeed": failing_feed,
+    "QueueBacklog": failing_queue,
+    "WaitingStandings": waiting_standings,
+    "LateResults": late_arrivals,
     "FailedRehearsal": failed_rehearsal,
 }
 

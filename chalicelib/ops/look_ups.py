@@ -185,7 +185,8 @@ def _event_row(ledger: Ledger, event: Event, receipt: Receipt | None = None) -> 
 
 
 def _points_row(own: Standing) -> Row:
-    weeks = (f"{w.week}: {w.points} for {w.coins:,} coins" for w in own.weeks if w.coins)
+    sources = {"prizes": "", "game": " (by the game's own ranking)"}
+    weeks = (f"{w.week}: {w.points} for {w.coins:,} coins{sources[w.source]}" for w in own.weeks if w.coins)
     return {
         "season": own.season,
         "as of": "final" if own.final else format_time(own.as_of),

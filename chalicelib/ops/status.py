@@ -10,6 +10,7 @@ from chalicelib.ops.audit import audit_since
 from chalicelib.ops.base import Report
 from chalicelib.ops.health import troubles
 from chalicelib.ops.rehearsing import rehearsal_steps
+from chalicelib.ops.standings_checks import standings_notes
 from chalicelib.tables.service import load_table, open_tables
 from chalicelib.tournament.advance import agenda, open_seasons
 from chalicelib.tournament.announcement import showing
@@ -29,6 +30,7 @@ class Status(Report):
             "now": steps.now,
             "stuck": [trouble for found in troubles(system).values() for trouble in found],
             "planned": list(planned(system)),
+            "standings": list(standings_notes(system)),
             "announcement": announced(system),
             "tables": [f"{table_id}: {state}" for table_id, state in live_tables(system)],
             "rehearsal": list(rehearsal_steps(system)),

@@ -90,6 +90,10 @@ class Fuzzer:
         self.server = server
         self.operations = [result.ok() for result in schema.get_all_operations()]
         self.cases = [case for operation in self.operations for case in cases_of(operation)]
+        # A made-up ranking hardly ever has a time that fits its week.
+        ranking = {"as_of": "2026-03-09T00:00:00+02:00", "final": True, "ranking": []}
+        put = schema["/v1/weeks/{monday}"]["PUT"]
+        self.cases.insert(0, put.Case(path_parameters={"monday": "2026-03-02"}, body=ranking))
         self.ids = {}
         self.seen = Counter()
 
@@ -103,6 +107,7 @@ class Fuzzer:
             real = {
                 "n": "3",
                 "week": "4",
+                "monday": "2026-03-02",
                 "id": self.ids.get(case.path.split("/{id}")[0].split("/")[-1], "x"),
             }
             path = {name: real[name] for name in case.path_parameters or ()}

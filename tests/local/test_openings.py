@@ -27,6 +27,7 @@ def test_the_sample_opens_at_a_live_round_and_goes_on_to_results_whose_players_s
 
         ranked = get("/dev/state")["players"]
         assert [table.playing for table in runtime.engine.tables.values()] == [True] * 3
+        assert runtime.invoke("ops", {"action": "status"})["stuck"] == []
 
         run_to(runtime, 3, "round_5")
         (final,) = get("/v1/home")["live_tables"]

@@ -1,4 +1,4 @@
-"""`POST /dev/clock` with `"outage": true`, while a player is connected."""
+"""`POST /dev/clock` with `"outage": true` or `"quiet": true`."""
 
 import json
 from datetime import timedelta
@@ -31,3 +31,16 @@ def test_an_outage_stops_a_live_table_and_its_connected_player_loses_no_move():
             while json.loads(socket.recv(10)).get("kind") != "resumed":
                 pass
         assert load_table(system, table_id).moves == before.moves
+
+
+def test_the_standings_wait_through_a_quiet_jump_and_the_next_plain_jump_ends_the_silence():
+    with serving_a_season() as site:
+
+        def final_after_jump(to, **options):
+            jump = {"to": f"2026-03-30T{to}:00+03:00", **options}
+            assert urllib3.request("POST", f"{site.url}/dev/clock", json=jump, timeout=60).status == 200
+            return site.get("/v1/seasons/3/standings")["final"]
+
+        assert not final_after_jump("12:00", quiet=True)
+        assert not final_after_jump("12:59")
+        assert final_after_jump("13:00")

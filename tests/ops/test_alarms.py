@@ -40,6 +40,7 @@ def test_a_second_failed_mail_rings_and_a_third_once_the_alarm_has_fallen_back(m
 
 def test_a_feed_with_no_results_rings_after_six_hours_whatever_else_it_sends(masters, ops):
     masters.run_to(-10, 12)
+    masters.clock.set_quiet(True)
     masters.send({"id": "won", "type": "league_prize", "player_id": "p01", "coins": 5})
     masters.run_to(-10, 17, 59)
     masters.sign_up(["p02"])

@@ -29,6 +29,8 @@ def test_each_event_says_whether_it_counted_and_why_not(masters, ops):
         *(event(f"c{n}", "challenge_entry", bars=5) for n in (1, 2)),
         *(event(f"c{n}", "challenge_game", place=1) for n in (3, 4, 5, 6)),
         event("c7", "challenge_win"),
+        event("d0", "challenge_entry", "p02", bars=5),
+        *(event(f"d{n}", "challenge_game", "p02", place=1) for n in (1, 2, 3)),
     )
     masters.run_to(-5, 11)
     late = event("late", "league_prize", coins=800, at=masters.at(-7).isoformat())
@@ -46,7 +48,8 @@ def test_each_event_says_whether_it_counted_and_why_not(masters, ops):
         "late": ["Late:", "it", "came"],
     }
     assert [row["points"] for row in reply["points"]] == [120]
-    assert [row["acknowledged by the game"] for row in reply["rewards"]] == ["not yet"]
+    draws = ops("player", player_id="p02")["rewards"]
+    assert [row["acknowledged by the game"] for row in draws] == ["not yet"]
     for row in reply["events"]:
         assert ops("event", event_id=row["event_id"])["event"] == [{"player_id": "p01", "name": None, **row}]
 

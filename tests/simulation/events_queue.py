@@ -1,5 +1,6 @@
 """The events queue, and Lambda's polling of it. moto holds the messages; their timeouts run on our clock."""
 
+from collections import Counter
 from contextlib import suppress
 
 from tests.simulation.weather import MINUTE
@@ -11,7 +12,7 @@ class EventsQueue:
     def __init__(self, runtime, plan):
         self.runtime, self.plan, self.faults = runtime, plan, runtime.faults
         self.sqs, self.url = runtime.system.client("sqs"), runtime.system.settings.events_queue_url
-        self._stamps = {}
+        self._stamps, self._deliveries = {}, Counter()
 
     def send(self, body):
         with self.faults.unseen():
@@ -30,11 +31,13 @@ class EventsQueue:
             self._hand_out(messages)
 
     def _hand_out(self, messages):
+        self._deliveries.update(each["MessageId"] for each in messages)
         records = [
             {
                 "messageId": each["MessageId"],
                 "body": each["Body"],
-                "attributes": self._stamps[each["MessageId"]],
+                "attributes": self._stamps[each["MessageId"]]
+                | {"ApproximateReceiveCount": str(self._deliveries[each["MessageId"]])},
             }
             for each in messages
         ]

@@ -26,7 +26,8 @@ def whole_time_to_answer(world, season, record):
         asked_at = max(claim.since, world.operator.postponed_at.get(season, claim.since))
         calls = (mail.at for mail in _mail_to(world, player) if mail.id.startswith(f"{kind}-{season}-"))
         told_at = next((at for at in calls if at >= asked_at), None)
-        ended_at = roster.deadline_of(claim, roster.locks_at)
+        # If the weekend has moved since the lock, the roster would now give a deadline after the lock.
+        ended_at = min(roster.deadline_of(claim, roster.locks_at), roster.locks_at)
         if ended_at == roster.locks_at and not claim.invitee:
             continue  # The lock cuts an offer short.
         if told_at is None:

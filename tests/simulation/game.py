@@ -6,8 +6,10 @@ from functools import partial
 from itertools import count
 
 from chalicelib.core.calendar import bucharest
+from chalicelib.tournament.qualifying.snapshots import head_of
 from tests.simulation.agenda import insist
 from tests.simulation.events_queue import EventsQueue
+from tests.simulation.feed import Feed
 from tests.simulation.weather import DAY, HOUR, MINUTE
 
 PLAYERS = [f"p{number:02}" for number in range(1, 29)]
@@ -19,13 +21,22 @@ class Game:
         self.dice, self.faults, self.violations = runtime.faults.dice, runtime.faults, runtime.violations
         self.counted = {}
         """Events by id that must count: the Masters has said so, or they were queued in time."""
+        self.late = {}
+        """Events by id that were answered `late`. A correction must count them."""
+        self.feed = Feed(runtime, plan, calendar)
         self.said_accepted = []
         self.paid = {}
+        self.on_doubt = lambda season: None
+        """Asks an operator to correct a season's standings."""
         self._queue, self._serial = EventsQueue(runtime, plan), count()
 
     def plan_season(self, season):
         for week in (1, 2, 3, 4):
             self._plan_week(season, week)
+        self.feed.plan_season(season, PLAYERS)
+        self.plan(
+            self.calendar.season_end(season) + self.dice.uniform(0, 3) * HOUR, partial(self._play_on, season)
+        )
         final_at = self.calendar.invitations_at(season, 10)
         last_night = self.calendar.season_end(season) - 20 * MINUTE
         for when in (last_night, final_at - self.dice.uniform(0, 30) * MINUTE):
@@ -34,6 +45,22 @@ class Game:
         for when in (final_at - MINUTE, final_at, final_at + 2 * DAY):
             prizes = [self._prize(final_at - DAY)]
             self.plan(when, partial(self.post, prizes, may_be_late=True), self.runtime.sweeps.stir)
+
+    def _play_on(self, season):
+        """The next season's results begin to come. They are our word from the game."""
+        if not head_of(self.runtime.system, season).final:
+            self.post([self._prize(self.runtime.clock.now())])
+            self.plan(self.runtime.clock.now() + 4 * HOUR, partial(self._play_on, season))
+        elif self.feed.wait_was_cut_short(season):
+            self.violations.append(f"season {season}'s standings became final while the game was silent")
+        elif self.dice.random() < 0.6:
+            self.plan(
+                self.runtime.clock.now() + self.dice.uniform(0, 20) * HOUR, partial(self.on_doubt, season)
+            )
+
+    def count_late(self, season, events, rankings):
+        self.counted |= {id_: e for id_, e in events.items() if self.calendar.season_at(e["at"]) == season}
+        self.feed.rankings |= {key: ranking for key, ranking in rankings.items() if key[0] == season}
 
     def event(self, kind, at, player, **fields):
         return {"id": f"e{next(self._serial)}", "type": kind, "at": at, "player_id": player, **fields}
@@ -83,19 +110,27 @@ class Game:
         return {e["player_id"] for e in self.counted.values() if e["type"] == "flag" and e["at"] >= moment}
 
     def post(self, events, may_be_late=False):
+        if self.feed.holds_back(partial(self.post, events, may_be_late=True)):
+            return
+        self.feed.note_sending()
         results = insist(self.runtime.request, "POST", "/v1/events", json.loads(_body(events)), host=True)
         for event, result in zip(events, results.json["results"], strict=True):
             if result["reason"] is None:
                 self.counted[event["id"]] = event
             elif result["status"] == "rejected" or not may_be_late:
                 self.violations.append(f"a good event was not counted: {result}")
+            else:
+                self.late[event["id"]] = event
             self.said_accepted += [event["id"]] * (result["status"] == "accepted")
 
     def _enqueue(self, events):
+        if self.feed.holds_back(partial(self.post, events, may_be_late=True)):
+            return
         if events[0]["type"] == "league_prize":
             season = self.calendar.season_at(events[0]["at"])
             if self.runtime.clock.now() >= self.calendar.invitations_at(season, 10):
                 return  # A slow call has held the simulation up, and this is no longer in time.
+        self.feed.note_sending()
         self._queue.send(_body(events))
         self.counted |= {event["id"]: event for event in events}
 

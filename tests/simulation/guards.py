@@ -9,7 +9,8 @@ import pytest
 from chalicelib.core.seasons import calendar_of, running_season
 from chalicelib.engine.core import Engine
 from chalicelib.local.loopback import HttpReply
-from chalicelib.tournament import intake
+from chalicelib.tournament.intake.receipts import receipt_in, receipt_key
+from chalicelib.tournament.intake.recording import Recorder
 from chalicelib.tournament.outbox import sending, ses
 from chalicelib.tournament.outbox.mail import Mail
 from chalicelib.tournament.qualifying.contenders import read_contenders
@@ -68,23 +69,23 @@ def replacing(target, replacement):
 @contextmanager
 def taking_every_event_as_new(runtime):
     """A receipt is read as well as written on condition, and either alone stops most repeats."""
-    decide = intake._Batch.decide
+    decide = Recorder.decide
 
     def unread(batch, work, event):
-        key = intake._receipt_key(event.id)
-        if intake._receipt_in(work.get(key)).event:
+        key = receipt_key(event.id)
+        if receipt_in(work.get(key)).event:
             work._items[key] = None
         return decide(batch, work, event)
 
-    with without_condition("EVENT#")(runtime), patch.object(intake._Batch, "decide", unread):
+    with without_condition("EVENT#")(runtime), patch.object(Recorder, "decide", unread):
         yield
 
 
 def reading_the_index_at_close(runtime):
-    def from_index(system, season, floors, since=0):
-        return read_contenders(system, season, floors, since)
+    def from_index(system, season, floors, since=1, **options):
+        return read_contenders(system, season, floors, since, **options)
 
-    return patch("chalicelib.tournament.qualifying.service.read_contenders", from_index)
+    return patch("chalicelib.tournament.qualifying.refresh.read_contenders", from_index)
 
 
 def under_constant(fault, take_out):
@@ -196,6 +197,7 @@ GUARDS = {
     "seal-waits": during(
         "DynamoDB", -0.5, 10.1, replacing("tournament.qualifying.service._may_seal", lambda *_: True)
     ),
+    "wait-for-game": replacing("tournament.qualifying.waiting._wait_for_game", lambda *_: None),
     "stall-holds-back": during(
         "slow store", SATURDAY + 16, NEXT_MONDAY, patched_by(without_holding_back, one_table_at_a_time)
     ),

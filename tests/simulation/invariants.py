@@ -35,7 +35,7 @@ def violations(world, seasons):
 
 
 def expected_standings(world, season):
-    return model.standings(world.game.counted.values(), world.calendar, season)
+    return model.standings(world.game.counted.values(), world.game.feed.rankings, world.calendar, season)
 
 
 def right_standings(world, season, record):

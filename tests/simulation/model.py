@@ -34,7 +34,7 @@ def challenge_wins(events):
     }
 
 
-def standings(events, calendar, season):
+def standings(events, rankings, calendar, season):
     """Rows of player, points, best week, Challenge days and coins, in order."""
     events = unvoided(events)
     points, best, days, coins, reached = Counter(), Counter(), Counter(), Counter(), defaultdict(list)
@@ -44,9 +44,14 @@ def standings(events, calendar, season):
         for prize in (e for e in events if e["type"] == "league_prize" and start <= e["at"] < end):
             won[prize["player_id"]] += prize["coins"]
             last[prize["player_id"]] = prize["at"]
+        order = sorted(won, key=lambda p: (-won[p], last[p], p))
+        if ranking := rankings.get((season, week)):
+            order = [row["player_id"] for row in ranking["ranking"]]
+            for row in ranking["ranking"]:
+                won[row["player_id"]], last[row["player_id"]] = row["coins"], min(ranking["as_of"], end)
         coins += won
-        ranked = [player for player in won if not flagged(events, player, end - timedelta.resolution)]
-        for player, earned in zip(sorted(ranked, key=lambda p: (-won[p], last[p], p)), SCALE, strict=False):
+        ranked = [player for player in order if not flagged(events, player, end - timedelta.resolution)]
+        for player, earned in zip(ranked, SCALE, strict=False):
             points[player] += earned
             best[player] = max(best[player], earned)
             reached[player].append(last[player])

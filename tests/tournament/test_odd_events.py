@@ -121,3 +121,16 @@ def test_a_wrong_method_and_a_wrong_body_get_our_errors_shape(api):
     assert (reply.status, reply.json["error"]["code"]) == (405, "wrong_method")
     assert "POST" in reply.headers["Allow"]
     assert api("POST", "/v1/events", [], host=True).json["error"]["message"] == "Input should be an object"
+
+
+def test_a_field_of_a_player_event_that_we_ignore_is_named_unless_it_is_null(system, post):
+    player = {"id": "who", "type": "player", "at": day(0).isoformat(), "player_id": "a", "name": "Ana"}
+    events = [player | {"timezone": "Asia/Dhaka", "coins": None, "a\nb": 1}, prize("a", 1, day(0), table=7)]
+    results = post(json.dumps({"events": events}).encode())
+    assert [result["status"] for result in results] == ["accepted"] * 2
+    assert [result["reason"] for result in results] == [
+        '"timezone": is not a field of a player event, so it was left out; '
+        '"a\\nb": is not a field of a player event, so it was left out',
+        None,
+    ]
+    assert profiles_of(system, ["a"])["a"].name == "Ana"

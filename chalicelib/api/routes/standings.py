@@ -44,8 +44,11 @@ def get_week(call: Call, n: str, week: str, query: Paging) -> WeekRanking:
     rows = page.snapshot.weeks[int(week)]
     span, profiles, listing = page.of(call.system, rows)
     closed = page.as_of >= calendar_of(call.system).week_end(season, int(week))
-    ranking = ranking_rows(rows, span, profiles)
-    return with_anchors(call.system, WeekRanking(**listing, week=int(week), closed=closed, ranking=ranking))
+    source = page.head.source_of(int(week))
+    ranking = list(ranking_rows(rows, span, profiles, source))
+    return with_anchors(
+        call.system, WeekRanking(**listing, week=int(week), source=source, closed=closed, ranking=ranking)
+    )
 
 
 class _Page(NamedTuple):
@@ -54,7 +57,7 @@ class _Page(NamedTuple):
     season: int
     snapshot: snapshots.Snapshot
     as_of: datetime
-    final: bool
+    head: snapshots.Head
     start: int
     limit: int
 
@@ -62,7 +65,7 @@ class _Page(NamedTuple):
     def at(cls, system: System, season: int, query: Paging) -> "_Page":
         head = snapshots.head_of(system, season, cached=True)
         if not query.cursor:
-            return cls(season, snapshots.newest(system, season, head), head.as_of, head.final, 0, query.limit)
+            return cls(season, snapshots.newest(system, season, head), head.as_of, head, 0, query.limit)
         if not (cursor := CURSOR.fullmatch(query.cursor)):
             raise BAD_CURSOR()
         as_of = EPOCH + timedelta(microseconds=int(cursor[2]))
@@ -71,7 +74,7 @@ class _Page(NamedTuple):
         snapshot = snapshots.newest(system, season, head)
         if snapshot.id != cursor[1]:
             snapshot = snapshots.earlier(system, season, cursor[1])
-        return cls(season, snapshot, as_of, head.final and as_of == head.as_of, int(cursor[3]), query.limit)
+        return cls(season, snapshot, as_of, head, int(cursor[3]), query.limit)
 
     def of(
         self, system: System, rows: Sequence[Row | WeekRow]
@@ -81,7 +84,8 @@ class _Page(NamedTuple):
         listing = {
             "season": self.season,
             "as_of": self.as_of,
-            "final": self.final,
+            "final": self.head.final and self.as_of == self.head.as_of,
+            "checking": snapshots.is_being_checked(system, self.season, self.head),
             "next": cursor if span.stop < len(rows) else None,
         }
         return span, profiles_of(system, [rows[index].player_id for index in span], cached=True), listing

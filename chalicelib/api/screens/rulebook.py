@@ -48,6 +48,7 @@ def tie_breaks(words: Words) -> dict[str, str]:
         "coins": _("league prize coins"),
         "reached_first": _("who reached the total first"),
         "player_id": _("the order of player ids"),
+        "game_ranking": _("the order in the game's own ranking"),
         "first_places": _("first places"),
         "latest_round": _("place in the latest round"),
         "season_place": _("season place"),

@@ -21,6 +21,15 @@ REMEDIES: dict[str, tuple[str, str]] = {
     "UnpaidRewards": ("The game has stopped collecting. Nothing expires; tell its team.", ""),
     "HeldPrizes": ("Decide the case. Lifting the flag releases nothing.", "release-prize void-prize"),
     "FailingProbe": ("Try the address yourself. If only the probe fails, declare us up.", "declare-up"),
-    "FailingFeed": ("Tell the game's team, before the season's standings become final.", ""),
+    "FailingFeed": ("Tell the game's team. If results may be missing, hold the standings.", "hold-standings"),
+    "QueueBacklog": ("Read the log of `intake`. The standings wait until those messages are taken.", ""),
+    "WaitingStandings": (
+        "Ask the game's team whether everything has been sent. Release the standings only if it has.",
+        "release-standings",
+    ),
+    "LateResults": (
+        "Until the vote closes, correct the standings. Afterwards, reinstate whoever was left out.",
+        "reinstate",
+    ),
     "FailedRehearsal": ("Real finals would fail at the same step. Mend it, then rehearse again.", "rehearse"),
 }

@@ -31,8 +31,7 @@ from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.outages.store import UPTIME, uptime_of
 from chalicelib.tournament.players.flags import flags_in, flags_key
 from chalicelib.tournament.players.profiles import Profile, profile_in, profile_key
-from chalicelib.tournament.qualifying.service import final_place
-from chalicelib.tournament.qualifying.snapshots import head_of, newest
+from chalicelib.tournament.qualifying.snapshots import head_key, head_of, newest
 
 
 class Outlook(NamedTuple):
@@ -64,6 +63,7 @@ def load_outlook(system: System, player_id: str) -> Outlook:
 
     # One request fills the cache for the reads that follow.
     shared = [*(key for n in unsettled for key in finals_keys(n)), plan_key(max(running, first)), REHEARSALS]
+    shared += map(head_key, (running, *ended))
     items = system.store.get_many(shared, cached=True, fresh=[profile_key(player_id)])
     recent = load_many_finals(system, ended, cached=True)
     has_part_in = [season for season in ended if _has_part(system, recent[season], player_id)]
@@ -84,7 +84,7 @@ def load_outlook(system: System, player_id: str) -> Outlook:
         invitations_at(system, next_season),
         award=parse_if_found(Award, items.get(award_key(finals.season, player_id))),
         flagged=flags_in(items.get(flags_key(player_id))).at(now),
-        season_place=final_place(system, finals.season, player_id) if may_be_reserve else None,
+        season_place=_place(system, finals.season, player_id) if may_be_reserve else None,
         plan=parse_if_found(Plan, items.get(plan_key(next_season))),
     )
     rehearsal = _own_rehearsal(system, player_id)

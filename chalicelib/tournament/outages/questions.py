@@ -3,7 +3,8 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from chalicelib.tournament.outages.uptime import SHORTEST_OUTAGE, Outage, Uptime
+from chalicelib.core.calendar import format_time
+from chalicelib.tournament.outages.uptime import SHORTEST_OUTAGE, Outage, OutageEffect, Uptime
 
 PROTECTED_TIME = timedelta(hours=12)
 """The last part of any time to answer. It runs only while we are up."""
@@ -26,6 +27,21 @@ def when_standings_can_be_final(uptime: Uptime, planned_at: datetime, now: datet
     """Return `planned_at`, or a later time if the game needs it to send its results again."""
     outage = uptime.outage_since(planned_at - TIME_TO_SEND_AGAIN, now)
     return outage.end + TIME_TO_SEND_AGAIN if outage else planned_at
+
+
+def effect_on_standings(
+    uptime: Uptime, season: int, final_at: datetime, now: datetime
+) -> OutageEffect | None:
+    """Describe how the latest outage has delayed the standings. While it lasts, that is not known yet."""
+    if uptime.ongoing(now):
+        return None
+    text = f"Season {season}'s standings become final on {format_time(final_at)}."
+    return OutageEffect(uptime.past_outages[-1], f"standings-{season}", text)
+
+
+def outages_explain(uptime: Uptime, delay: timedelta, since: datetime, now: datetime) -> bool:
+    """Say whether we have been down for longer than `delay` since that moment."""
+    return uptime.downtime_since(since, now) > delay
 
 
 def were_up_at(uptime: Uptime, moment: datetime, now: datetime) -> bool:

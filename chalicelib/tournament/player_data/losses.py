@@ -1,13 +1,15 @@
 """What fair-play flags cost one player in one season."""
 
+from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from chalicelib.core.seasons import calendar_of, invitations_at, rules_of
+from chalicelib.core.seasons import calendar_of, rules_of
 from chalicelib.core.system import System
 from chalicelib.tournament.players.flags import Flags
-from chalicelib.tournament.qualifying.ranking import WEEK_LISTED
-from chalicelib.tournament.qualifying.snapshots import head_of, newest
+from chalicelib.tournament.qualifying.game_rankings import game_rankings
+from chalicelib.tournament.qualifying.ranking import WEEK_LISTED, Tally
+from chalicelib.tournament.qualifying.snapshots import Snapshot, head_of, newest
 from chalicelib.tournament.qualifying.tallies import tally_in, tally_key
 
 
@@ -24,16 +26,15 @@ class Losses(NamedTuple):
 def losses_of(system: System, player_id: str, season: int, flags: Flags) -> Losses:
     """Under these flags. Final standings speak for themselves, since the flags may have changed since."""
     head, calendar = head_of(system, season), calendar_of(system)
-    now = min(system.now(), invitations_at(system, season))  # Flags count as of then, however late the sweep.
+    now = system.now()
     snapshot, tally = (
         newest(system, season, head),
         tally_in(system.store.get(tally_key(season, player_id)) or {}),
     )
     scale = dict(enumerate(rules_of(system, season).week_points))
     weeks, earns = {}, bool(tally.wins)
-    for week, won in tally.weeks.items():
-        rows, own = snapshot.weeks[week], (-won.coins, won.last_prize_at, player_id)
-        ahead = sum(r.player_id != player_id and (-r.coins, r.reached_at, r.player_id) < own for r in rows)
+    for week, ahead in sorted(_players_ahead(system, season, player_id, tally, snapshot)):
+        rows = snapshot.weeks[week]
         earns |= ahead in scale
         if head.final:
             lost = ahead < WEEK_LISTED and all(row.player_id != player_id for row in rows)
@@ -47,3 +48,19 @@ def losses_of(system: System, player_id: str, season: int, flags: Flags) -> Loss
     index = snapshot.index_of(player_id)
     days = [day for day in tally.wins if index is None or day not in snapshot[index].days_won]
     return Losses(True, weeks, sorted(days), left_out=earns and index is None)
+
+
+def _players_ahead(
+    system: System, season: int, player_id: str, tally: Tally, snapshot: Snapshot
+) -> Iterator[tuple[int, int]]:
+    """For each week in which the player would be ranked without a flag, yield how many would be ahead."""
+    rankings = game_rankings(system, season)
+    for week, ranking in rankings.items():
+        if listed := ranking.row_of(player_id):
+            above = {row.player_id for row in ranking.rows[: ranking.rows.index(listed)]}
+            yield week, sum(row.player_id in above for row in snapshot.weeks[week])
+    for week, won in tally.weeks.items():
+        if week not in rankings:
+            others = (row for row in snapshot.weeks[week] if row.player_id != player_id)
+            own = (-won.coins, won.last_prize_at, player_id)
+            yield week, sum((-row.coins, row.reached_at, row.player_id) < own for row in others)

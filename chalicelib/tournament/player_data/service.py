@@ -21,6 +21,7 @@ from chalicelib.tournament.outbox import mail, rewards
 from chalicelib.tournament.outbox.ids import id_of
 from chalicelib.tournament.player_data.events import Ledger, ledger_of
 from chalicelib.tournament.players.profiles import ProfileHistory
+from chalicelib.tournament.qualifying.game_rankings import stored_rankings
 from chalicelib.tournament.qualifying.own_standing import Standing, standing_of
 from chalicelib.tournament.qualifying.tallies import tally_key
 
@@ -58,7 +59,11 @@ class PlayerData:
     def seasons_played(self) -> list[int]:
         keys = {season: tally_key(season, self.player_id) for season in self._seasons}
         found = self.system.store.get_many(keys.values())
-        return [season for season, key in keys.items() if key in found]
+        played = {season for season, key in keys.items() if key in found}
+        for (season, _), ranking in stored_rankings(self.system, keys.keys() - played).items():
+            if ranking.row_of(self.player_id):
+                played.add(season)
+        return sorted(played)
 
     def standing(self, season: int) -> Standing:
         return standing_of(self.system, self.player_id, season)

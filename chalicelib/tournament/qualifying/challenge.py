@@ -15,11 +15,13 @@ DayEvent = ChallengeEntry | ChallengeGame | ChallengeWin
 class DayScore(NamedTuple):
     entered: bool
     places: list[int]
-    """Of the games that count."""
+    """The place in each game that counts."""
     points: int
     won_at: datetime | None
+    scored_win: bool
+    """The games that we were sent win the day."""
     earns_draw: bool
-    """Only a win that we scored does. A game that scores its own Challenge runs its own draws."""
+    """We owe a draw for a win that we scored, unless the game sent its own win and so runs its own draw."""
 
 
 def score_day(events: list[DayEvent], rules: Rules) -> DayScore:
@@ -36,6 +38,8 @@ def score_day(events: list[DayEvent], rules: Rules) -> DayScore:
     scale = rules.challenge_place_points
     points = sum(scale[game.place - 1] for game in games if game.place <= len(scale))
     scored_win = len(games) == GAMES and points >= rules.challenge_winning_sum
+    earns_draw = scored_win and not wins
     if scored_win:
         wins.append(games[-1].at)
-    return DayScore(entered, [game.place for game in games], points, min(wins, default=None), scored_win)
+    places = [game.place for game in games]
+    return DayScore(entered, places, points, min(wins, default=None), scored_win, earns_draw)

@@ -1,7 +1,7 @@
 """The few tallies that can matter to the standings, however many players there are.
 
-They are everyone with a Challenge win, and everyone whose coins reach a week's floor. A floor keeps
-well under the last listed place, so whoever is left out cannot be in that week's ranking.
+A contender is anyone with a Challenge win, and anyone whose coins reach a week's floor. Each floor stays well
+below the coins of the last listed place, so a player who is left out cannot be in that week's ranking.
 """
 
 import heapq
@@ -20,6 +20,7 @@ from chalicelib.tournament.qualifying.tallies import SHARDS, StoredTally, read_s
 ABOVE_FLOOR = 2 * WEEK_LISTED
 NO_FLOORS = dict.fromkeys(WEEKS, 1)
 CROWD = 2000
+"""If one shard gives more tallies than this, the floors are raised before the next shard is read."""
 
 Versioned = TypeVar("Versioned", StoredTally, Registered)
 
@@ -45,34 +46,44 @@ class Contenders:
         self.tallies = {player: own for player, own in self.tallies.items() if own.contends(self.floors)}
 
     def floors_for(self, ranking: Ranking) -> dict[int, int]:
-        """These floors, but lower where voids and flags have left too few above one to fill its week."""
+        """Return the floors, lowered for each week that voids and flags have left with too few players."""
         floors = dict(self.floors)
-        for week, rows in ranking.weeks.items():
+        for week, rows in ranking.weeks_by_prizes.items():
             if len(rows) < WEEK_LISTED or rows[-1].coins < floors[week]:
                 floors[week] = max(1, floors[week] // 4)
         return floors
 
 
 def read_contenders(
-    system: System, season: int, floors: Mapping[int, int], changed_since: int | None = None
+    system: System,
+    season: int,
+    floors: Mapping[int, int],
+    changed_since: int | None = None,
+    uncommitted: Mapping[str, StoredTally] | None = None,
 ) -> Contenders:
-    """All of them, read consistently; or from the index, those changed since an epoch second."""
-    # A Challenge may be won on the eve of its day. From the index any flag is news, to replace an older copy.
-    first_win = calendar_of(system).season_start(season) - timedelta(days=2)
-    flags = registered_flags(system, changed_since, standing_since=None if changed_since else first_win)
-    found = Contenders(dict(floors), flags=dict(flags))
+    """Read them all consistently, or read from the index those that have changed since an epoch second.
+
+    The `uncommitted` tallies take the place of the stored ones.
+    """
+    flags = dict(registered_flags(system, changed_since)) if changed_since else read_flags(system, season)
+    found = Contenders(dict(floors), flags=flags)
     for shard in range(SHARDS):
         tallies = dict(read_shard(system, season, shard, found.floors, changed_since))
-        found.tallies |= tallies
-        # With floors still low, as after an outage, this spares us most of the next shards.
+        found.tallies |= tallies | dict(uncommitted or {})
         if sum(not own.watched for own in tallies.values()) > CROWD:
             found.raise_floors()
     found.raise_floors()
     return found
 
 
+def read_flags(system: System, season: int) -> dict[str, Registered]:
+    """Read the flags that can matter to the season. Its first Challenge can be won before it starts."""
+    first_win = calendar_of(system).season_start(season) - timedelta(days=2)
+    return dict(registered_flags(system, None, standing_since=first_win))
+
+
 def _keep_newer(known: dict[str, Versioned], news: Mapping[str, Versioned]) -> None:
-    # An index that is behind can offer an older copy than a consistent read already gave us.
+    # The index can lag, and then it gives an older copy than the one that we already have.
     for player_id, own in news.items():
         if player_id not in known or own.version > known[player_id].version:
             known[player_id] = own

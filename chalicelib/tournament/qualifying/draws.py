@@ -1,10 +1,11 @@
-"""Challenge draws: noted with the win, and owed to the game once the day is over."""
+"""Challenge draws: each is noted with its win, and is owed to the game once the day is over."""
 
 from datetime import date, datetime, timedelta
 
 from chalicelib.core.aws.store import ConditionFailed, Delete, Item, Key, Put, Write
 from chalicelib.core.calendar import bucharest, day_of
 from chalicelib.core.system import System
+from chalicelib.tournament.outages.questions import outages_explain
 from chalicelib.tournament.outages.store import uptime_of
 from chalicelib.tournament.outbox.rewards import challenge_draw, owe_reward
 from chalicelib.tournament.players.flags import flags_of
@@ -12,10 +13,10 @@ from chalicelib.tournament.qualifying.challenge import DayScore
 
 WAITING = "DRAWS"
 HISTORY_AFTER = timedelta(days=2)
-"""A win that we hear of this long after its day began is history, and has no draw. Our outages do
-not count towards it, nor does the time in our queue."""
-BATCH = 50  # Two actions each, and a transaction takes 100.
-BATCHES_A_RUN = 60  # Midnight's crowd is spread over the minutes after it, so that nothing else waits.
+"""A win that arrives this long after its day began is history, and has no draw. Time in our own outages or in
+our queue does not count."""
+BATCH = 50  # Each draw takes two writes, and a transaction holds 100.
+BATCHES_A_RUN = 60  # This spreads midnight's draws over several runs, so that no other job waits for them.
 
 
 def draw_writes(
@@ -24,12 +25,12 @@ def draw_writes(
     day: date,
     before: DayScore,
     after: DayScore,
-    queued_at: datetime | None = None,
+    arrived_at: datetime,
 ) -> list[Write]:
     key = Key(WAITING, f"{day}#{player_id}")
     if not (after.earns_draw and after.won_at):
         return [Delete(key)] if before.earns_draw else []
-    if after == before or _is_history(system, day, queued_at or system.now()):
+    if after == before or _is_history(system, day, arrived_at):
         return []
     return [Put(key, {"day": str(day), "player_id": player_id, "won_at": after.won_at.isoformat()})]
 
@@ -46,11 +47,11 @@ def issue_draws(system: System) -> None:
             continue  # A void or another run took one of them away.
 
 
-def _is_history(system: System, day: date, heard_at: datetime) -> bool:
-    late_by = heard_at - bucharest(day + HISTORY_AFTER)
-    return late_by >= timedelta() and late_by >= uptime_of(system).downtime_since(
-        bucharest(day), system.now()
-    )
+def _is_history(system: System, day: date, arrived_at: datetime) -> bool:
+    late_by = arrived_at - bucharest(day + HISTORY_AFTER)
+    if late_by < timedelta():
+        return False
+    return not outages_explain(uptime_of(system), late_by, bucharest(day), system.now())
 
 
 def _issuing(system: System, due: list[Item]) -> list[Write]:

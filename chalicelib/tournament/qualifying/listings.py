@@ -1,4 +1,4 @@
-"""The standings and a week's ranking as readers get them, each tie explained."""
+"""The standings and a week's ranking as readers get them, with the reason for each tie's order."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from chalicelib.core.values import Value
 from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.players.profiles import Profile
-from chalicelib.tournament.qualifying.ranking import Row, TieBreak, WeekRow
+from chalicelib.tournament.qualifying.ranking import Row, Source, TieBreak, WeekRow
 
 AnyRow = TypeVar("AnyRow", Row, WeekRow)
 
@@ -44,7 +44,9 @@ class Listing(Value):
     season: int
     as_of: datetime
     final: bool
-    """The season's standings will never change again."""
+    """The season's standings are final. Only an operator can correct them, until the vote closes."""
+    checking: bool = False
+    """They are past their published time and not final, because the results are still being checked."""
     next: str | None = None
     """The cursor of the next page, which comes from the same snapshot as this one."""
 
@@ -55,6 +57,8 @@ class Standings(Listing):
 
 class WeekRanking(Listing):
     week: int
+    source: Source
+    """`prizes`: ranked by our sums of the prizes. `game`: the game's own ranking."""
     closed: bool
     """The week is over. A late event can still re-rank it, until the standings are final."""
     ranking: list[RankingRow]
@@ -67,8 +71,13 @@ def standings_rows(rows: Sequence[Row], span: range, profiles: Mapping[str, Prof
     ]
 
 
-def ranking_rows(rows: Sequence[WeekRow], span: range, profiles: Mapping[str, Profile]) -> list[RankingRow]:
-    return [RankingRow(**fields) for _, fields in _placed(rows, span, profiles)]
+def ranking_rows(
+    rows: Sequence[WeekRow], span: range, profiles: Mapping[str, Profile], source: Source
+) -> Iterator[RankingRow]:
+    for _, fields in _placed(rows, span, profiles):
+        if source == "game":
+            fields |= {tie: "game_ranking" for tie in ("tie_above", "tie_below") if fields[tie]}
+        yield RankingRow(**fields)
 
 
 def _placed(

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from functools import reduce
 from operator import attrgetter
@@ -30,32 +30,46 @@ from chalicelib.tournament.players.flags import Flags
 from chalicelib.tournament.players.profiles import Profile, ProfileHistory
 from chalicelib.tournament.qualifying.challenge import DayEvent, score_day
 from chalicelib.tournament.qualifying.listings import Standings, standings_rows
-from chalicelib.tournament.qualifying.ranking import Tally, Winnings, rank
+from chalicelib.tournament.qualifying.ranking import GameRow, Ranking, Tally, Winnings, rank
 
 E = TypeVar("E", bound=BaseEvent)
 
 
 def standings_of(events: Iterable[Event], calendar: Calendar, rules: Rules) -> Standings:
-    """For the season of the last league or Challenge event, as of that season's invitations."""
-    ledger = _Ledger(events)
-    season = _last_season(ledger, calendar)
+    """Rank the season of the last league or Challenge event, as of that season's invitations."""
+    ledger = Ledger(events)
+    season = last_season(ledger, calendar)
     as_of = calendar.invitations_at(season, rules.invitation_hour)
-    flags: dict[str, Flags] = defaultdict(Flags)
-    for event in ledger.of(Flagging, as_of):
-        flags[event.player_id] = flags[event.player_id].including(event)
-    tallies = _tallies(ledger.of(LeaguePrize, as_of), calendar, season)
-    for (player_id, day), played in _days(ledger, as_of).items():
-        if calendar.week_of(day)[0] == season and (won_at := score_day(played, rules).won_at):
-            tallies[player_id].wins[day] = won_at
-    rows = rank(tallies, flags, calendar, season, rules, as_of).rows
+    rows = ranking_of(ledger, {}, calendar, season, rules, as_of, events_until=as_of).rows
     profiles = _profiles(ledger, [row.player_id for row in rows])
     return Standings(
         season=season, as_of=as_of, final=True, standings=standings_rows(rows, range(len(rows)), profiles)
     )
 
 
-class _Ledger:
-    """Events without repeats, sorted by kind in one pass, so that no later step walks them all."""
+def ranking_of(
+    ledger: "Ledger",
+    game_rankings: Mapping[int, Sequence[GameRow]],
+    calendar: Calendar,
+    season: int,
+    rules: Rules,
+    as_of: datetime,
+    *,
+    events_until: datetime | None,
+) -> Ranking:
+    """Rank with the flags that stand at `as_of`. Events dated after `events_until` have not happened."""
+    flags: dict[str, Flags] = defaultdict(Flags)
+    for event in ledger.of(Flagging, events_until):
+        flags[event.player_id] = flags[event.player_id].including(event)
+    tallies = _tallies(ledger.of(LeaguePrize, events_until), calendar, season)
+    for (player_id, day), played in _days(ledger, events_until).items():
+        if calendar.week_of(day)[0] == season and (won_at := score_day(played, rules).won_at):
+            tallies[player_id].wins[day] = won_at
+    return rank(tallies, game_rankings, flags, calendar, season, rules, as_of)
+
+
+class Ledger:
+    """Events without repeats. They are grouped by kind once, so that no later step has to read them all."""
 
     def __init__(self, events: Iterable[Event]) -> None:
         self._by_kind: dict[type, list[Any]] = defaultdict(list)
@@ -63,7 +77,7 @@ class _Ledger:
             self._by_kind[type(event)].append(event)
 
     def of(self, kind: type[E], as_of: datetime | None = None) -> list[E]:
-        """Those not voided. With `as_of`, events and voids dated after it have not happened."""
+        """Return the events of a kind that are not voided. Events and voids after `as_of` are ignored."""
         events, voids = self._dated(kind, as_of), self._dated(Void, as_of)
         if not voids or kind is Erase:
             return events
@@ -86,7 +100,7 @@ def _distinct(events: list[Event]) -> Iterable[Event]:
     return by_id.values()
 
 
-def _last_season(ledger: _Ledger, calendar: Calendar) -> int:
+def last_season(ledger: Ledger, calendar: Calendar) -> int:
     kinds: list[type[BaseEvent]] = [LeaguePrize, LeagueEntry, ChallengeEntry, ChallengeGame, ChallengeWin]
     lasts = [max(played, key=attrgetter("at", "id")) for kind in kinds if (played := ledger.of(kind))]
     if not lasts:
@@ -99,7 +113,8 @@ def _last_season(ledger: _Ledger, calendar: Calendar) -> int:
 
 def _tallies(prizes: list[LeaguePrize], calendar: Calendar, season: int) -> dict[str, Tally]:
     edges = [calendar.season_start(season), *(calendar.week_end(season, week) for week in WEEKS)]
-    # Before the season, each week, and after it. Sums change in place, since this runs for every prize.
+    # There is one dictionary for the time before the season, one for each week and one for the time after.
+    # The sums change in place, because this loop runs for every prize.
     weeks: list[dict[str, list[Any]]] = [{} for _ in range(len(edges) + 1)]
     for prize in prizes:
         at = prize.at
@@ -117,7 +132,7 @@ def _tallies(prizes: list[LeaguePrize], calendar: Calendar, season: int) -> dict
     return tallies
 
 
-def _days(ledger: _Ledger, as_of: datetime) -> dict[tuple[str, date], list[DayEvent]]:
+def _days(ledger: Ledger, as_of: datetime | None) -> dict[tuple[str, date], list[DayEvent]]:
     days: dict[tuple[str, date], list[DayEvent]] = defaultdict(list)
     played: list[DayEvent] = [
         *ledger.of(ChallengeEntry, as_of),
@@ -129,7 +144,7 @@ def _days(ledger: _Ledger, as_of: datetime) -> dict[tuple[str, date], list[DayEv
     return days
 
 
-def _profiles(ledger: _Ledger, player_ids: list[str]) -> dict[str, Profile]:
+def _profiles(ledger: Ledger, player_ids: list[str]) -> dict[str, Profile]:
     told: dict[str, list[Player | Erase]] = {player_id: [] for player_id in player_ids}
     events: list[Player | Erase] = [*ledger.of(Player), *ledger.of(Erase)]
     for event in events:

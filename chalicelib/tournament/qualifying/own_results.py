@@ -10,10 +10,10 @@ from chalicelib.core.settings import Rules
 from chalicelib.core.values import Value
 from chalicelib.tournament.players.flags import Flags
 from chalicelib.tournament.qualifying.challenge import GAMES, POINTS_PER_DAY, DayEvent, score_day
-from chalicelib.tournament.qualifying.ranking import Tally, WeekRow
+from chalicelib.tournament.qualifying.ranking import Source, Tally, WeekRow
 
 OVERNIGHT = timedelta(hours=3)
-"""For how long after its latest event yesterday's Challenge may still be the one in hand."""
+"""For this long after its latest event, yesterday's Challenge may still be the one that is being played."""
 
 Uncounted = Literal["counting", "flagged", "withheld"]
 
@@ -21,6 +21,8 @@ Uncounted = Literal["counting", "flagged", "withheld"]
 class OwnWeek(Value):
     week: int
     state: Literal["closed", "running", "ahead"]
+    source: Source
+    """`prizes`: ranked by our sums of the prizes. `game`: the game's own ranking."""
     ends_at: datetime
     coins: int
     place: int | None
@@ -44,7 +46,7 @@ class ChallengeToday(Value):
     """Yesterday, for a Challenge that has crossed midnight, until the player enters today's."""
     entered: bool
     places: list[int]
-    """Of the games that count."""
+    """The place in each game that counts."""
     games_left: int
     points: int
     winning_sum: int
@@ -57,7 +59,7 @@ class ChallengeToday(Value):
 
 @dataclass(frozen=True)
 class OwnResults:
-    """What the player has done, to set beside a snapshot that may be a minute older."""
+    """What the player has done. It is compared with a snapshot that may be a minute older."""
 
     player_id: str
     tally: Tally
@@ -68,19 +70,24 @@ class OwnResults:
     final: bool
     left_out: bool
 
-    def week(self, week: int, rows: list[WeekRow], rules: Rules) -> OwnWeek:
+    def week(self, week: int, rows: list[WeekRow], source: Source, rules: Rules) -> OwnWeek:
         start, end = self.calendar.week_start(self.season, week), self.calendar.week_end(self.season, week)
         ranked = ((place, row) for place, row in enumerate(rows, 1) if row.player_id == self.player_id)
         place, row = next(ranked, (None, None))
         winnings = row or self.tally.weeks.get(week)
+        state: Literal["closed", "running", "ahead"] = "running" if self.now < end else "closed"
+        uncounted = self._week_uncounted(week, row, coins_of_20th(rows, rules))
+        if source == "game" and uncounted == "counting":
+            uncounted = None  # A prize does not move the game's ranking, so we have nothing left to count.
         return OwnWeek(
             week=week,
-            state="ahead" if self.now < start else "running" if self.now < end else "closed",
+            state="ahead" if self.now < start else state,
+            source=source,
             ends_at=end,
             coins=winnings.coins if winnings else 0,
             place=place,
             points=row.points if row else 0,
-            uncounted=self._week_uncounted(week, row, coins_of_20th(rows, rules)),
+            uncounted=uncounted,
         )
 
     def days(self, counted: tuple[date, ...]) -> list[OwnDay]:
@@ -89,7 +96,7 @@ class OwnResults:
             OwnDay(
                 day=day,
                 won=day in self.tally.wins,
-                points=POINTS_PER_DAY * (day in counted),
+                points=POINTS_PER_DAY if day in counted else 0,
                 uncounted=None if day in counted else self._day_uncounted(day),
             )
             for day in (monday + timedelta(days=number) for number in range(SEASON_DAYS))
@@ -97,10 +104,10 @@ class OwnResults:
         ]
 
     def _week_uncounted(self, week: int, row: WeekRow | None, to_beat: int) -> Uncounted | None:
-        if not (won := self.tally.weeks.get(week)):
-            return None
         if row and row.points and self.left_out:
             return "withheld"
+        if not (won := self.tally.weeks.get(week)):
+            return None
         end = self.calendar.week_end(self.season, week)
         if not row and self.flags.at(min(self.now, end - timedelta.resolution)):
             return "withheld" if self.now < end else "flagged"
@@ -119,15 +126,15 @@ class OwnResults:
 
 
 def coins_of_20th(rows: list[WeekRow], rules: Rules) -> int:
-    """0 while a place that earns points is free."""
+    """Return 0 while a place that earns points is still free."""
     paid = len(rules.week_points)
     return rows[paid - 1].coins if len(rows) >= paid else 0
 
 
-def challenge_in_hand(
+def current_challenge(
     events: Mapping[date, list[DayEvent]], flags: Flags, rules: Rules, now: datetime
 ) -> ChallengeToday:
-    """`events` are today's and yesterday's."""
+    """Choose between today's Challenge and yesterday's. `events` holds both days."""
     yesterday, today = (_challenge_on(day, events[day], flags, rules) for day in sorted(events))
     if today.entered or today.won or not (yesterday.entered or yesterday.won):
         return today
@@ -146,6 +153,6 @@ def _challenge_on(day: date, events: list[DayEvent], flags: Flags, rules: Rules)
         points=score.points,
         winning_sum=rules.challenge_winning_sum,
         won=score.won_at is not None,
-        ready_made=score.won_at is not None and not score.earns_draw,
+        ready_made=score.won_at is not None and not score.scored_win,
         flagged=score.won_at is not None and flags.at(score.won_at),
     )

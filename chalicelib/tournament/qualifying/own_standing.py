@@ -1,4 +1,4 @@
-"""One player's standing, and all that makes it, in two DynamoDB requests."""
+"""One player's place in the standings, and the results that make it. It takes two DynamoDB requests."""
 
 from datetime import datetime, timedelta
 from typing import Literal
@@ -16,11 +16,11 @@ from chalicelib.tournament.qualifying.own_results import (
     OwnDay,
     OwnResults,
     OwnWeek,
-    challenge_in_hand,
     coins_of_20th,
+    current_challenge,
 )
 from chalicelib.tournament.qualifying.ranking import INVITED, Row, TieBreak
-from chalicelib.tournament.qualifying.snapshots import head_of, newest
+from chalicelib.tournament.qualifying.snapshots import head_of, is_being_checked, newest
 from chalicelib.tournament.qualifying.tallies import day_in, day_key, tally_in, tally_key
 
 
@@ -28,6 +28,8 @@ class Standing(Value):
     season: int
     as_of: datetime
     final: bool
+    checking: bool
+    """The standings are past their published time and not final, because results are still being checked."""
     state: Literal["ahead", "running", "ended"]
     """`ahead` only before the first season."""
     flagged: bool
@@ -70,13 +72,15 @@ class LastSeason(Value):
 
     season: int
     final: bool
+    checking: bool
+    """As in `standing`."""
     place: int
     points: int
     in_top_18: bool
 
 
 def standing_of(system: System, player_id: str, season: int | None = None) -> Standing:
-    """In the running season, unless another is named. Before the first season, in that one."""
+    """Without `season`, use the running season, or the first one if that has not begun."""
     season = max(first_season(system), running_season(system)) if season is None else season
     now, calendar, rules = system.now(), calendar_of(system), rules_of(system, season)
     head = head_of(system, season, cached=True)
@@ -98,21 +102,23 @@ def standing_of(system: System, player_id: str, season: int | None = None) -> St
     own = shown.get(position)
     row = snapshot[position] if own else Row(player_id, 0, 0, (), tally.coins, now)
     last_invited = snapshot[INVITED - 1] if position >= INVITED else None
-    # Only a flag parts a player from a week's points, even if it has been lifted or voided since.
+    # A player who has a week's points and no place was left out by a flag, even if that is gone by now.
     earned = any(
         each.points for rows in snapshot.weeks.values() for each in rows if each.player_id == player_id
     )
     left_out = not own and (earned or flags.at(head.as_of if head.final else now))
     results = OwnResults(player_id, tally, flags, calendar, season, now, head.final, left_out)
-    weeks = [results.week(week, snapshot.weeks[week], rules) for week in WEEKS]
+    weeks = [results.week(week, snapshot.weeks[week], head.source_of(week), rules) for week in WEEKS]
     running = next((week for week in weeks if week.state == "running"), None)
     to_beat = coins_of_20th(snapshot.weeks[running.week], rules) if running else 0
     from_challenge = POINTS_PER_DAY * len(row.days_won)
+    state: Literal["ahead", "running", "ended"] = "ahead" if now < calendar.season_start(season) else "ended"
     return Standing(
         season=season,
         as_of=head.as_of,
         final=head.final,
-        state="running" if running else "ahead" if now < calendar.season_start(season) else "ended",
+        checking=is_being_checked(system, season, head),
+        state="running" if running else state,
         flagged=flags.at(now),
         left_out=left_out,
         ranked_players=len(snapshot),
@@ -134,12 +140,12 @@ def standing_of(system: System, player_id: str, season: int | None = None) -> St
         coins_to_reach_20th=_coins_to_pass(running, to_beat) if running else None,
         weeks=weeks,
         challenge=results.days(row.days_won),
-        today=challenge_in_hand(played, flags, rules, now) if running else None,
+        today=current_challenge(played, flags, rules, now) if running else None,
     )
 
 
 def last_season_of(system: System, player_id: str) -> LastSeason | None:
-    """In a season's first week, for a player with a place in the one before. Free once that is final."""
+    """Return the player's place in the season before, but only during a season's first week."""
     running, week = calendar_of(system).week_of(day_of(system.now()))
     if week > 1 or (season := running - 1) < first_season(system):
         return None
@@ -150,6 +156,7 @@ def last_season_of(system: System, player_id: str) -> LastSeason | None:
     return LastSeason(
         season=season,
         final=head.final,
+        checking=is_being_checked(system, season, head),
         place=index + 1,
         points=snapshot[index].points,
         in_top_18=index < INVITED,

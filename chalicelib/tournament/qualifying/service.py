@@ -1,51 +1,60 @@
-"""Keeps the standings fresh, closes the weeks, and makes the season's order final."""
+"""Keeps the standings fresh, makes them final, and tells the finals their order."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
+from typing import Literal
 
 from chalicelib.core.agenda import Step
-from chalicelib.core.calendar import WEEKS, day_of, format_time
-from chalicelib.core.seasons import calendar_of, invitations_at, rules_of
+from chalicelib.core.calendar import WEEKS
+from chalicelib.core.errors import NotNow
+from chalicelib.core.seasons import calendar_of, invitations_at
 from chalicelib.core.system import System
-from chalicelib.core.unit_of_work import update_document
+from chalicelib.core.unit_of_work import UnitOfWork, transact, update_document
 from chalicelib.tournament.feed import has_results_waiting
-from chalicelib.tournament.outages.questions import were_up_at, when_standings_can_be_final
+from chalicelib.tournament.outages.questions import effect_on_standings, were_up_at
 from chalicelib.tournament.outages.store import note_effect, uptime_of
-from chalicelib.tournament.outages.uptime import OutageEffect
 from chalicelib.tournament.qualifying import snapshots
-from chalicelib.tournament.qualifying.contenders import Contenders, read_contenders
 from chalicelib.tournament.qualifying.draws import issue_draws
 from chalicelib.tournament.qualifying.listings import StandingsRow, standings_rows
-from chalicelib.tournament.qualifying.ranking import Ranking, rank
-from chalicelib.tournament.qualifying.seal import seal
-from chalicelib.tournament.qualifying.snapshots import Head, head_of
-
-INDEX_LAG = timedelta(minutes=5)
-"""How late a change may reach the index and still be seen there. A later one waits for midnight."""
+from chalicelib.tournament.qualifying.refresh import published_from_all, refreshed
+from chalicelib.tournament.qualifying.seal import seal_writes
+from chalicelib.tournament.qualifying.snapshots import Head, first_head, head_key, head_of
+from chalicelib.tournament.qualifying.waiting import wait_of
 
 
 def advance(system: System, season: int) -> bool:
-    """Whether the standings have just become final."""
+    """Do what is due, and return whether the standings have just become final."""
     if head_of(system, season).final:
         return False
-    now, ends_at = system.now(), invitations_at(system, season)
-    sealing = now >= ends_at and _may_seal(system, season)
+    if system.now() >= invitations_at(system, season):
+        transact(system, _seal_if_due, season)
 
-    def decide(stored: Head | None) -> Head:
-        head = stored or snapshots.first_head(system, season)
-        if sealing and not head.final:
-            seal(system, season)
-            return _read_whole(system, season, head.replace(as_of=ends_at, final=True))
-        return _refreshed(system, season, head, min(now, ends_at))
+    def published(stored: Head | None) -> Head:
+        head = stored or first_head(system, season)
+        if head.final:
+            return head
+        if head.is_sealed:
+            return published_from_all(system, season, head.replace(as_of=system.now(), final=True))
+        return refreshed(system, season, head)
 
-    update_document(system, snapshots.head_key(season), Head, decide)
+    head = update_document(system, head_key(season), Head, published)
     issue_draws(system)
-    return sealing
+    return head.final
+
+
+def hold_or_release(work: UnitOfWork, season: int, decision: Literal["held", "released"]) -> None:
+    head = work.load(head_key(season), Head) or first_head(work.system, season)
+    if head.is_sealed and decision == "held":
+        raise NotNow("final", f"Season {season}'s standings are already final. Use `correct-standings`.")
+    if not head.is_sealed:
+        work.save(head_key(season), head.replace(operator=decision))
 
 
 def final_at(system: System, season: int) -> datetime:
-    """For standings that are not final yet: when they are due to be, by what is known of outages."""
-    ends_at, now = invitations_at(system, season), system.now()
-    return ends_at if now < ends_at else when_standings_can_be_final(uptime_of(system), ends_at, now)
+    """Return the earliest time at which standings that are not final yet can be."""
+    planned_at, now = invitations_at(system, season), system.now()
+    if now < planned_at:
+        return planned_at
+    return wait_of(system, season, head_of(system, season, cached=True)).until or now
 
 
 def agenda(system: System, season: int) -> list[Step]:
@@ -58,75 +67,52 @@ def agenda(system: System, season: int) -> list[Step]:
 
 
 def final_order(system: System, season: int, start: int, count: int) -> list[str] | None:
-    """`count` players from index `start`, where 0 is first place; None until the standings are final."""
-    snapshot = _final(system, season)
+    """Return `count` players from index `start`, where 0 is first place, or None if that is not final."""
+    snapshot = _final_snapshot(system, season)
     return None if snapshot is None else [row.player_id for row in snapshot[start : start + count]]
 
 
 def final_place(system: System, season: int, player_id: str) -> int | None:
-    snapshot = _final(system, season)
+    snapshot = _final_snapshot(system, season)
     index = None if snapshot is None else snapshot.index_of(player_id)
     return None if index is None else index + 1
 
 
 def final_count(system: System, season: int) -> int:
-    return len(_final(system, season) or ())
+    return len(_final_snapshot(system, season) or ())
 
 
 def all_rows(system: System, season: int) -> list[StandingsRow]:
-    """The newest standings, without names."""
+    """Return the newest standings, without names."""
     rows = snapshots.newest(system, season, head_of(system, season))[:]
     return standings_rows(rows, range(len(rows)), {})
 
 
-def _final(system: System, season: int) -> snapshots.Snapshot | None:
+def _final_snapshot(system: System, season: int) -> snapshots.Snapshot | None:
     head = head_of(system, season)
     return snapshots.newest(system, season, head) if head.final else None
 
 
-def _may_seal(system: System, season: int) -> bool:
-    uptime, now, ends_at = uptime_of(system), system.now(), invitations_at(system, season)
-    due_at = when_standings_can_be_final(uptime, ends_at, now)
-    if due_at > now and not uptime.ongoing(now):
-        effect = f"Season {season}'s standings become final on {format_time(due_at)}."
-        system.store.write(note_effect(OutageEffect(uptime.past_outages[-1], f"standings-{season}", effect)))
-        system.wake_at(due_at)
-    return were_up_at(uptime, due_at, now) and not has_results_waiting(system)
+def _seal_if_due(work: UnitOfWork, season: int) -> None:
+    """A hold is stored in the head too. So either the hold commits first, or it is refused."""
+    head = work.load(head_key(season), Head) or first_head(work.system, season)
+    if not head.is_sealed and _may_seal(work, season, head):
+        work.add(*seal_writes(season))
+        work.save(head_key(season), head.replace(sealed=True))
 
 
-def _refreshed(system: System, season: int, head: Head, now: datetime) -> Head:
-    if head.final or now < head.as_of:
-        return head
-    since = int((head.as_of - INDEX_LAG).timestamp())
-    is_new_day = day_of(head.as_of) < day_of(now)
-    head = head.replace(as_of=now)
-    if head.read_again_at and now >= head.read_again_at:
-        return _read_whole(system, season, head.replace(read_again_at=None))
-    if is_new_day or head.snapshot is None:  # Midnight closes days and weeks, so the index is not trusted.
-        return _read_whole(system, season, head)
-    news = read_contenders(system, season, head.floors, since)
-    if not news.tallies and not news.flags:
-        return head
-    if contenders := snapshots.stored_contenders(system, season, head):
-        contenders.absorb(news)
-        ranking = _rank(system, season, head, contenders)
-        if contenders.floors_for(ranking) == contenders.floors:
-            return snapshots.publish(system, season, head, ranking, contenders, afresh=False)
-    return _read_whole(system, season, head)
-
-
-def _read_whole(system: System, season: int, head: Head) -> Head:
-    floors = head.floors
-    while True:
-        contenders = read_contenders(system, season, floors)
-        ranking = _rank(system, season, head, contenders)
-        floors = contenders.floors_for(ranking)
-        if floors == contenders.floors:
-            return snapshots.publish(system, season, head, ranking, contenders, afresh=True)
-        head = head.replace(read_again_at=system.now() + INDEX_LAG)
-
-
-def _rank(system: System, season: int, head: Head, contenders: Contenders) -> Ranking:
-    tallies = {player_id: own.tally for player_id, own in contenders.tallies.items()}
-    flags = {player_id: own.flags for player_id, own in contenders.flags.items()}
-    return rank(tallies, flags, calendar_of(system), season, rules_of(system, season), head.as_of)
+def _may_seal(work: UnitOfWork, season: int, head: Head) -> bool:
+    if head.operator == "released":
+        return True
+    system, wait = work.system, wait_of(work.system, season, head)
+    if wait.until is None:
+        return False
+    uptime = uptime_of(system)
+    if work.now >= wait.until:
+        return were_up_at(uptime, wait.until, work.now) and not has_results_waiting(system)
+    if not wait.after_outage:
+        system.wake_at(wait.until)
+    elif effect := effect_on_standings(uptime, season, wait.until, work.now):
+        work.add(note_effect(effect))
+        system.wake_at(wait.until)
+    return False

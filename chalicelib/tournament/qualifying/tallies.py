@@ -1,7 +1,7 @@
 """Stored tallies: one item for each player and season, and the writes that an event makes to it."""
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple, cast
 
@@ -29,23 +29,24 @@ from chalicelib.tournament.qualifying.challenge import DayEvent, score_day
 from chalicelib.tournament.qualifying.draws import draw_writes
 from chalicelib.tournament.qualifying.ranking import Tally, Winnings
 
-# A partition takes 1,000 write units a second. Changing this number strands a running season's tallies.
+# One partition takes only 1,000 write units a second. If this number changes, a running season's tallies
+# can no longer be found.
 SHARDS = 16
 MAX_DAY_EVENTS = 200
 WON = "won_"
 EARLIER = "earlier"
-"""The times of the prizes just before a week's last, latest first, for when the last is voided."""
+"""The times of the prizes just before a week's last one, latest first. A void of the last one needs them."""
 EARLIER_KEPT = 3
 EARLIER_KEPT_AFTER_VOID = 50
 NO_MORE = -1
-"""Ends a list of times that holds all the week's."""
+"""This ends a list of times that has every prize of the week."""
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class StoredTally(NamedTuple):
     version: int
     watched: bool
-    """It matters whatever its coins: it has had a Challenge win, or a void has lowered it."""
+    """It is always a contender, because it has had a Challenge win or a void has lowered it."""
     tally: Tally
 
     def contends(self, floors: Mapping[int, int]) -> bool:
@@ -54,7 +55,7 @@ class StoredTally(NamedTuple):
 
 class Day(Document):
     events: tuple[dict[str, Any], ...] = ()
-    """As JSON, because a parsed event would drop the fields that it does not know."""
+    """They are kept as JSON, because parsing an event drops any field that this release does not know."""
 
 
 def shard_of(player_id: str) -> int:
@@ -90,13 +91,35 @@ def day_in(item: Item | None) -> list[DayEvent]:
 def read_shard(
     system: System, season: int, shard: int, floors: Mapping[int, int], changed_since: int | None
 ) -> Iterator[tuple[str, StoredTally]]:
-    """The tallies that are watched, or reach a week's floor of coins. DynamoDB drops the rest for us."""
+    """Yield the tallies that are watched or that reach a week's floor. DynamoDB filters out the rest."""
     where = " OR ".join(["attribute_exists(#watched)", *(f"#coins{week} >= :floor{week}" for week in WEEKS)])
     values = {f"floor{week}": floors[week] for week in WEEKS}
     for item in system.store.query_filtered(
         _partition(season, shard), where, values, changed_since=changed_since
     ):
         yield item["sk"], _stored(item)
+
+
+def has_tallies(system: System, season: int) -> bool:
+    return any(list(system.store.query(_partition(season, shard), limit=1)) for shard in range(SHARDS))
+
+
+def tallies_of(work: UnitOfWork, season: int, player_ids: Iterable[str]) -> dict[str, Tally]:
+    items = work.get_many(tally_key(season, player_id) for player_id in player_ids)
+    return {key.sk: tally_in(item) for key, item in items.items()}
+
+
+def tallies_changed_in(work: UnitOfWork, season: int) -> dict[str, StoredTally]:
+    """Return the season's tallies that this unit of work would write."""
+    puts = (write for write in work.writes.values() if isinstance(write, Put))
+    return {put.key.sk: _stored(put.item) for put in puts if put.key == tally_key(season, put.key.sk)}
+
+
+def prizes_of(system: System, season: int, player_id: str) -> Iterator[LeaguePrize]:
+    """Yield the player's prizes that count in the season."""
+    for item in system.store.query(f"PLAYER#{player_id}", f"PRIZE#{season}#"):
+        event_id, at = item["sk"].split("#", 3)[3], datetime.fromisoformat(item["at"])
+        yield LeaguePrize(id=event_id, at=at, player_id=player_id, coins=item["coins"])
 
 
 def prize_writes(work: UnitOfWork, prize: LeaguePrize, floors: Mapping[int, int]) -> list[Write]:
@@ -135,7 +158,7 @@ def voided_prize_writes(work: UnitOfWork, prize: LeaguePrize) -> list[Write]:
 
 
 def challenge_writes(
-    work: UnitOfWork, event: DayEvent, *, voiding: bool, queued_at: datetime | None
+    work: UnitOfWork, event: DayEvent, *, voiding: bool, arrived_at: datetime
 ) -> list[Write]:
     system = work.system
     day, player_id = day_it_counts(event), event.player_id
@@ -154,11 +177,11 @@ def challenge_writes(
         key = tally_key(season, player_id)
         won = {f"{WON}{day:%Y%m%d}": after.won_at and _text(after.won_at), "watched": True}
         writes.append(_revision(system, key, _tally_to_change(work, key), won))
-    return writes + draw_writes(system, player_id, day, before, after, queued_at)
+    return writes + draw_writes(system, player_id, day, before, after, arrived_at)
 
 
 def _tally_to_change(work: UnitOfWork, key: Key) -> Item:
-    """Some stored tallies name the last version whose earlier times were kept. If it is old, so are they."""
+    """A stored tally may say up to which version its earlier times were kept. Drop any that are outdated."""
     tally = dict(work.get(key) or {})
     if tally.pop("kept_up_to", tally.get("version")) == tally.get("version"):
         return tally
@@ -168,7 +191,10 @@ def _tally_to_change(work: UnitOfWork, key: Key) -> Item:
 def _revision(
     system: System, key: Key, tally: Item, changes: Item, floors: Mapping[int, int] | None = None
 ) -> Put:
-    """A change to None removes. Only a contender's tally is in the index, which costs two units a write."""
+    """Write the next version of a tally. A change to None removes that attribute.
+
+    Only a contender's tally goes into the index, because the index doubles the cost of a write.
+    """
     version, guard = tally.get("version", 0) + 1, unchanged(key, tally or None)
     changed = tally | changes | {"version": version, CHANGED: None}
     attributes = {name: value for name, value in changed.items() if value is not None}
@@ -182,7 +208,7 @@ def _stored(item: Item) -> StoredTally:
 
 
 def _latest(tally: Item, week: int) -> list[int]:
-    """The times of the week's latest prizes, with none missing between them."""
+    """Return the times of the week's latest prizes, latest first, with none missing between them."""
     last = tally.get(f"last{week}")
     return [_microseconds(last), *tally.get(f"{EARLIER}{week}", ())] if last else [NO_MORE]
 
@@ -194,7 +220,7 @@ def _week(week: int, coins: int, latest: list[int]) -> Item:
 
 
 def _microseconds(instant: datetime | str) -> int:
-    """A number takes a third of the room of the text."""
+    """Times are stored as numbers, which take a third of the space of text."""
     return (
         (datetime.fromisoformat(instant) if isinstance(instant, str) else instant) - EPOCH
     ) // timedelta.resolution

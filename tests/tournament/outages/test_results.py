@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
+from chalicelib.ops.health import troubles
 from chalicelib.tournament.advance import advance
 from tests.support.faults import MINUTE, failing
 
@@ -147,3 +148,23 @@ def test_a_result_that_keeps_failing_holds_the_seal_although_the_queue_looks_you
     report_oldest(masters, seconds=2)
     masters.run_to(-5, 10)
     assert not final_order(masters)
+
+
+def test_a_message_on_which_intake_times_out_stays_in_sight_until_it_is_taken(sunday_night, ops):
+    masters = sunday_night
+    delivery = queue_a_prize(masters)
+    sent_at = f"{masters.clock.now().timestamp():.0f}000"
+    delivery["Records"][0]["attributes"] = {"SentTimestamp": sent_at, "ApproximateReceiveCount": "50"}
+    masters.run_to(-5, 9, 20)
+    with patch("chalicelib.tournament.intake.queue.take", side_effect=SystemExit), pytest.raises(SystemExit):
+        masters.runtime.invoke("intake", delivery)
+    report_oldest(masters, seconds=2)
+    masters.run_to(-5, 10)
+    assert not final_order(masters)
+    backlog = "Queued events keep failing. The oldest is message 1, of Sun 2026-03-29 23:30."
+    assert troubles(masters.system)["QueueBacklog"] == [backlog]
+    assert backlog in ops("status")["stuck"]
+
+    assert masters.runtime.invoke("intake", delivery) == {"batchItemFailures": []}
+    masters.run_to(-5, 10, 1)  # The queue is still busy with other messages.
+    assert (final_order(masters), troubles(masters.system)["QueueBacklog"]) == (["p02", "p01"], [])

@@ -54,3 +54,15 @@ def test_a_draw_is_never_recalled_nor_issued_twice(system, clock):
     acknowledge(system, page_of_unpaid(system, 1)[0][0].id)
     send(system, event("challenge_game", "a", day(0, 14), place=1))
     assert owed(system) == []
+
+
+def test_a_day_for_which_the_game_sends_its_own_win_too_has_no_draw_from_us(system, clock):
+    clock.move_to(day(0, 23))
+    mistake = win("voided", day(0, 13))
+    send(system, win("before", day(0, 13)), mistake)
+    send(
+        system, *(each for player in ("before", "after", "voided") for each in challenge(player, day(0), WON))
+    )
+    send(system, win("after", day(0, 13)), void(mistake))
+    clock.move_to(day(1, 0))
+    assert owed(system) == [("voided", "2026-03-02")]

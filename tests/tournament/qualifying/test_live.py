@@ -49,7 +49,9 @@ def test_a_quiet_minute_touches_no_snapshot_and_still_moves_as_of(account, syste
     with calls_of(account) as calls:
         service.advance(system, 3)
     assert {call.service for call in calls} == {"dynamodb"}
-    assert [call.operation for call in calls if call.operation not in ("Query", "GetItem")] == ["PutItem"]
+    assert [
+        call.operation for call in calls if call.operation not in ("Query", "GetItem", "BatchGetItem")
+    ] == ["PutItem"]
     assert head_of(system, 3).as_of == clock.now()
 
 
@@ -104,7 +106,7 @@ def test_a_run_that_dies_at_any_call_is_finished_by_the_next(account, system, cl
             service.advance(system, 3)
         if (order := service.final_order(system, 3, 0, 18)) is not None:
             break
-    assert (calls_left > 30, order) == (True, ["a", "b"])
+    assert (calls_left > 20, order) == (True, ["a", "b"])
 
 
 def test_an_event_for_a_closed_week_re_ranks_it(system, clock):
@@ -220,4 +222,4 @@ def test_one_wake_up_after_a_long_outage_does_all_that_was_due(account, system, 
     assert [service.final_place(system, 3, player) for player in "abc"] == [1, 2, None]
     with calls_of(account) as calls:
         service.advance(system, 3)
-    assert calls == []
+    assert [call.operation for call in calls] == ["GetItem"]

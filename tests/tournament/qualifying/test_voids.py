@@ -66,10 +66,12 @@ def test_a_void_reads_no_other_prize(account, system, step):
     assert week(system) == (15, minute(16))
 
 
-def test_times_kept_before_a_rollback_are_not_trusted(system):
+def test_times_that_a_stored_tally_marks_as_outdated_are_not_trusted(system):
     last = prize("a", 1, minute(9))
     send(system, prize("a", 1, minute(1)), last)
-    system.store.write(  # What the first release writes for a prize out of order.
+    tally = system.store.get(KEY)
+    system.store.write(Put(KEY, tally | {"kept_up_to": tally["version"]}))
+    system.store.write(  # An old release added a prize like this, without keeping its time.
         Put(KEY._replace(pk="PLAYER#a", sk="PRIZE#3#1#old"), {"coins": 5, "at": minute(5).isoformat()}),
         Update(KEY, "ADD #version :one, #coins1 :coins", values={"one": 1, "coins": 5}),
     )

@@ -1,0 +1,47 @@
+"""Holding, releasing and correcting a season's standings."""
+
+from chalicelib.core.calendar import format_time
+from chalicelib.core.seasons import invitations_at, named_season
+from chalicelib.core.system import System
+from chalicelib.core.unit_of_work import UnitOfWork
+from chalicelib.ops.base import InSeason
+from chalicelib.tournament.qualifying.ranking import INVITED
+from chalicelib.tournament.qualifying.service import hold_or_release
+from chalicelib.tournament.qualifying.snapshots import head_of, newest
+
+
+class HoldStandings(InSeason):
+    """Keep a season's standings from becoming final, until `release-standings`."""
+
+    def describe(self, system: System) -> str:
+        return (
+            f"Season {self.season}'s standings do not become final, and nobody is invited, until they are "
+            "released. Every result counts meanwhile."
+        )
+
+    def decide(self, work: UnitOfWork) -> None:
+        hold_or_release(work, named_season(work.system, str(self.season), ended=False), "held")
+
+
+class ReleaseStandings(InSeason):
+    """End a hold on a season's standings, and any wait for the game, the queue or an outage."""
+
+    def describe(self, system: System) -> str:
+        season = named_season(system, str(self.season), ended=False)
+        due_at = invitations_at(system, season)
+        if system.now() < due_at:
+            return (
+                f"Season {season}'s standings become final on {format_time(due_at)}, "
+                "even if the game is silent then or we have just had an outage."
+            )
+        top = [row.player_id for row in newest(system, season, head_of(system, season))[:INVITED]]
+        return (
+            f"Season {season}'s standings become final now, and results that come after are late. "
+            f"As they stand, the invitations go to {', '.join(top) or 'nobody'}."
+        )
+
+    def decide(self, work: UnitOfWork) -> None:
+        hold_or_release(work, self.season, "released")
+
+    def follow_up(self, system: System) -> None:
+        system.wake_at(max(system.now(), invitations_at(system, self.season)))
