@@ -166,9 +166,11 @@ def _reserve_rows(system: System, roster: Roster) -> list[Row]:
 
 
 def _screen(system: System, player_id: str) -> list[Row]:
-    situation = load_outlook(system, player_id).situation
-    title, text = headline(situation, Words("en"))
-    return [{"season": situation.season, "state": situation.state, "title": title, "text": text}]
+    situation = load_outlook(system, player_id, with_flags=True).situation
+    return [
+        {"season": each.season, "state": each.state, **headline(each, Words("en"))._asdict()}
+        for each in filter(None, (situation, situation.other_finals))
+    ]
 
 
 def _event_row(ledger: Ledger, event: Event, receipt: Receipt | None = None) -> Row:

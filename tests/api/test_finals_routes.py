@@ -56,7 +56,7 @@ def test_the_finals_give_running_points_the_cut_and_in_the_end_the_records_resul
     assert masters.get("tables/s3-r5-t1").json == record["rounds"][4]["tables"][0]
 
 
-def test_a_held_prize_stays_in_the_record_marked_and_follows_the_operators_word(masters):
+def test_the_record_never_shows_that_a_prize_is_or_was_held(masters):
     def states():
         results = sorted(masters.verified_record()["results"][:3], key=lambda result: result["player_id"])
         return [(result["prize_state"], result["prize"]["vip_dates"][0]) for result in results]
@@ -66,8 +66,12 @@ def test_a_held_prize_stays_in_the_record_marked_and_follows_the_operators_word(
         *({"id": f"flag-{player}", "type": "flag", "player_id": player} for player in ("p01", "p02"))
     )
     masters.run_to(2)
-    assert states() == [("held", "2026-04-07"), ("held", "2026-04-07"), ("awarded", "2026-04-07")]
+    assert states() == [("awarded", "2026-04-07")] * 3
+    while_held = masters.get("record").json
+    masters.run_to(5)
     release_prize(masters.system, 3, "p01")
+    assert masters.get("record").json == while_held
+    assert masters.get("finals").json["results"] == while_held["results"]
     void_prize(masters.system, 3, "p02")
-    assert states() == [("awarded", "2026-04-14"), ("voided", "2026-04-07"), ("awarded", "2026-04-07")]
+    assert states() == [("awarded", "2026-04-07"), ("voided", "2026-04-07"), ("awarded", "2026-04-07")]
     assert [reward["player_id"] for reward in masters.rewards()] == ["p01", "p03"]

@@ -5,6 +5,7 @@ from collections import Counter
 from chalicelib.core.errors import Refusal
 from chalicelib.tables.service import open_tables
 from chalicelib.tournament.advance import open_seasons
+from chalicelib.tournament.finals.awards import awards_of
 from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.outbox.mail import mail_id
 from chalicelib.tournament.record.models import Record
@@ -90,9 +91,15 @@ def one_prize_each(world, season, record):
     won = [(result["player_id"], result["prize"]) for result in humans if result["player_id"] not in out]
     rewards = (each for each in world.game.paid.values() if each.get("season") == season)
     paid = [(each["player_id"], each["prize"]) for each in rewards]
+    awards = awards_of(world.system, season, dict(won))
+    released = {player for player, award in awards.items() if award.released_on}
+    # The record does not show that a release gave a prize new VIP dates.
+    won = [
+        (player, awards[player].prize.model_dump(mode="json") if player in released else prize)
+        for player, prize in won
+    ]
     if len(paid) != len(won) or dict(paid) != dict(won):
         yield f"{len(paid)} prizes were paid, which are not the {len(won)} of the record"
-    released = {result["player_id"] for result in record["results"] if result.get("released_on")}
     # A weekend that an outage has moved can meet the flags of the next season too.
     flagged = world.game.flagged_since(world.calendar.lock_at(season))
     if not {world.operator.under_suspicion.get(season)} - {None} <= released <= flagged:

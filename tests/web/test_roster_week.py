@@ -40,7 +40,7 @@ def test_an_answer_that_comes_too_late_is_explained(site, visit):
 
     page.locator(".hour").first.click()
     expect(page.get_by_role("alert")).to_contain_text("Too late: the seat is no longer yours")
-    expect(page.locator(".seat-panel")).to_contain_text("The time to answer has run out")
+    expect(page.locator(".seat-panel")).to_contain_text("The time to take your seat has run out")
     invitee.forgive(409)
 
 

@@ -1,4 +1,4 @@
-"""One route a screen."""
+"""The routes of the screens. Each screen needs only one call."""
 
 from pydantic import Field, field_validator
 
@@ -8,6 +8,7 @@ from chalicelib.api.screens.home import Home, banner, medallion, old_news_at
 from chalicelib.api.screens.live_tables import live_table, live_tables
 from chalicelib.api.screens.masters import (
     MastersScreen,
+    challenge_day_ends,
     challenge_text,
     last_season_card,
     standing_notes,
@@ -118,7 +119,7 @@ def get_me(call: Call, query: MastersQuery) -> MastersScreen:
     system = call.system
     season = query.season and named_season(system, str(query.season), ended=False)
     standing = standing_of(system, call.player, season)
-    outlook = load_outlook(system, call.player)
+    outlook = load_outlook(system, call.player, with_flags=True)  # The standing has just cached them.
     situation, profile = outlook.situation, outlook.profile
     reader = Reader.of(call, query, profile)
     own = load_own_table(system, situation)
@@ -135,7 +136,8 @@ def get_me(call: Call, query: MastersQuery) -> MastersScreen:
         standing=standing,
         standing_notes=standing_notes(standing, reader.words),
         standing_sum=standing_sum(standing, reader.words),
-        challenge_text=challenge_text(standing.today, situation.now, reader.words),
+        challenge_text=challenge_text(standing, situation.now, reader.words),
+        challenge_day_ends=challenge_day_ends(standing, situation.now, reader),
         last_season=last_season_card(last_season, reader.words),
         week_ends=week_ends(calendar_of(system), standing, situation.now, reader),
         seat=seat_panel(situation, live_table(*own, reader.words, system.settings) if own else None, reader),
@@ -150,7 +152,9 @@ def get_own_card(call: Call, query: Reading) -> OwnCard:
     profile, awards = profiles_of(system, [player_id])[player_id], all_awards_of(system, player_id)
     words = words_for(call, query, profile.locale)
     kept, held = ([award for award in awards if award.state == state] for state in ("awarded", "held"))
-    return own_card(profile_card(player_id, profile, kept, anchor_of(system, kept), words), held, words)
+    return own_card(
+        profile_card(player_id, profile, kept, anchor_of(system, kept + held), words), held, words
+    )
 
 
 @routes.add("GET /v1/players", max_age=60)

@@ -118,7 +118,7 @@ class Finals(Value):
     cut_round: int | None = None
     """The round after which that cut is made."""
     results: tuple[FinalResult, ...] = ()
-    """As in the record, once prizes are awarded. A review is no verdict: show `held` only to its owner."""
+    """The same results as in the record, once prizes are awarded."""
 
 
 def finals_of(system: System, season: int) -> Finals:

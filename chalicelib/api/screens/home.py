@@ -34,9 +34,9 @@ class Home(Screen):
     server_time: datetime
     """Count down from this, not from the device's clock."""
     refresh_after: int
-    """The seconds until this is worth asking again: 3600 at most. Ask at once on a notice."""
+    """Ask again after this many seconds, which is 3600 at most, or at once on a notice."""
     announcement: Announcement | None
-    """The operator's, for everyone."""
+    """The operator's announcement, which everyone sees."""
     banner: Banner | None
     medallion: Medallion
     live_tables: list[LiveTable]
@@ -45,7 +45,7 @@ class Home(Screen):
 
 
 def banner(situation: Situation, reader: Reader) -> Banner | None:
-    """For whoever has a seat, may take one or has lost one, until a week after their finals have ended."""
+    """A player who has a seat, may take one or has lost one gets a banner, until a week after the finals."""
     state, old_at = situation.state, old_news_at(situation)
     looks_ahead = state in ("invited", "offered", "confirmed", "playing") or situation.reason == "reinstated"
     looks_back = state in ("out", "finished", "cancelled", "removed")

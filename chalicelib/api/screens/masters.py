@@ -1,18 +1,18 @@
 """The Masters screen, and a player's place in the season explained in words."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from chalicelib.api.screens.reader import Milestone, Reader, Screen
 from chalicelib.api.screens.rulebook import tie_breaks
 from chalicelib.api.screens.seat import SeatPanel
-from chalicelib.core.calendar import Calendar, day_of
+from chalicelib.core.calendar import Calendar, bucharest, day_of
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.values import Value
 from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.qualifying.challenge import POINTS_PER_DAY
-from chalicelib.tournament.qualifying.own_results import ChallengeToday, OwnDay, OwnWeek
+from chalicelib.tournament.qualifying.own_results import OwnDay, OwnWeek
 from chalicelib.tournament.qualifying.own_standing import LastSeason, Standing
 from chalicelib.tournament.qualifying.ranking import INVITED
 
@@ -40,18 +40,18 @@ class Note(Value):
 class LastSeasonCard(LastSeason):
     title: str
     text: str
-    """Whether you made it."""
+    """It says whether you finished in the top 18."""
 
 
 class MastersScreen(Screen, Badged):
     server_time: datetime
     """Count down from this, not from the device's clock."""
     refresh_after: int
-    """The seconds until this is worth asking again: 60 at most, since the standings move."""
+    """Ask again after this many seconds. It is 60 at most, because the standings move."""
     seat_refresh_after: int
     """The same, up to 3600, for a client that only watches for an invitation, an offer or `your_table`."""
     time_zone: str
-    """Of every `local` time in the reply."""
+    """The zone of every `local` time in the reply."""
     player_id: str
     name: str | None
     standing: Standing
@@ -60,7 +60,9 @@ class MastersScreen(Screen, Badged):
     standing_sum: str | None
     """How your points add up. Null without a place."""
     challenge_text: str | None
-    """`standing.today` in words."""
+    """`standing.today` in words. It warns a flagged player, so show it before they pay to enter."""
+    challenge_day_ends: Milestone | None
+    """The Challenge's day ends at midnight in Bucharest."""
     last_season: LastSeasonCard | None
     """In a season's first week, if you had a place in the one before. `?season=` gives the whole of it."""
     week_ends: Milestone
@@ -91,7 +93,7 @@ def last_season_card(last: LastSeason | None, words: Words) -> LastSeasonCard | 
     title = words.gettext(
         "Season %(season)s standings: place %(place)s", season=last.season, place=last.place
     )
-    return LastSeasonCard(**dict(last), title=title, text=_outcome(last.in_top_18, last.final, words))
+    return LastSeasonCard(**dict(last), title=title, text=_outcome(last, words))
 
 
 def week_ends(calendar: Calendar, standing: Standing, now: datetime, reader: Reader) -> Milestone:
@@ -103,8 +105,15 @@ def week_ends(calendar: Calendar, standing: Standing, now: datetime, reader: Rea
     return reader.milestone("week_ends", ends_at, _("This week ends"))
 
 
-def challenge_text(today: ChallengeToday | None, now: datetime, words: Words) -> str | None:
-    _ = words.gettext
+def challenge_day_ends(standing: Standing, now: datetime, reader: Reader) -> Milestone | None:
+    if standing.today is None:
+        return None
+    midnight = bucharest(day_of(now) + timedelta(days=1))
+    return reader.milestone("day_ends", midnight, reader.words.gettext("Today's Challenge ends"))
+
+
+def challenge_text(standing: Standing, now: datetime, words: Words) -> str | None:
+    _, today = words.gettext, standing.today
     if today is None:
         return None
     overnight = today.day < day_of(now)
@@ -120,6 +129,8 @@ def challenge_text(today: ChallengeToday | None, now: datetime, words: Words) ->
         text = _("Not this time.") if overnight else _("Not this time. There is a new Challenge tomorrow.")
     if overnight:
         text += " " + _("It counts for yesterday, so you can still enter today's Challenge.")
+    if standing.flagged and not today.flagged:
+        text += " " + _("While a fair-play flag stands, a day that you win earns no Masters points.")
     return text
 
 
@@ -156,12 +167,19 @@ def _place_notes(standing: Standing, words: Words) -> Iterator[tuple[NoteCode, s
         yield "unranked", _("You earned no points in this season.")
         return
     if standing.place is None:
-        yield "unranked", _("You have no points. A week's top 20 and each Challenge day won earn them.")
+        yield (
+            "unranked",
+            _(
+                "You have no points in season %(season)s yet. "
+                "A week's top 20 and each Challenge day won earn them.",
+                season=standing.season,
+            ),
+        )
     if ended:
         code: NoteCode = "in_top_18" if standing.in_top_18 else "outside_top_18"
-        yield code, _outcome(standing.in_top_18, standing.final, words)
+        yield code, _outcome(standing, words)
     elif standing.in_top_18:
-        yield "in_top_18", _("You are in the top 18, who are invited to the Masters.")
+        yield "in_top_18", _("So far you are in the top 18 of season %(season)s.", season=standing.season)
     if (points := standing.points_short_of_18th) and standing.final:
         yield (
             "short_of_18th",
@@ -184,17 +202,24 @@ def _place_notes(standing: Standing, words: Words) -> Iterator[tuple[NoteCode, s
         yield "tie_below", _("Level with the player below, you are ahead on: %(why)s.", why=reasons[tie])
 
 
-def _outcome(in_top_18: bool, final: bool, words: Words) -> str:
-    _ = words.gettext
-    if final:
-        return _("You finished in the top 18.") if in_top_18 else _("You finished outside the top 18.")
-    if in_top_18:
-        return _("You are in the top 18. Late results can change that until the invitations go out.")
-    return _("You are outside the top 18. Late results can change that until the invitations go out.")
+def _outcome(standing: Standing | LastSeason, words: Words) -> str:
+    """It names the season, because two seasons share the screen in finals week."""
+    _, season = words.gettext, standing.season
+    if standing.final and standing.in_top_18:
+        return _("You finished in the top 18 of season %(season)s.", season=season)
+    if standing.final:
+        return _("You finished outside the top 18 of season %(season)s.", season=season)
+    if standing.in_top_18:
+        place = _("So far you are in the top 18 of season %(season)s.", season=season)
+    else:
+        place = _("So far you are outside the top 18 of season %(season)s.", season=season)
+    return " ".join([place, _("Late results can change that until the standings are final.")])
 
 
 def _taken_by_flags(standing: Standing, words: Words) -> Iterator[tuple[NoteCode, str]]:
     _ = words.gettext
+    if standing.left_out and standing.final:
+        return  # The first note has explained all the points that were lost.
     for week in standing.weeks:
         if week.uncounted == "flagged":
             text = _("Week %(week)s ended under a fair-play flag, so it earned no points.", week=week.week)

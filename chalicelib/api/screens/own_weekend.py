@@ -6,6 +6,7 @@ from chalicelib.core.values import Value
 from chalicelib.tournament.finals.headlines import round_name
 from chalicelib.tournament.finals.situation import Situation
 from chalicelib.tournament.finals.weekend.model import Round, Seating, Weekend
+from chalicelib.tournament.finals.weekend.order_and_cut import Placing
 from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES
 
 
@@ -13,7 +14,7 @@ class NextTable(Value):
     round: int
     label: str
     table_id: str | None
-    """Null until the round is seated, as is `table_label`."""
+    """This and `table_label` are null until the round is seated."""
     table_label: str | None
     starts: Moment | None
     """The earliest start. Null once that has passed, and while the finals are on hold."""
@@ -24,12 +25,15 @@ class NextTable(Value):
 
 class OwnWeekend(Value):
     points: int
-    """Of whole rounds, as is `place`."""
+    """The points of the rounds that have ended."""
     pending_points: int | None
-    """From your table, while the rest of its round plays on."""
+    """The points from your table, while the rest of its round plays on."""
     place: int
+    """With `pending_points`, this is the worst place in which you can end the round. Show `place_text`."""
+    place_text: str | None
+    """Your place, or a range such as `7–9` while other tables play on. Null until you have a result."""
     goes_on: bool | None
-    """Whether you survived the latest cut. Null while the next is being played for."""
+    """Whether you survive the cut, as soon as that is certain. Null while it is being played for."""
     cut: int | None
     """How many will survive the next cut."""
     cut_round: int | None
@@ -42,40 +46,63 @@ def own_weekend(situation: Situation, reader: Reader) -> OwnWeekend | None:
     weekend, placing = situation.weekend, situation.placing
     if not (weekend and placing) or situation.disqualified:
         return None
-    _, playing, played = reader.words.gettext, situation.state == "playing", len(weekend.played)
-    current = weekend.unfinished
-    own = current and current.table_of(situation.player_id)
-    pending = None
-    if current and own and own.outcome:
-        pending = STAGES[current.number].points_for(own.outcome.places.index(situation.player_id) + 1)
-    cut_round = max(2, played + 1) if playing and played + 1 < GRAND_FINAL else None
+    _, prospects, played = reader.words.gettext, situation.prospects, len(weekend.played)
+    still_in = situation.may_still_play
+    cut_round = max(2, played + 1) if situation.state == "playing" and played + 1 < GRAND_FINAL else None
     cut = STAGES[cut_round].go_on if cut_round else None
-    goes_on = False if placing.out_after else True if playing and played >= 2 and not current else None
-    points = reader.words.ngettext("%(num)s point", "%(num)s points", placing.contender.points)
-    summary = [_("%(points)s, place %(place)s.", points=points, place=placing.place)] if played else []
-    if goes_on:
-        summary.append(_("You go on."))
+    place, goes_on, place_text, summary = placing.place, None, None, []
+    if prospects:
+        place = prospects.worst_place
+        place_text = str(place) if prospects.best_place == place else f"{prospects.best_place}–{place}"
+        goes_on = prospects.goes_on if prospects.round == cut_round else None
+        points = _points(placing.contender.points + prospects.table_points, reader.words)
+        summary.append(_("%(points)s, place %(place)s.", points=points, place=place_text))
+    elif played:
+        place_text = str(place)
+        if placing.out_after:
+            goes_on = False
+        elif still_in and played >= 2 and not weekend.unfinished:
+            goes_on = True
+        summary.append(_result_so_far(situation, placing, played, reader.words))
+        if goes_on:
+            summary.append(_("You go on."))
     if cut:
         summary.append(_("The top %(cut)s go on after round %(number)s.", cut=cut, number=cut_round))
-    elif playing:
+    elif still_in:
         summary.append(_("The Grand final starts from zero."))
     return OwnWeekend(
         points=placing.contender.points,
-        pending_points=pending,
-        place=placing.place,
+        pending_points=prospects.table_points if prospects else None,
+        place=place,
+        place_text=place_text,
         goes_on=goes_on,
         cut=cut,
         cut_round=cut_round,
         summary=" ".join(summary),
-        next=_next_table(situation, weekend, reader) if playing else None,
+        next=_next_table(situation, weekend, reader) if still_in else None,
     )
+
+
+def _points(points: int, words: Words) -> str:
+    return words.ngettext("%(num)s point", "%(num)s points", points)
+
+
+def _result_so_far(situation: Situation, placing: Placing, played: int, words: Words) -> str:
+    _, points, place = words.gettext, _points(placing.contender.points, words), placing.place
+    if situation.state == "playing":
+        return _(
+            "After round %(number)s: %(points)s, place %(place)s.", number=played, points=points, place=place
+        )
+    if played == GRAND_FINAL and not placing.out_after:  # Points do not decide the Grand final.
+        return _("The Grand final gave you place %(place)s.", place=place)
+    return _("%(points)s, place %(place)s.", points=points, place=place)
 
 
 def _next_table(situation: Situation, weekend: Weekend, reader: Reader) -> NextTable | None:
     words, current = reader.words, weekend.unfinished
     own = current and current.table_of(situation.player_id)
     waits_for = current if own and own.outcome else None
-    number = len(weekend.played) + 1 + bool(waits_for)
+    number = waits_for.number + 1 if waits_for else len(weekend.played) + 1
     seated = weekend.round(number)
     table = seated and seated.table_of(situation.player_id)
     at = situation.round_start(number)
@@ -97,15 +124,14 @@ def _next_table(situation: Situation, weekend: Weekend, reader: Reader) -> NextT
         )
     else:
         text = words.gettext("Starts in a moment.")
-    if waits_for and waits_for.number >= 2:
+    if situation.prospects and situation.prospects.goes_on is None:
         text = " ".join([words.gettext("Only if you make the cut."), text])
+    table_label = _table_name(seated, table, words) if seated and table and len(seated.tables) > 1 else None
     return NextTable(
         round=number,
         label=round_name(number, words),
         table_id=table.id if table else None,
-        table_label=_table_name(seated, table, words)
-        if seated and table and len(seated.tables) > 1
-        else None,
+        table_label=table_label,
         starts=starts,
         after_tables=after,
         text=text,

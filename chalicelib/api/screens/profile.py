@@ -35,7 +35,7 @@ class ProfileCard(Screen):
 
 class OwnCard(ProfileCard):
     held: list[KeptPlace]
-    """Prizes that wait for a fair-play review. Nobody else is shown them."""
+    """The places whose payment waits for a fair-play review. Others see them among your `keepsakes`."""
     held_note: str | None
 
 
@@ -55,7 +55,7 @@ class Podium(Value):
     season: int
     label: str
     podium: list[Medallist]
-    """Best first. A bot, or a player whose prize is held or voided, leaves a gap."""
+    """Best first. A bot, or a player whose prize was voided, leaves a gap."""
 
 
 class Winners(Screen):
@@ -79,7 +79,7 @@ def profile_card(
 
 
 def own_card(card: ProfileCard, held: list[Award], words: Words) -> OwnCard:
-    note = words.gettext("Held for a fair-play review. Only you can see it.")
+    note = words.gettext("The payment is held for a fair-play review. Only you can see this note.")
     return OwnCard(
         **dict(card), held=[kept_place(award, words) for award in held], held_note=note if held else None
     )

@@ -1,5 +1,6 @@
 """The seat panel of the Masters screen: its words, its vote and its buttons."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal
 
@@ -11,7 +12,7 @@ from chalicelib.core.calendar import BUCHAREST, bucharest
 from chalicelib.core.formats import format_of
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.values import Value
-from chalicelib.tournament.finals.headlines import headline, next_finals_note, round_name
+from chalicelib.tournament.finals.headlines import headline, next_finals_note, round_name, season_name
 from chalicelib.tournament.finals.roster.answers import Action
 from chalicelib.tournament.finals.roster.model import HOURS
 from chalicelib.tournament.finals.situation import Phase, Reason, SeatState, Situation
@@ -31,7 +32,7 @@ class Choice(Value):
 
 class VoteOption(Value):
     hour: int
-    """In Bucharest."""
+    """The hour is Bucharest's."""
     starts: Moment
     votes: int
     yours: bool
@@ -48,7 +49,7 @@ class PlayDay(Value):
 
 class SeatPanel(Value):
     season: int
-    """The season being decided. During finals week it is the one before `standing.season`."""
+    """The season whose finals this is about. In finals week it is the one before `standing.season`."""
     phase: Phase
     """Where that season's finals stand, for everyone."""
     state: SeatState
@@ -62,6 +63,7 @@ class SeatPanel(Value):
     deadline: datetime | None
     """When `actions` end. It is exclusive: at that second you are late."""
     next: Milestone | None
+    """The next moment that matters to you. It is null while you have no part in finals that are not over."""
     vote: int | None
     options: list[VoteOption]
     """The vote so far, or its result."""
@@ -70,14 +72,14 @@ class SeatPanel(Value):
     play: list[PlayDay]
     """Your days of play still to come, from the vote's close. An offer has them too."""
     weekend: OwnWeekend | None
-    """For a finalist, once play has begun."""
+    """A finalist's points and prospects, once play has begun."""
     reserves_ahead: int | None
-    """For a reserve: how many come first."""
+    """How many reserves come before you. Past the first 18 in line it may count some who will be skipped."""
     actions: list[Action]
     choices: list[Choice]
     """`actions` as buttons: one for each hour while you may vote."""
     refusals: dict[str, str]
-    """By error code, what to say if a choice is refused. Then load this screen again."""
+    """What to say if a choice is refused, by error code. Load this screen again after a refusal."""
     your_table: LiveTable | None
     place: int | None
     """Your final place, once you are out or the finals are over."""
@@ -87,6 +89,7 @@ class SeatPanel(Value):
 def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reader) -> SeatPanel:
     seat, placing, starts_at = situation.seat, situation.placing, situation.round_start(1)
     title, text = headline(situation, reader.words)
+    play = situation.play if situation.may_still_play else {}
     return SeatPanel(
         season=situation.season,
         phase=situation.phase,
@@ -94,9 +97,7 @@ def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reade
         reason=situation.reason,
         title=title,
         text=text,
-        notes=list(
-            filter(None, (_tie_note(situation, reader.words), next_finals_note(situation, reader.words)))
-        ),
+        notes=list(_notes(situation, reader)),
         deadline=seat.deadline and seat.deadline.astimezone(BUCHAREST),
         next=next_milestone(situation, reader),
         vote=seat.vote,
@@ -104,7 +105,7 @@ def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reade
         starts=reader.moment(starts_at) if starts_at else None,
         play=[
             PlayDay(round=number, label=round_name(number, reader.words), starts=reader.moment(at))
-            for number, at in situation.play.items()
+            for number, at in play.items()
         ],
         weekend=own_weekend(situation, reader),
         reserves_ahead=seat.reserves_ahead,
@@ -181,8 +182,16 @@ def _choices(situation: Situation, reader: Reader) -> list[Choice]:
     return choices
 
 
-def _tie_note(situation: Situation, words: Words) -> str | None:
-    return words.gettext("Most votes wins. A tie means 18:00.") if situation.phase == "voting" else None
+def _notes(situation: Situation, reader: Reader) -> Iterator[str]:
+    words = reader.words
+    if "vote" in situation.seat.actions:
+        yield words.gettext("Most votes wins. A tie means 18:00.")
+    if other := situation.other_finals:
+        yield f"{season_name(other.season, words)}: {headline(other, words).title}"
+        if milestone := next_milestone(other, reader):
+            yield f"{season_name(other.season, words)}, {milestone.title}: {milestone.label}"
+    if note := next_finals_note(situation, words):
+        yield note
 
 
 def _refusals(words: Words) -> dict[str, str]:

@@ -23,7 +23,7 @@ class Award(Document):
     vip_weekdays: tuple[Weekday, ...]
     """The player's own weekly VIP days, which the prize's VIP dates avoid."""
     granted_on: date | None = None
-    """The day by which the VIP dates were set. Older awards do not have it."""
+    """The day on which it was first granted or held. Older awards do not have it."""
     released_on: date | None = None
     """When an operator released the prize, if it was held."""
     disqualified: bool = False

@@ -1,8 +1,9 @@
-"""A player's situation in a title and a few sentences, for the card, the banner and the mail alike."""
+"""Puts a player's situation into a title and a few sentences, which the card, banner and mail share."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from chalicelib.core.calendar import day_of
 from chalicelib.core.formats import REHEARSAL, format_of
 from chalicelib.core.i18n.wording import Words
 from chalicelib.tournament.finals.situation import Situation
@@ -22,15 +23,18 @@ def headline(situation: Situation, words: Words) -> Headline:
 
 
 def changes(situation: Situation, words: Words) -> Iterator[str]:
-    """What has moved from the timetable, and why."""
+    """Say what has moved from the timetable, and why, to the players whom it concerns."""
     _, roster, weekend, reason = words.gettext, situation.roster, situation.weekend, situation.reason
-    if roster is None or situation.phase == "over" or situation.state in ("removed", "out"):
+    is_cancelled = situation.phase == "cancelled" and situation.state != "removed"
+    if roster is None or not (situation.may_still_play or is_cancelled):
         return
     if reason == "outage":
         yield _("We are sorry: we had a fault on our side.")
     if situation.phase == "cancelled":
-        nobody = reason == "nobody_confirmed"
-        yield _("Nobody confirmed a seat.") if nobody else _("The organisers have called them off.")
+        if reason == "nobody_confirmed":
+            yield _("Nobody confirmed a seat.")
+        else:
+            yield _("The organisers have called them off.")
     elif situation.held:
         if not situation.waits:
             yield _("This round plays on. The next is on hold, and we will tell you its time.")
@@ -42,9 +46,9 @@ def changes(situation: Situation, words: Words) -> Iterator[str]:
         yield _("The finals have been postponed to %(day)s.", day=words.day(roster.saturday))
     elif weekend and weekend.delay:
         yield _("The organisers have confirmed the next round's time and players.")
-    if weekend and weekend.unfinished and not weekend.under_way:
+    if weekend and weekend.unfinished and not (weekend.under_way or is_cancelled):
         yield _("Each table goes on from the move where it stopped.")
-    if roster.voting and roster.vote_extended_at:
+    if "vote" in situation.seat.actions and roster.vote_extended_at:
         yield _("The vote closes later than first planned.")
 
 
@@ -59,8 +63,9 @@ def round_name(number: int, words: Words) -> str:
 
 
 def next_finals_note(situation: Situation, words: Words) -> str | None:
-    """What an operator has already decided about the finals that are now being qualified for."""
-    _, plan, season = words.gettext, situation.plan, situation.season + (situation.roster is not None)
+    """Say what an operator has decided about the finals that players are now qualifying for."""
+    _, plan = words.gettext, situation.plan
+    season = situation.season + 1 if situation.roster else situation.season
     if plan and plan.cancelled:
         return _("Season %(season)s will have no finals. Its standings are still kept.", season=season)
     if plan and plan.saturday:
@@ -74,47 +79,63 @@ def _standing(situation: Situation, words: Words) -> Headline:
     state, phase = situation.state, situation.phase
     if state == "removed":
         return _of_a_removal(situation, words)
-    if situation.waits and state in ("invited", "confirmed", "playing"):
-        safe = _("Your place is safe, and we will tell you the new time before play goes on.")
-        return Headline(_("The finals are waiting for a new date"), safe)
+    if situation.waits and situation.may_still_play:
+        title = _("The finals are waiting for a new date")
+        if state in ("invited", "confirmed", "playing") and not (situation.flagged or situation.prospects):
+            return Headline(
+                title, _("Your place is safe, and we will tell you the new time before play goes on.")
+            )
+        return Headline(title, _("The new date will be shown on the Masters screen."))
     if situation.placing:
         return _of_a_finalist(situation, situation.placing.place, words)
-    if state == "none" or phase in ("on_hold", "over", "cancelled"):
+    if state == "none" or phase in ("over", "cancelled"):
         return _of_the_finals(situation, words)
-    if situation.flagged and phase in ("voting", "offers"):
+    if situation.flagged and situation.may_still_play and phase in ("voting", "offers"):
         return Headline(
             _("Your account is under review"),
             _("While a fair-play flag stands, you cannot take a seat or vote."),
         )
     if state == "reserve":
         title = _("You are back in line") if situation.reason == "reinstated" else _("You are a reserve")
-        return Headline(title, _place_in_line(situation.seat.reserves_ahead, words))
-    if state == "invited" and phase != "voting":  # A late invitation outlasts the vote.
-        state = "offered"
-    undecided = "confirm" in situation.seat.actions or "vote" in situation.seat.actions
-    return {
-        "invited": Headline(
-            _("You are invited to the Masters!"),
-            _("The organisers have given you a seat. Confirm it by voting for Saturday's start.")
-            if situation.claim and situation.claim.reinstated_as
-            else _("You finished in the top 18. Confirm your seat by voting for Saturday's start."),
-        ),
-        "offered": Headline(
-            _("A seat at the Masters is free for you!"),
-            _("Take it before the offer ends, or it goes to the next reserve."),
-        ),
-        "confirmed": Headline(
-            _("Your seat is confirmed"),
-            _("You can change your vote until the vote closes.")
-            if undecided
-            else _("Be at your table on time. While you are away, the server plays for you."),
-        ),
-        "declined": Headline(
-            _("You declined your seat"),
-            _("You can still change your mind until the vote closes.") if undecided else _keep_playing(words),
-        ),
-        "expired": Headline(_("The time to answer has run out"), _keep_playing(words)),
-    }[state]
+        return Headline(title, _place_in_line(situation, words))
+    return _of_a_claim(situation, words)
+
+
+def _of_a_claim(situation: Situation, words: Words) -> Headline:
+    _, state, may_vote = words.gettext, situation.state, "vote" in situation.seat.actions
+    roster, claim = situation.on_roster
+    if state == "declined":
+        if may_vote:
+            return Headline(
+                _("You declined your seat"), _("You can still change your mind until the vote closes.")
+            )
+        return Headline(_("You declined your seat"), _new_season(words))
+    if state == "expired":
+        lost = _("You did not answer in time, so the seat in the Masters finals is no longer yours.")
+        return Headline(_("The time to take your seat has run out"), lost)
+    if state == "confirmed":
+        title = _("Your seat is confirmed")
+        if may_vote:
+            text = _("You can change your vote until the vote closes.")
+        else:
+            text = _("Be at your table on time. While you are away, the server plays for you.")
+    elif not roster.voting:  # A late invitation can outlast the vote, and is then answered like an offer.
+        title, text = _("A seat at the Masters is free for you!"), _("Take it before the offer ends.")
+    elif claim.reinstated_as:
+        title = _("You are invited to the Masters!")
+        text = _("The organisers have given you a seat. Confirm it by voting for Saturday's start.")
+    else:
+        title = _("You are invited to the Masters!")
+        text = _(
+            "You finished in the top 18 of season %(season)s. "
+            "Confirm your seat by voting for Saturday's start.",
+            season=situation.season,
+        )
+    if situation.postponed and not situation.retimed:  # `changes` has just named the day.
+        return Headline(title, text)
+    start = situation.round_start(1)
+    day = words.day(day_of(start) if start else roster.saturday)
+    return Headline(title, " ".join([text, _("First day of play: %(day)s.", day=day)]))
 
 
 def _of_a_rehearsal(situation: Situation, words: Words) -> Headline:
@@ -130,68 +151,87 @@ def _of_a_removal(situation: Situation, words: Words) -> Headline:
             _("You are disqualified from the Masters finals"),
             _("After a fair-play review, you are out of these finals and keep no prize from them."),
         )
-    why = {
-        "flag": _("Your account had a fair-play flag between the vote's close and the roster's lock."),
-        "operator": _("The organisers have taken you off the roster."),
-    }
-    text = " ".join(filter(None, (why.get(situation.reason or ""), _keep_playing(words))))
-    return Headline(_("Your seat was withdrawn"), text)
+    if situation.reason == "flag":
+        why = _("Your account had a fair-play flag between the vote's close and the roster's lock.")
+    else:
+        why = _("The organisers have taken you off the list for these finals.")
+    claim = situation.on_roster[1]
+    if claim.told_at or claim.vote:
+        return Headline(_("Your seat was withdrawn"), why)
+    return Headline(_("You will have no seat in these finals"), why)  # They were only a reserve.
 
 
 def _of_a_finalist(situation: Situation, place: int, words: Words) -> Headline:
-    _ = words.gettext
+    _, award, prospects = words.gettext, situation.award, situation.prospects
+    prizes_later = _("Prizes are given when the finals are over.")
+    if situation.will_be_cut:
+        missed = _("No result at the other tables can take you through the cut.")
+        return Headline(_("You are out of the finals"), " ".join([missed, prizes_later]))
+    if prospects and prospects.goes_on:
+        return Headline(_("You go on to the next round"), _("The rest of this round is still being played."))
+    if prospects:
+        return Headline(_("Your table has ended"), _("The other tables will decide whether you go on."))
     if situation.state == "playing":
         return Headline(
             _("You are in the finals"), _("You can take your seat back at any moment of any round.")
         )
     title = _("You finished in place %(place)s", place=place)
-    if situation.placing and situation.placing.out_after and situation.award is None:
+    if situation.state == "out":
+        assert situation.placing
         missed = _("You missed the cut after round %(number)s.", number=situation.placing.out_after)
-        return Headline(title, " ".join([missed, _("Your prize comes when the finals are over.")]))
-    if situation.award is None:
-        return Headline(title, _("Your prize comes when the finals are over."))
-    if situation.award.state == "held":
-        return Headline(title, _("Your prize is held for a fair-play review."))
-    if situation.award.state == "voided":
+        return Headline(_("You are out of the finals"), " ".join([missed, prizes_later]))
+    if award and award.state == "voided":
         return Headline(title, _("Your prize was withdrawn after a fair-play review."))
-    return Headline(
-        _("You won the Masters!") if place == 1 else title, _("Congratulations! Here is your prize.")
-    )
+    if place == 1:
+        title = _("You won the Masters!")
+    if award is None:
+        return Headline(title, _("The prizes are being given out now."))
+    if award.state == "held":
+        return Headline(title, _("Your prize is held for a fair-play review."))
+    return Headline(title, _("Congratulations! Here is your prize."))
 
 
 def _of_the_finals(situation: Situation, words: Words) -> Headline:
-    _ = words.gettext
-    if situation.phase == "on_hold":
-        return Headline(
-            _("The finals are waiting for a new date"), _("Everyone invited will be told by email.")
-        )
-    if situation.phase == "qualifying" and situation.plan and situation.plan.cancelled:
-        title = _("The finals of season %(season)s are cancelled", season=situation.season)
-        return Headline(title, _("The organisers have called them off."))
-    if situation.phase == "qualifying":
-        title = _("The top 18 of season %(season)s will be invited", season=situation.season)
+    """This is for a player who has no part in the finals."""
+    _, season, phase = words.gettext, situation.season, situation.phase
+    cancelled = _("The finals of season %(season)s are cancelled", season=season)
+    if phase == "qualifying" and situation.plan and situation.plan.cancelled:
+        return Headline(cancelled, _("The organisers have called them off."))
+    if phase == "qualifying":
+        title = _("The top 18 of season %(season)s will be invited", season=season)
         return Headline(title, _("Everyone after them in the standings is a reserve."))
-    if situation.phase == "cancelled":
-        title = _("The finals of season %(season)s are cancelled", season=situation.season)
-    elif situation.phase == "over":
-        title = _("The finals of season %(season)s are over", season=situation.season)
+    if phase == "cancelled":
+        return Headline(cancelled, _new_season(words))
+    if phase == "over":
+        return Headline(_("The finals of season %(season)s are over", season=season), _new_season(words))
+    if situation.lost_to_flag == "standings":
+        text = _("A fair-play flag stood when these standings became final, so you were left out.")
+    elif situation.lost_to_flag == "turn":
+        text = _(
+            "Your turn as a reserve came while your account had a fair-play flag, so it was passed over."
+        )
+    elif situation.roster and situation.roster.first_reserve(situation.player_id):
+        return Headline(_("You will have no seat in these finals"), _("No seat came free in time."))
     else:
-        title = _("The finals of season %(season)s", season=situation.season)
-        return Headline(title, _("You have no seat this time, but anyone may watch the tables."))
-    return Headline(title, _keep_playing(words))
+        text = _("You have no seat this time, but anyone may watch the tables.")
+    return Headline(_("The finals of season %(season)s", season=season), text)
 
 
-def _place_in_line(ahead: int | None, words: Words) -> str:
+def _place_in_line(situation: Situation, words: Words) -> str:
+    ahead = situation.seat.reserves_ahead
     if not ahead:
         return words.gettext(
             "You are first in line. If a seat comes free, you will have up to 12 hours to take it."
         )
-    return words.ngettext(
-        "%(num)s reserve is ahead of you. If a seat reaches you, you will have up to 12 hours to take it.",
-        "%(num)s reserves are ahead of you. If a seat reaches you, you will have up to 12 hours to take it.",
-        ahead,
-    )
+    if situation.unavailable_ahead is None:
+        line = words.ngettext(
+            "At most %(num)s reserve is ahead of you.", "At most %(num)s reserves are ahead of you.", ahead
+        )
+    else:
+        line = words.ngettext("%(num)s reserve is ahead of you.", "%(num)s reserves are ahead of you.", ahead)
+    return " ".join([line, words.gettext("If a seat reaches you, you will have up to 12 hours to take it.")])
 
 
-def _keep_playing(words: Words) -> str:
-    return words.gettext("A new season is under way: its top 18 play the next Masters.")
+def _new_season(words: Words) -> str:
+    """It promises no invitation, because that season's finals may have been cancelled."""
+    return words.gettext("A new season is under way.")

@@ -5,9 +5,11 @@ Whoever has a part in the finals reads them fresh, so that they always see their
 """
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
 
-from chalicelib.core.aws.store import Key, parse_if_found
+from chalicelib.core.aws.store import Item, Key, parse_if_found
 from chalicelib.core.seasons import first_season, invitations_at, running_season
 from chalicelib.core.system import System
 from chalicelib.tables.entries import Seat
@@ -29,9 +31,12 @@ from chalicelib.tournament.finals.store import (
 )
 from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.outages.store import UPTIME, uptime_of
-from chalicelib.tournament.players.flags import flags_in, flags_key
+from chalicelib.tournament.players.accounts import account_keys, accounts_in
+from chalicelib.tournament.players.flags import Flags, flags_in, flags_key
 from chalicelib.tournament.players.profiles import Profile, profile_in, profile_key
 from chalicelib.tournament.qualifying.snapshots import head_key, head_of, newest
+
+ROUND_IS_NEAR = timedelta(hours=1)
 
 
 class Outlook(NamedTuple):
@@ -56,7 +61,8 @@ def as_shown(system: System, finals: Finals) -> Finals:
     return catch_up(finals, Facts(uptime_of(system, cached=True)), system.now(), "player")[0]
 
 
-def load_outlook(system: System, player_id: str) -> Outlook:
+def load_outlook(system: System, player_id: str, *, with_flags: bool = False) -> Outlook:
+    """`with_flags` reads any player's flags, to explain what one took. Home does without, to stay cheap."""
     running, first, now = running_season(system), first_season(system), system.now()
     ended = [season for season in (running - 1, running - 2) if season >= first]
     unsettled = [season for season in ended if not settled_finals(system, season)]
@@ -64,20 +70,48 @@ def load_outlook(system: System, player_id: str) -> Outlook:
     # One request fills the cache for the reads that follow.
     shared = [*(key for n in unsettled for key in finals_keys(n)), plan_key(max(running, first)), REHEARSALS]
     shared += map(head_key, (running, *ended))
+    if with_flags:
+        shared.append(flags_key(player_id))
     items = system.store.get_many(shared, cached=True, fresh=[profile_key(player_id)])
     recent = load_many_finals(system, ended, cached=True)
     has_part_in = [season for season in ended if _has_part(system, recent[season], player_id)]
     fresh = _keys_to_read_fresh(system, recent, has_part_in, player_id)
-    is_any_open = any(finals.roster and not finals.roster.locked for finals in recent.values())
-    items |= system.store.get_many([UPTIME] if is_any_open else [], cached=True, fresh=fresh)
+    # Only a reserve near the front is told exactly how many are ahead, since that reads their accounts.
+    rivals = {season: _reserves_ahead(system, recent[season], player_id) for season in has_part_in}
+    shared = [key for ids in rivals.values() for key in account_keys(ids or ())]
+    if any(finals.roster and not finals.roster.locked for finals in recent.values()):
+        shared.append(UPTIME)
+    items |= system.store.get_many(shared, cached=True, fresh=fresh)
     if fresh:
         recent = load_many_finals(system, ended, cached=True)
     recent = {season: as_shown(system, finals) for season, finals in recent.items()}
 
-    finals = _finals_in_view(recent, player_id) or load_finals(system, first, cached=True)
-    next_season = finals.season + 1 if finals.roster else finals.season
-    may_be_reserve = finals.roster and not finals.roster.locked and not finals.roster.claim_of(player_id)
-    situation = Situation(
+    seasons = list(recent.values()) or [load_finals(system, first, cached=True)]
+    situation = _most_pressing(
+        [_situation(system, each, player_id, items, rivals.get(each.season)) for each in seasons]
+    )
+    rehearsal = _own_rehearsal(system, player_id)
+    if rehearsal and not (situation.claim and situation.claim.unanswered):  # A real invitation comes first.
+        situation = Situation(player_id, now, rehearsal)
+    elif with_flags:
+        flags = flags_in(items.get(flags_key(player_id)))
+        situation = replace(situation, lost_to_flag=_lost_to_flag(system, situation, flags))
+    profile = profile_in(items.get(profile_key(player_id)))
+    return Outlook(situation, profile, recent, has_part_in, rehearsal.weekend if rehearsal else None)
+
+
+def _situation(
+    system: System, finals: Finals, player_id: str, items: Mapping[Key, Item], rivals: list[str] | None
+) -> Situation:
+    """`rivals` are the reserves ahead whose accounts are in `items`."""
+    now, roster = system.now(), finals.roster
+    next_season = finals.season + 1 if roster else finals.season
+    may_be_reserve = roster and not roster.locked and not roster.claim_of(player_id)
+    unavailable = None
+    if rivals is not None:
+        still_ahead = set(rivals).intersection(_reserves_ahead(system, finals, player_id) or ())
+        unavailable = sum(not each.may_sit(now) for each in accounts_in(items, still_ahead).values())
+    return Situation(
         player_id,
         now,
         finals,
@@ -86,16 +120,65 @@ def load_outlook(system: System, player_id: str) -> Outlook:
         flagged=flags_in(items.get(flags_key(player_id))).at(now),
         season_place=_place(system, finals.season, player_id) if may_be_reserve else None,
         plan=parse_if_found(Plan, items.get(plan_key(next_season))),
+        unavailable_ahead=unavailable,
     )
-    rehearsal = _own_rehearsal(system, player_id)
-    if rehearsal and not (situation.claim and situation.claim.unanswered):  # A real invitation comes first.
-        situation = Situation(player_id, now, rehearsal)
-    profile = profile_in(items.get(profile_key(player_id)))
-    return Outlook(situation, profile, recent, has_part_in, rehearsal.weekend if rehearsal else None)
+
+
+def _most_pressing(situations: list[Situation]) -> Situation:
+    """Choose which season's finals the screen is about. The latest season is first in the list."""
+    latest, older = situations[0], situations[-1]
+    if older is latest or older.phase in ("qualifying", "over", "cancelled"):
+        return latest
+    if not older.may_still_play:
+        return latest if latest.roster else older
+    first, second = sorted(situations, key=_urgency)
+    return replace(first, other_finals=second if second.state != "none" else None)
+
+
+def _urgency(situation: Situation) -> tuple[bool, bool, bool, bool, datetime]:
+    """A round of one's own comes first, then a question to answer, and then the earlier start."""
+    weekend, number = situation.weekend, situation.next_round
+    start = situation.round_start(number) if number else None
+    is_due = start is not None and start - situation.now <= ROUND_IS_NEAR
+    in_a_round = bool(weekend and (weekend.under_way or is_due))
+    can_answer = bool({"confirm", "vote"}.intersection(situation.seat.actions))
+    return not situation.may_still_play, not in_a_round, not can_answer, start is None, start or situation.now
+
+
+def _reserves_ahead(system: System, finals: Finals, player_id: str) -> list[str] | None:
+    """Return None unless the player is waiting for an offer."""
+    roster = finals.roster
+    if roster is None or roster.locked or roster.claim_of(player_id):
+        return None
+    reinstated = [reserve.player_id for reserve in roster.first_reserves]
+    if player_id in reinstated:
+        return reinstated[: reinstated.index(player_id)]
+    place = _place(system, finals.season, player_id) or 0
+    between = final_order(system, finals.season, roster.reached, max(0, place - 1 - roster.reached)) or []
+    return reinstated + [id_ for id_ in between if id_ not in reinstated and not roster.claim_of(id_)]
+
+
+def _lost_to_flag(system: System, situation: Situation, flags: Flags) -> Literal["standings", "turn"] | None:
+    roster, season, player_id = situation.roster, situation.season, situation.player_id
+    if roster is None or situation.state != "none" or roster.first_reserve(player_id):
+        return None
+    if situation.phase in ("over", "cancelled"):
+        return None
+    head = head_of(system, season, cached=True)
+    snapshot = newest(system, season, head)
+    index = snapshot.index_of(player_id)
+    if index is None:
+        # A player who has a week's points and no place was left out by a flag, even one voided since.
+        earned = any(
+            row.points for rows in snapshot.weeks.values() for row in rows if row.player_id == player_id
+        )
+        return "standings" if earned or flags.at(head.as_of) else None
+    turn_has_come = not roster.voting and (index < roster.reached or not roster.reserves_left)
+    return "turn" if turn_has_come and flags.during(roster.vote_closes_at, situation.now) else None
 
 
 def tables_in_play(weekend: Weekend) -> list[OpenTable]:
-    """By the weekend's word, and so without tokens. The engine's own list is not for a crowd to read."""
+    """List the tables from the weekend, without tokens, so that a crowd never reads the engine's list."""
     return [
         OpenTable(
             id=table.id,
@@ -111,7 +194,7 @@ def tables_in_play(weekend: Weekend) -> list[OpenTable]:
 
 
 def load_own_table(system: System, situation: Situation) -> tuple[OpenTable, dict[str, Profile]] | None:
-    """The player's table with its players' profiles, once the engine's list shows that it will take them."""
+    """Return the player's table and its players' profiles, once the engine is ready to seat them."""
     tables = tables_in_play(situation.weekend) if situation.weekend and not situation.disqualified else ()
     for table in (table for table in tables if Seat(situation.player_id) in table.seats):
         ids = [seat.player_id for seat in table.seats]
@@ -161,18 +244,3 @@ def _own_rehearsal(system: System, player_id: str) -> Finals | None:
 def _place(system: System, season: int, player_id: str) -> int | None:
     index = newest(system, season, head_of(system, season, cached=True)).index_of(player_id)
     return None if index is None else index + 1
-
-
-def _finals_in_view(recent: Mapping[int, Finals], player_id: str) -> Finals | None:
-    """Choose the latest ended season's finals, unless those of the season before are still to be played."""
-    if len(recent) < 2:
-        return next(iter(recent.values()), None)
-    older, latest = recent[min(recent)], recent[max(recent)]
-    if older.weekend is None or older.weekend.ending:
-        return latest
-    # A player in the older finals who is invited again sees the unanswered invitation between rounds.
-    claim = latest.roster.claim_of(player_id) if latest.roster else None
-    plays = player_id in older.weekend.humans and (
-        older.weekend.under_way or not (claim and claim.unanswered)
-    )
-    return older if latest.roster is None or plays else latest

@@ -1,4 +1,8 @@
-"""Where the finals stand, and one player in them: pure rules over what is stored."""
+"""Where one player stands in a season's finals, and what comes next for them.
+
+The card, the banner, the mail, the notices and the operator's look-up all take their facts from here.
+It reads nothing: outlook.py loads a situation for the screens.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,6 +11,7 @@ from typing import Literal
 
 from chalicelib.tournament.finals.awards import Award
 from chalicelib.tournament.finals.model import Finals, Plan
+from chalicelib.tournament.finals.prospects import Prospects, prospects_of
 from chalicelib.tournament.finals.roster.answers import Seat, seat_of
 from chalicelib.tournament.finals.roster.model import Claim, ClaimState, Roster
 from chalicelib.tournament.finals.weekend.model import Weekend
@@ -15,7 +20,7 @@ from chalicelib.tournament.finals.weekend.rounds import ROUND_GAP, STAGES, earli
 
 Phase = Literal["qualifying", "voting", "on_hold", "offers", "locked", "running", "over", "cancelled"]
 SeatState = Literal[ClaimState, "none", "reserve", "playing", "out", "finished", "cancelled"]
-MilestoneCode = Literal["week_ends", "invitations", "vote_closes", "offer_ends", "lock", "round"]
+MilestoneCode = Literal["day_ends", "week_ends", "invitations", "vote_closes", "offer_ends", "lock", "round"]
 Reason = Literal[
     "flag",
     "operator",
@@ -40,9 +45,15 @@ class Situation:
     award: Award | None = None
     flagged: bool = False
     season_place: int | None = None
-    """Looked up only for someone who may be a reserve."""
+    """It is looked up only for a player who may be a reserve."""
     plan: Plan | None = None
-    """For the finals of those next invitations."""
+    """What an operator has decided about the finals that those next invitations are for."""
+    lost_to_flag: Literal["standings", "turn"] | None = None
+    """A flag kept the player out of the final standings, or made them miss their turn as a reserve."""
+    unavailable_ahead: int | None = None
+    """How many of the reserves ahead are flagged or erased. None means that we have not looked."""
+    other_finals: "Situation | None" = None
+    """Their situation in another season's finals, if they have a part in two at once."""
 
     @property
     def season(self) -> int:
@@ -71,11 +82,35 @@ class Situation:
     def seat(self) -> Seat:
         if self.roster is None:
             return Seat(season=self.season, state="none")
-        return seat_of(self.roster, self.player_id, self.now, place=self.season_place, flagged=self.flagged)
+        seat = seat_of(self.roster, self.player_id, self.now, place=self.season_place, flagged=self.flagged)
+        if seat.reserves_ahead and self.unavailable_ahead:
+            return seat.replace(reserves_ahead=seat.reserves_ahead - self.unavailable_ahead)
+        return seat
+
+    @cached_property
+    def prospects(self) -> Prospects | None:
+        """Only a finalist whose table has ended before the rest of its round has prospects."""
+        return prospects_of(self.weekend, self.player_id) if self.weekend else None
+
+    @property
+    def will_be_cut(self) -> bool:
+        """The round is not over, but no result at the other tables can save the player."""
+        return self.prospects is not None and self.prospects.goes_on is False
+
+    @property
+    def may_still_play(self) -> bool:
+        """Only such a player is told about deadlines, start times and changes to them."""
+        if self.phase in ("over", "cancelled"):
+            return False
+        if self.state == "playing":
+            return not self.will_be_cut
+        if self.roster and self.claim and not self.disqualified and not self.placing:
+            return self.roster.may_answer(self.claim)
+        return self.state == "reserve"
 
     @cached_property
     def placing(self) -> Placing | None:
-        """For a finalist, once play has begun."""
+        """A finalist's place after the rounds that have ended. It is None until play begins."""
         begun = self.weekend and self.weekend.state not in ("scheduled", "cancelled")
         if self.weekend and begun and self.player_id in self.weekend.humans:
             return self.weekend.placing_of(self.player_id)
@@ -105,13 +140,15 @@ class Situation:
     def state(self) -> SeatState:
         if self.disqualified:
             return "removed"
-        if self.placing:
-            return "finished" if self.phase == "over" else "out" if self.placing.out_after else "playing"
-        return self.seat.state
+        if self.placing is None:
+            return self.seat.state
+        if self.phase == "over":
+            return "finished"
+        return "out" if self.placing.out_after else "playing"
 
     @property
     def reason(self) -> Reason | None:
-        """Why things are not as the timetable, or the player's last answer, would have them."""
+        """Say why the player lost their seat, or why the finals do not follow the timetable."""
         roster, weekend, claim = self.roster, self.weekend, self.claim
         if roster is None:
             return None
@@ -120,14 +157,15 @@ class Situation:
         if claim and claim.lost_to and (self.phase != "cancelled" or claim.state == "removed"):
             return claim.lost_to
         if self.phase == "cancelled":
-            return (
-                "operator" if roster.holders or not roster.claims or self._called_off else "nobody_confirmed"
-            )
+            by_operator = roster.holders or not roster.claims or self._cancelled_before_the_lock
+            return "operator" if by_operator else "nobody_confirmed"
+        if self.lost_to_flag:
+            return "flag"
         if weekend and (upcoming := weekend.round(self.next_round or 0)) and upcoming.replays:
             return "replay"
         if weekend and weekend.delay:
             return weekend.delay.cause
-        in_line = roster.first_reserve(self.player_id) and not roster.locked
+        in_line = roster.first_reserve(self.player_id) and self.state == "reserve"
         if in_line or (claim and claim.reinstated_as and claim.unanswered):
             return "reinstated"
         if roster.waiting:
@@ -136,21 +174,20 @@ class Situation:
 
     @property
     def postponed(self) -> bool:
-        """To a weekend on which nothing has been played yet."""
+        """The finals have moved to a weekend on which nothing has been played yet."""
         begun = self.weekend and any(each.saturday == self.weekend.saturday for each in self.weekend.rounds)
         return bool(self.roster and self.roster.postponed and not begun)
 
     @property
     def retimed(self) -> bool:
-        """The next round has a time of its own, which is not its weekend's timetable's."""
+        """The next round has been given a time that differs from the timetable."""
         weekend, number = self.weekend, self.next_round
         return bool(
             weekend and number and weekend.delay and weekend.delay.until != weekend.scheduled_at(number)
         )
 
     @property
-    def _called_off(self) -> bool:
-        """Before the lock's own hour."""
+    def _cancelled_before_the_lock(self) -> bool:
         assert self.roster
         return self.roster.locks_at < self.roster.replace(locked_at=None).locks_at
 
@@ -165,11 +202,11 @@ class Situation:
 
     @property
     def waits(self) -> bool:
-        """Held, with nothing under way. Told so any sooner, a player might leave a table that plays on."""
+        """The finals are on hold and no table plays. A player told any sooner might leave their table."""
         return self.held and not (self.weekend and self.weekend.under_way)
 
     def round_start(self, number: int) -> datetime | None:
-        """None until the vote has given the hour, and for finals that are cancelled or on hold."""
+        """Return None until the vote has chosen the hour, and when the finals are cancelled or on hold."""
         if self.roster is None or self.roster.hour is None or self.phase == "cancelled":
             return None
         if self.weekend is None:
@@ -179,7 +216,7 @@ class Situation:
 
     @property
     def play(self) -> dict[int, datetime]:
-        """Each round still to come that opens a day, follows a break or has a new time, with its start."""
+        """Give the start of each coming round that opens a day, follows a break or has a new time."""
         first = self.next_round
         if first is None or self.state not in ("offered", "confirmed", "playing"):
             return {}
@@ -195,19 +232,21 @@ class Situation:
         return days
 
     def _is_on_time(self, number: int, at: datetime) -> bool:
-        """A round that only follows an overrun comes after no break."""
+        """A round that is late only because the one before it overran does not follow a break."""
         return self.weekend is None or at == self.weekend.scheduled_at(number)
 
     @property
     def upcoming(self) -> tuple[MilestoneCode, datetime] | None:
-        """The next moment that matters to this player. One that is overdue has no time to count down to."""
+        """Give the next moment that matters to this player, unless it is already overdue."""
         code, at = self._next()
         return (code, at) if at and at > self.now else None
 
     def _next(self) -> tuple[MilestoneCode, datetime | None]:
         if self.roster is None or self.phase in ("over", "cancelled"):
             return "invitations", None if self.plan and self.plan.cancelled else self.invitations_at
-        if self.state == "offered":
+        if not self.may_still_play:
+            return "round", None
+        if self.claim and self.claim.unanswered and self.seat.deadline != self.roster.vote_deadline(self.now):
             return "offer_ends", self.seat.deadline
         if self.roster.voting:
             return "vote_closes", None if self.roster.waiting else self.roster.vote_deadline(self.now)

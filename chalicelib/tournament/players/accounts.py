@@ -1,10 +1,10 @@
 """What keeps an account from a seat: a fair-play flag, or having been erased."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from chalicelib.core.aws.store import Item, parse_if_found
+from chalicelib.core.aws.store import Item, Key, parse_if_found
 from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.tournament.players.flags import Flags, flags_in, flags_key
 from chalicelib.tournament.players.profiles import ProfileHistory, profile_key
@@ -22,7 +22,14 @@ class Account(NamedTuple):
 
 
 def accounts_of(work: UnitOfWork, ids: Collection[str]) -> dict[str, Account]:
-    items = work.get_many(key(player_id) for player_id in ids for key in (flags_key, profile_key))
+    return accounts_in(work.get_many(account_keys(ids)), ids)
+
+
+def account_keys(ids: Collection[str]) -> list[Key]:
+    return [key(player_id) for player_id in ids for key in (flags_key, profile_key)]
+
+
+def accounts_in(items: Mapping[Key, Item], ids: Collection[str]) -> dict[str, Account]:
     return {id_: _account(items.get(flags_key(id_)), items.get(profile_key(id_))) for id_ in ids}
 
 

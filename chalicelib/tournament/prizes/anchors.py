@@ -15,7 +15,7 @@ Reply = TypeVar("Reply", bound=Value)
 
 
 def anchor_of(system: System, keepsakes: Sequence[Award]) -> Metal | None:
-    """The best anchor won at the last Masters that was played to its end, or at one abandoned since."""
+    """Return the best anchor won at the last completed Masters, or at one that was abandoned since."""
     medals = [award for award in keepsakes if award.metal]
     if not medals:
         return None
@@ -24,7 +24,7 @@ def anchor_of(system: System, keepsakes: Sequence[Award]) -> Metal | None:
 
 
 def worn_anchors(system: System) -> dict[str, Metal]:
-    """`anchor_of` for everyone who has one. Its two requests are shared by all readers for a few seconds."""
+    """Return every anchor that is being worn. All readers share its two requests for a few seconds."""
     podiums = load_podiums(system, cached=True)
     worn = [podium for podium in podiums if podium.season >= _worn_since(podiums)]
     medals = [award for past in with_medallists(system, worn, cached=True) for award in past.medallists]
@@ -32,7 +32,7 @@ def worn_anchors(system: System) -> dict[str, Metal]:
 
 
 def with_anchors(system: System, reply: Reply) -> Reply:
-    """The reply with the anchor of each `Badged` row in it, however deep. With no row, nothing is read."""
+    """Fill in the anchor of every `Badged` row in the reply. Nothing is read if it has no such row."""
     worn = cache(lambda: worn_anchors(system))
 
     def dressed(part: Any) -> Any:

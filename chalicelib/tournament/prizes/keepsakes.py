@@ -1,4 +1,4 @@
-"""The places that stay on a player's profile card for good. A held or voided prize is not among them."""
+"""The places that stay on a player's profile card for good. Only a voided prize leaves none."""
 
 from collections.abc import Collection
 
@@ -11,7 +11,7 @@ from chalicelib.tournament.prizes.podiums import load_podiums
 
 def keepsakes_of(system: System, player_id: str) -> list[Award]:
     """Return the latest first."""
-    return [award for award in all_awards_of(system, player_id) if award.state == "awarded"]
+    return [award for award in all_awards_of(system, player_id) if award.state != "voided"]
 
 
 def keepsakes_of_many(system: System, player_ids: Collection[str]) -> dict[str, list[Award]]:
@@ -22,6 +22,6 @@ def keepsakes_of_many(system: System, player_ids: Collection[str]) -> dict[str, 
     awards = (parse(Award, item) for item in system.store.get_many(keys).values())
     kept: dict[str, list[Award]] = {player_id: [] for player_id in player_ids}
     for award in sorted(awards, key=lambda award: -award.season):
-        if award.state == "awarded":
+        if award.state != "voided":
             kept[award.player_id].append(award)
     return kept

@@ -23,7 +23,7 @@ class SeasonPodium(Document):
 
 
 class Podiums(Document):
-    """Thirteen short entries a year, the latest first."""
+    """The latest is first. One item is enough, since a year adds only thirteen short entries."""
 
     seasons: tuple[SeasonPodium, ...] = ()
 
@@ -32,7 +32,7 @@ class PastMasters(NamedTuple):
     season: int
     final_day: date
     medallists: list[Award]
-    """Best first, without bots and without prizes that are held or voided."""
+    """Best first, without bots and voided prizes. A held prize is listed, because a review is private."""
 
 
 def add_podium(system: System, weekend: Weekend) -> None:
@@ -53,7 +53,7 @@ def add_podium(system: System, weekend: Weekend) -> None:
 
 
 def past_winners(system: System, *, before: int | None = None, limit: int = 100) -> list[PastMasters]:
-    """The latest first, of the seasons below `before`."""
+    """Return the podiums of the seasons before `before`, the latest first."""
     podiums = [podium for podium in load_podiums(system) if before is None or podium.season < before][:limit]
     return with_medallists(system, podiums)
 
@@ -66,7 +66,7 @@ def with_medallists(
 
     def medallists(podium: SeasonPodium) -> list[Award]:
         awards = (parse(Award, items[award_key(podium.season, player)]) for player in podium.players)
-        return [award for award in awards if award.state == "awarded"]
+        return [award for award in awards if award.state != "voided"]
 
     return [PastMasters(podium.season, podium.final_day, medallists(podium)) for podium in podiums]
 

@@ -54,9 +54,7 @@ def release_prize(work: UnitOfWork, season: int, player_id: str) -> None:
         _save(
             work,
             finals,
-            award.replace(
-                state="awarded", prize=prize, vip_weekdays=own_days, granted_on=today, released_on=today
-            ),
+            award.replace(state="awarded", prize=prize, vip_weekdays=own_days, released_on=today),
         )
 
 

@@ -58,7 +58,7 @@ class RecordedDeal(Value):
 
 
 class RecordedShuffle(Value):
-    """With the moves, all that it takes to derive every hand."""
+    """This and the moves are enough to work out every hand."""
 
     commitment: Hex32
     """The SHA-256 of the secret's bytes, public since before the table opened."""
@@ -104,21 +104,22 @@ class RecordedRound(Value):
 
 
 class FinalResult(Value):
-    """A bot's has the first three fields alone."""
+    """A bot's result has only the first three fields."""
 
     place: int
     player_id: str
     bot: bool
     prize: Omitted[Prize] = None
     prize_state: Omitted[PrizeState] = None
+    """A review is private, so a held prize shows as `awarded`. Only an older saved record says `held`."""
     vip_weekdays: Omitted[tuple[Weekday, ...]] = None
-    """The player's own VIP days, which the prize's avoid."""
+    """The player's own weekly VIP days, which the prize's dates avoid."""
     granted_on: Omitted[Day] = None
     """If the Monday after the final was over by this day, the VIP days run from the next Monday."""
     released_on: Omitted[Day] = None
-    """Only for a prize that was held, then released."""
+    """Only an older saved record has this, for a prize that was held and then released."""
     disqualified: Omitted[bool] = None
-    """During the weekend, with no prize, or after it, with a voided one."""
+    """One disqualified during the weekend has no prize. One disqualified after it has a voided prize."""
 
 
 class Record(Value):
@@ -128,7 +129,7 @@ class Record(Value):
     hour: Literal[17, 18, 19]
     """In Bucharest."""
     saturday: Day
-    """Of the weekend for which the Grand final was scheduled."""
+    """The Saturday of the weekend for which the Grand final was scheduled."""
     first_monday: Day
     """The first day of season 1."""
     settings: Rules

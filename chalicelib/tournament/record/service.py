@@ -1,8 +1,8 @@
 """Publishing and reading a record.
 
-The bucket holds the rounds, which never change. The results are read from the awards each time, so a
-released or voided prize needs no second copy brought up to date. So are the tables' secrets,
-since the engine may publish a given-up table's after the record.
+The bucket holds the rounds, which never change. The results are read from the awards each time, so that a
+voided prize shows at once. The tables' secrets are read each time too, because the engine may publish the
+secret of a given-up table after the record.
 """
 
 from collections.abc import Mapping
@@ -10,7 +10,9 @@ from typing import TypeVar
 
 from chalicelib.core.errors import Error, NotFound, NotNow
 from chalicelib.core.formats import format_of
+from chalicelib.core.prizes import prize_for
 from chalicelib.core.seasons import calendar_of, rules_of
+from chalicelib.core.settings import Rules
 from chalicelib.core.system import System
 from chalicelib.core.values import FORMAT, Value
 from chalicelib.tables.secrets import published
@@ -42,7 +44,7 @@ WEEKEND_NOT_OVER = Error(
 class Archive(Value):
     rounds: tuple[RecordedRound, ...]
     given_up: tuple[GivenUpTable, ...] = ()
-    """Those that had opened."""
+    """The given-up tables that had opened."""
 
 
 def publish_record(system: System, weekend: Weekend) -> None:
@@ -96,12 +98,15 @@ def finished_table(system: System, season: int, table_id: str) -> RecordedTable:
 
 
 def results_of(system: System, weekend: Weekend, *, cached: bool = False) -> tuple[FinalResult, ...]:
-    """Empty until every prize is awarded, and for a cancelled weekend or a rehearsal."""
+    """Return no results until every prize is awarded, and none for a cancelled weekend or a rehearsal."""
     if not (weekend.settled and weekend.has_prizes):
         return ()
     awards = awards_of(system, weekend.season, weekend.humans, cached=cached)
+    rules = rules_of(system, weekend.season)
     return tuple(
-        _result(awards[contender.player_id]) if contender.competes else without_prize(place, contender)
+        _result(awards[contender.player_id], weekend, rules)
+        if contender.competes
+        else without_prize(place, contender)
         for place, contender, *_ in weekend.placings
     )
 
@@ -110,16 +115,21 @@ def _was_moved(weekend: Weekend, played: Round) -> bool:
     return played.stopped or weekend.starts_at(played.number) < weekend.scheduled_at(played.number)
 
 
-def _result(award: Award) -> FinalResult:
+def _result(award: Award, weekend: Weekend, rules: Rules) -> FinalResult:
+    """A review is private, so a prize that is held, or once was, shows as if it had been paid at once."""
+    prize = award.prize
+    if award.released_on:
+        granted_on = award.granted_on or weekend.final_day
+        as_first_granted = prize_for(award.place, award.vip_weekdays, weekend.final_day, rules, granted_on)
+        prize = prize.replace(vip_dates=as_first_granted.vip_dates)
     return FinalResult(
         place=award.place,
         player_id=award.player_id,
         bot=False,
-        prize=award.prize,
-        prize_state=award.state,
+        prize=prize,
+        prize_state="voided" if award.state == "voided" else "awarded",
         vip_weekdays=award.vip_weekdays,
         granted_on=award.granted_on,
-        released_on=award.released_on,
         disqualified=award.disqualified or None,
     )
 

@@ -19,7 +19,7 @@ def masters():
         yield masters
 
 
-def test_only_a_prize_that_was_awarded_shows_to_others_and_one_call_gives_a_lobby_its_cards(masters):
+def test_a_held_prize_shows_to_others_like_any_other_and_one_call_gives_a_lobby_its_cards(masters):
     phone = Phone(masters.runtime)
     gold, voided, held, fourth = (row["player_id"] for row in masters.get("finals").json["order"][:4])
     for player in (gold, fourth):
@@ -29,8 +29,8 @@ def test_only_a_prize_that_was_awarded_shows_to_others_and_one_call_gives_a_lobb
     asked = [held, "stranger", gold, voided, fourth, gold]
     cards = phone.get(f"/v1/players?ids={','.join(asked)}")["players"]
     assert cards == [phone.get(f"/v1/players/{player}") for player in asked]
-    assert [card["anchor"] for card in cards] == [None, None, "gold", None, None, "gold"]
-    assert [len(card["keepsakes"]) for card in cards] == [0, 0, 1, 0, 1, 1]
+    assert [card["anchor"] for card in cards] == ["bronze", None, "gold", None, None, "gold"]
+    assert [len(card["keepsakes"]) for card in cards] == [1, 0, 1, 0, 1, 1]
     assert len(phone.get(f"/v1/players?ids={gold}")["players"]) == 1
     for_one = len(phone.calls)
     phone.get(f"/v1/players?ids={','.join([gold, fourth, *map(str, range(98))])}")
@@ -38,12 +38,15 @@ def test_only_a_prize_that_was_awarded_shows_to_others_and_one_call_gives_a_lobb
 
     own = [phone.get("/v1/me/card", player)["held"] for player in (gold, voided, held)]
     assert [[each["metal"] for each in shown] for shown in own] == [[], [], ["bronze"]]
-    assert [each["player_id"] for each in phone.get("/v1/winners")["winners"][0]["podium"]] == [gold]
+    assert [each["player_id"] for each in phone.get("/v1/winners")["winners"][0]["podium"]] == [gold, held]
 
     finals = phone.get("/v1/seasons/3/finals")
     final_table = finals["rounds"][-1]["tables"][0]["players"]
     for rows in (finals["order"], final_table, phone.get("/v1/seasons/3/roster")["seats"]):
-        assert {row["player_id"]: row["anchor"] for row in rows if row["anchor"]} == {gold: "gold"}
+        assert {row["player_id"]: row["anchor"] for row in rows if row["anchor"]} == {
+            gold: "gold",
+            held: "bronze",
+        }
     assert phone.get("/v1/me", gold)["anchor"] == "gold"
     assert phone.calls.count("anchors") == 2
     masters.clock.move_to(masters.clock.now() + timedelta(seconds=1))

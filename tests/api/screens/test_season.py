@@ -135,7 +135,7 @@ def test_from_the_invitation_to_the_keepsake(phone, runtime):
     runtime.run_until(AFTERWARDS)
     held = phone.seat("p19")["result"]
     assert (held["prize_state"], held["vip_dates"]) == ("held", [])
-    assert phone.get("/v1/players/p19")["keepsakes"] == []
+    assert len(phone.get("/v1/players/p19")["keepsakes"]) == 1
     release_prize(runtime.system, 3, "p19")
     results = [result for result in phone.get("/v1/seasons/3/record")["results"] if not result["bot"]]
     for result, anchor in zip(results, ["gold", "silver", "bronze", *[None] * 14], strict=True):

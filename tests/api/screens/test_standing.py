@@ -95,7 +95,7 @@ def test_from_monday_a_player_sees_how_the_last_season_ended(me, system):
     assert (last["title"], last["final"], last["in_top_18"]) == ("Season 3 standings: place 18", False, True)
     assert "Late results can change that" in last["text"]
 
-    assert me("p18", at=INVITATIONS)["last_season"]["text"] == "You finished in the top 18."
+    assert me("p18", at=INVITATIONS)["last_season"]["text"] == "You finished in the top 18 of season 3."
     assert me("p19")["last_season"]["text"] == me("p19", "?season=3")["notes"]["outside_top_18"]
     assert me("p22", "?season=3")["notes"] == {"unranked": "You earned no points in this season."}
     send(system, event("unflag", "p20", INVITATIONS + timedelta(seconds=1)))

@@ -102,7 +102,7 @@ def test_a_prize_is_held_for_a_flag_at_any_time_since_the_lock(system, weekend):
 
 def test_a_released_prize_is_paid_once_with_vip_days_from_the_monday_after(system, clock, weekend):
     winner = with_winner_held(system, weekend)
-    assert (anchor(system, winner), keepsakes_of(system, winner)) == (None, [])
+    assert (anchor(system, winner), winner in unpaid(system)) == ("gold", False)
     for day in (15, 22):
         clock.move_to(bucharest(date(2026, 4, day)))
         release_prize(system, 3, winner)

@@ -4,20 +4,17 @@
 """
 
 import os
-from datetime import datetime, timedelta
-from itertools import count
+import re
+from datetime import datetime
 from random import Random
 
 import pytest
 
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.i18n.wording import Words
-from chalicelib.tournament.finals.store import load_finals
-from tests.support.inboxes import Inboxes
+from tests.support.random_season import MINUTE, PLAYERS, RandomSeason
 from tests.support.weekends import deployment, short_games
 
-PLAYERS = [f"p{number:02}" for number in range(1, 23)]
-MINUTE = timedelta(minutes=1)
 VOTING = {"invitation", "reminder", "extension", "postponement"}
 LAST_MAIL = {
     "invited": VOTING,
@@ -30,34 +27,80 @@ LAST_MAIL = {
     "cancelled": {"cancellation"},
     "out": {"elimination"},
     "finished": {"result"},
-    "reserve": {None, "reinstatement"},
-    "none": {None, "reinstatement"},
+    "reserve": {None, "reinstatement", "hold"},
+    "none": {None, "expiry", "cancellation"},
 }
 HAS_BANNER = {"invited", "offered", "confirmed", "playing", "out", "finished", "removed", "cancelled"}
+SAYS_THE_CARD = {"expiry", "removal", "reinstatement"}
+"""These mails have the card's title in their subject."""
 
 
-class Season:
+class CheckedSeason(RandomSeason):
     def __init__(self, masters, dice):
-        self.masters, self.dice, self.ids = masters, dice, count()
-        self.inboxes = Inboxes(masters.runtime.account)
-        masters.clock.move_to(masters.at(-6, 20))
-        masters.sign_up(PLAYERS)
-        for player in PLAYERS:
-            self.tell("challenge_win", player)
-        masters.run_to(-5, 10)
-        self.look()
+        super().__init__(masters, dice)
+        self.forecasts = []
 
-    def tell(self, kind, player):
-        self.masters.send({"id": f"e{next(self.ids)}", "type": kind, "player_id": player})
-
-    def look(self):
-        request, now = self.masters.runtime.request, self.masters.clock.now()
-        self.masters.runtime.run_until(now)
-        self.cards = {player: request("GET", "/v1/me", player=player).json["seat"] for player in PLAYERS}
+    def see(self):
         for player in self.dice.sample(PLAYERS, 4):
-            self._check_banner(self.cards[player], request("GET", "/v1/home", player=player).json["banner"])
-        for player, card in self.cards.items():
-            self._check_mail(player, card, now)
+            self._check_banner(self.cards[player], self.get("/v1/home?", player)["banner"])
+        for player, screen in self.screens.items():
+            self._check_mail(player, screen["seat"], self.masters.clock.now())
+            self._check_in_or_out(player, screen["seat"])
+            self._check_promises(screen)
+        self._check_forecasts()
+        self._check_line_of_reserves()
+
+    def _check_in_or_out(self, player, card):
+        """The title, the figures, the countdown and the days of play must all say the same."""
+        own, weekend = card["weekend"], self.masters.weekend
+        if card["phase"] in ("qualifying", "over", "cancelled"):
+            return
+        is_out = card["state"] in ("none", "out", "expired", "removed") or (own and own["goes_on"] is False)
+        if is_out:
+            assert not any([card["next"], card["play"], card["choices"], own and own["next"]]), card
+        if own is None:
+            return
+        assert (card["title"] == "You are out of the finals") == bool(is_out), card
+        assert not own["goes_on"] or "Only if" not in own["next"]["text"], card
+        assert bool(own["place_text"]) == bool(weekend.played or own["pending_points"] is not None), card
+        if own["pending_points"] is not None:
+            best, worst = (int(own["place_text"].split("–")[end]) for end in (0, -1))
+            if own["cut_round"] == weekend.unfinished.number:
+                assert own["goes_on"] == (worst <= own["cut"]) or best <= own["cut"] < worst, card
+            self.forecasts.append((self.changes, weekend.unfinished.number, player, best, worst))
+
+    def _check_forecasts(self):
+        """A place that was foretold during a round comes true, unless an operator has stepped in since."""
+        weekend = self.masters.weekend
+        for changes, number, player, best, worst in self.forecasts:
+            if changes == self.changes and len(weekend.played) >= number:
+                then = weekend.replace(rounds=weekend.rounds[:number])
+                assert best <= then.placing_of(player).place <= worst
+
+    def _check_promises(self, screen):
+        card, standing = screen["seat"], screen["standing"]
+        notes = [note["text"] for note in screen["standing_notes"]]
+        notes.append((screen["last_season"] or {}).get("text", ""))
+        said = " ".join(
+            [card["title"], card["text"], *card["notes"], *notes, (card["next"] or {}).get("title", "")]
+        )
+        assert not re.search(r"(in|outside) the top 18(?! of season)", said), said
+        if self.next_finals_cancelled:
+            assert not re.search("will be invited|are invited, |Invitations go out|next Masters", said), said
+        if re.search("Most votes|change your (vote|mind)|by voting|vote closes later", said):
+            assert "vote" in card["actions"], card
+        if standing["flagged"]:
+            assert "no Masters points" in screen["challenge_text"]
+        if card["state"] == "confirmed" and card["phase"] != "on_hold":
+            assert "April" in card["text"], card
+
+    def _check_line_of_reserves(self):
+        reserves = (screen for screen in self.screens.values() if screen["seat"]["state"] == "reserve")
+        line = sorted(each["seat"]["reserves_ahead"] for each in reserves if not each["standing"]["flagged"])
+        assert line == list(range(len(line)))
+        left_out = self.cards[PLAYERS[-1]]
+        if left_out["state"] == "none" and left_out["phase"] == "voting":
+            assert "fair-play flag" in left_out["text"]
 
     def _check_banner(self, card, banner):
         assert bool(banner) == (card["state"] in HAS_BANNER or card["reason"] == "reinstated"), card
@@ -66,9 +109,13 @@ class Season:
     def _check_mail(self, player, card, now):
         kinds, state = self.inboxes.kinds[player], card["state"]
         if "This round plays on" in card["text"]:
-            return  # A hold is mailed when the round ends, so that nobody leaves their table for it.
-        on_hold = "Your place is safe" in card["text"]
+            return  # A hold is mailed only when the round ends, so that nobody leaves their table for it.
+        if card["weekend"] and card["weekend"]["goes_on"] is False and state == "playing":
+            return  # So is an elimination.
+        on_hold = "waiting for a new date" in card["title"] and state != "reserve"
         assert (kinds or [None])[-1] in ({"hold"} if on_hold else LAST_MAIL[state]), (player, card, kinds)
+        if kinds and kinds[-1] in SAYS_THE_CARD and card["phase"] not in ("over", "cancelled", "on_hold"):
+            assert card["title"] in self.last_mail[player]["subject"] or "under review" in card["title"], card
         if state in ("invited", "offered") and card["deadline"]:
             deadline = Words("en").moment(datetime.fromisoformat(card["deadline"]), BUCHAREST)
             assert deadline in self.inboxes.texts[player][-1], (player, card)
@@ -76,55 +123,10 @@ class Season:
         days = {number > 2: at for number, at in reversed(plays(card).items()) if state != "offered"}
         assert ahead == sorted(days.values()), (player, card, kinds)
 
-    def answer(self):
-        for player, card in self.cards.items():
-            keen = 0.5 if card["state"] in ("invited", "offered") else 0.03
-            if card["choices"] and self.dice.random() < keen:
-                choice = self.dice.choices(
-                    card["choices"], [1 + 4 * (c["action"] != "decline") for c in card["choices"]]
-                )[0]
-                reply = self.masters.runtime.request(
-                    choice["method"], choice["path"], choice["body"], player=player
-                )
-                assert reply.status == 200, (player, choice, reply.json)
-
-    def meddle(self):
-        dice, weekend, now = self.dice, self.masters.weekend, self.masters.clock.now()
-        roster, player = load_finals(self.masters.system, 3).roster, dice.choice(PLAYERS)
-        gone = dice.choice(
-            [each for each in PLAYERS if self.cards[each]["state"] not in ("invited", "confirmed")] or PLAYERS
-        )
-        later = (now + dice.choice((20, 200, 1500)) * MINUTE).replace(second=0, microsecond=0).isoformat()
-        either = [("postpone", {"saturday": str(roster.saturday + timedelta(weeks=1))})]
-        before_the_lock = [
-            *[("withdraw", {"player_id": player}), ("reinstate", {"player_id": gone}), ("flag", {})] * 3,
-            ("extend-deadline", {"to": (roster.vote_closes_at + 300 * MINUTE).isoformat()}),
-            ("outage", {}),
-        ]
-        after_it = [
-            *[("disqualify", {"player_id": player}), ("reschedule", {"to": later})] * 2,
-            ("replay-round", {"round": len(weekend.played) if weekend else 1}),
-            ("hold", {}),
-            ("outage", {}),
-        ]
-        rare = [("cancel", {}), ("abandon", {})] if dice.random() < 0.15 else []
-        action, fields = dice.choice([*either, *rare, *(after_it if weekend else before_the_lock)])
-        if action == "flag":
-            self.tell(dice.choice(("flag", "flag", "unflag")), player)
-        elif action == "outage":
-            self.masters.runtime.be_down_until(datetime.fromisoformat(later))
-        else:
-            self.masters.runtime.invoke(
-                "ops", {"action": action, "season": 3, "reason": "dice", "confirm": True, **fields}
-            )
-
     def wait(self):
-        """Up to, or past, the next moment that anyone was told of. Nobody meddles, so it must hold."""
-        now, promised = self.masters.clock.now(), self.cards
-        moments = [datetime.fromisoformat(card["next"]["at"]) for card in promised.values() if card["next"]]
-        moment = min([*moments, now + timedelta(days=2)]) + self.dice.choice((-30, 0, 0, 1)) * MINUTE
-        self.masters.runtime.run_until(max(moment, now + 5 * MINUTE))
-        self.look()
+        """Nobody meddles meanwhile, so every time that a card gave must hold."""
+        promised = self.cards
+        moments = super().wait()
         now, weekend = self.masters.clock.now(), self.masters.weekend
         for player, card in promised.items():
             state = self.cards[player]["state"]
@@ -151,14 +153,5 @@ def plays(card):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEASONS", 2))))
 def test_the_card_the_banner_the_last_mail_and_the_calendar_agree_with_what_happens(seed):
-    dice = Random(seed)
     with short_games(), deployment() as masters:
-        season = Season(masters, dice)
-        for _ in range(24):
-            if (masters.weekend and masters.weekend.settled) or masters.clock.now() > masters.at(20):
-                break
-            season.answer()
-            if dice.random() < 0.6:
-                season.meddle()
-            season.look()
-            season.wait()
+        CheckedSeason(masters, Random(seed)).play()

@@ -52,7 +52,7 @@ def status_of(situation: Situation) -> Status | None:
     if state == "cancelled":
         return "cancelled"
     if roster.first_reserve(situation.player_id):
-        return None if roster.locked else "reinstated"
+        return _status_of_reinstated_reserve(situation)
     if claim is None:
         return None
     if state == "removed" or claim.lost_to:
@@ -64,6 +64,14 @@ def status_of(situation: Situation) -> Status | None:
     if situation.waits:
         return "on hold"
     return "answering" if roster.voting or claim.unanswered else "seated"
+
+
+def _status_of_reinstated_reserve(situation: Situation) -> Status:
+    if situation.phase == "cancelled":
+        return "cancelled"
+    if situation.roster and situation.roster.locked:
+        return "expired"
+    return "on hold" if situation.waits else "reinstated"
 
 
 def answer_occasion(roster: Roster, claim: Claim) -> str:
@@ -114,13 +122,19 @@ def _extension(situation: Situation) -> Iterator[object]:
 
 
 def _reinstatement(situation: Situation) -> Iterator[object]:
-    if situation.roster and (first := situation.roster.first_reserve(situation.player_id)):
+    """A reinstated reserve is told their place in line again when the finals are postponed."""
+    roster = situation.roster
+    if roster and (first := roster.first_reserve(situation.player_id)):
         yield first.since.isoformat()
+        if roster.postponed:
+            yield f"{first.since.isoformat()} {roster.saturday}"
 
 
 def _expiry(situation: Situation) -> Iterator[object]:
-    _, claim = situation.on_roster
-    if claim.told_at:
+    claim = situation.claim
+    if claim is None:
+        yield "no seat came free"  # Only a reinstated reserve has this status without a claim.
+    elif claim.told_at:
         yield claim.since.isoformat()
 
 
@@ -129,9 +143,9 @@ def _removal(situation: Situation) -> Iterator[object]:
 
 
 def _hold(situation: Situation) -> Iterator[object]:
-    roster, claim = situation.on_roster
-    if claim.told_at or not claim.unanswered:
-        yield roster.saturday
+    claim = situation.claim
+    if claim is None or claim.told_at or not claim.unanswered:
+        yield situation.finals.saturday
 
 
 def _start(situation: Situation) -> Iterator[object]:

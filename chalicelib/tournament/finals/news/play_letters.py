@@ -7,7 +7,7 @@ from chalicelib.tournament.finals.situation import Situation
 
 
 def timetable(situation: Situation, words: Words) -> Letter | None:
-    """None once this player has no day's play left to look forward to."""
+    """Return None if the player has no day of play left."""
     _ = words.gettext
     if not situation.play:
         return None
@@ -15,7 +15,7 @@ def timetable(situation: Situation, words: Words) -> Letter | None:
     if situation.reason == "replay" or situation.retimed:
         subject, heading = _("A new time for your Masters round"), _("New time")
     elif situation.postponed:
-        subject, heading = _("The Masters finals are postponed"), _("New dates")
+        subject, heading = _("Your Masters start time, on the new dates"), _("New dates")
     order = _("All 18 play two rounds on Saturday. The best 10 go on to Sunday.")
     if situation.placing or situation.retimed:
         order = _("Each later round starts at its own time, or as soon as the one before it has ended.")
@@ -41,7 +41,7 @@ def today(situation: Situation, words: Words) -> Letter | None:
 
 
 def rehearsal(situation: Situation, words: Words) -> Letter:
-    """For all of a rehearsal's news. It puts nothing in a calendar."""
+    """This one letter is used for all of a rehearsal's news. It puts nothing in a calendar."""
     title, text = headline(situation, words)
     return Letter(
         subject=words.gettext("Masters: %(news)s", news=title),

@@ -1,4 +1,4 @@
-"""The letters of the roster week. The caller has checked that each is still called for."""
+"""The letters from the invitations to the lock. The caller has checked that each one still applies."""
 
 from dataclasses import replace
 
@@ -113,17 +113,15 @@ def cancellation(situation: Situation, words: Words) -> Letter:
                 "We are sorry: the finals of season %(season)s will not be played.", season=situation.season
             ),
             *changes(situation, words),
-            words.gettext("A new season is under way, and its top 18 will be invited to the next finals."),
+            words.gettext("A new season is under way."),
         ),
     )
 
 
 def postponement_note(roster: Roster, words: Words) -> tuple[str, ...]:
-    return (
-        (words.gettext("The finals have been postponed. The new dates are below."),)
-        if roster.postponed
-        else ()
-    )
+    if roster.postponed:
+        return (words.gettext("The finals have been postponed. The new dates are below."),)
+    return ()
 
 
 def _ballot(roster: Roster, words: Words) -> Fact:

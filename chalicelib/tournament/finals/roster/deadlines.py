@@ -131,8 +131,12 @@ def seat_first_reserves(roster: Roster, accounts: Mapping[str, Account], now: da
             roster = roster.with_claims(
                 claim.replace(state="invited", reinstated_as="invitee", invited_late=True)
             )
-        elif account.may_sit(now):  # Anyone else is passed over, like any reserve.
+        elif account.may_sit(now):
             roster = roster.with_claims(claim.replace(reinstated_as="reserve"))
+        elif not account.erased_at:  # They were told that they are in line, so they must hear why not.
+            roster = roster.with_claims(
+                claim.replace(state="removed", lost_to="flag", reinstated_as="reserve")
+            )
     return roster
 
 

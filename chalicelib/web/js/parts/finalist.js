@@ -6,13 +6,13 @@ import { countdown } from "../core/time.js";
 import { icon } from "./art.js";
 
 export function weekendSoFar(weekend) {
-  const { points, pending_points: pending, place } = weekend;
+  const { points, pending_points: pending, place_text: place } = weekend;
   const figure = (name, ...value) => h("div", h("dt", name), h("dd", value));
   return [
     h(
       "dl.figures.large",
       figure(t("weekend.points"), number(points), pending !== null && h("i.to-come", ` +${pending}`)),
-      figure(t("column.place"), number(place)),
+      figure(t("column.place"), place ?? "–"),
     ),
     whatNext(weekend),
   ];
@@ -20,7 +20,7 @@ export function weekendSoFar(weekend) {
 
 export function whatNext({ summary, next }) {
   return [
-    h("p.summary", summary),
+    summary && h("p.summary", summary),
     next &&
       h(
         "div.deadline.next-table",

@@ -4,10 +4,10 @@ import { h, unseen } from "../core/dom.js";
 import { number, t } from "../core/i18n.js";
 import { day } from "../core/time.js";
 import { emblem, icon } from "../parts/art.js";
-import { placeBadge } from "../parts/people.js";
 import { seasonStepper } from "../parts/pickers.js";
 import { figure } from "./place.js";
 import { loadRules, ruleSection } from "./reading.js";
+import { deadline } from "./seat.js";
 
 /** For a day won that has no points, by the reason. */
 const MARKS = { counting: "clock", flagged: "flag", withheld: "pause" };
@@ -15,7 +15,7 @@ const MARKS = { counting: "clock", flagged: "flag", withheld: "pause" };
 export const challenge = {
   load: loadRules,
   view: (rulebook, me) => [
-    me?.standing.today && today(me.standing.today, me.challenge_text),
+    me?.standing.today && today(me.standing.today, me.challenge_text, me.challenge_day_ends),
     me?.standing.challenge.length > 0 && calendar(me.standing, rulebook),
     ruleSection(rulebook.sections.find(({ code }) => code === "challenge")),
   ],
@@ -24,11 +24,12 @@ export const challenge = {
 function today(
   { day: date, ready_made: readyMade, places, games_left: left, points, winning_sum: goal },
   text,
+  dayEnds,
 ) {
   const game = (place, index) =>
     figure(
       t("challenge.game", { number: index + 1 }),
-      place ? [unseen(t("column.place")), placeBadge(place)] : "–",
+      place ? h("span.nth", t("place.nth", { place })) : "–",
     );
   return h(
     "section.panel.stack",
@@ -40,6 +41,7 @@ function today(
         [...places, ...Array(left).fill(null)].map(game),
         figure(t("column.points"), `${number(points)} / ${number(goal)}`),
       ),
+    deadline(dayEnds),
   );
 }
 

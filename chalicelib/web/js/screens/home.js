@@ -66,7 +66,7 @@ function door(href, picture, name, { code, label } = {}) {
   );
 }
 
-function bannerCard({ code, title, text, next }) {
+export function bannerCard({ code, title, text, next }) {
   return h(
     "a.banner",
     { href: "#/masters", class: BAD_NEWS.includes(code) && "sober" },

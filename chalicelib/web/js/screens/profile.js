@@ -25,7 +25,7 @@ export function profile(page, id) {
 const loadOwnCard = () => asPlayer("GET", `/v1/me/card?lang=${language}`);
 
 /** For a public page, which adds the reader's held prizes if it can, and does not wait long for them. */
-export const ownCardIfAny = () =>
+const ownCardIfAny = () =>
   signedIn()
     ? Promise.race([loadOwnCard().catch(() => null), new Promise((done) => setTimeout(done, OWN_CARD_MS))])
     : null;
@@ -44,7 +44,7 @@ function view(card) {
       "section",
       h("h2", t("profile.keepsakes")),
       card.keepsakes.length > 0 && h("ul.keepsakes", card.keepsakes.map(keepsake)),
-      held.length > 0 && [h("ul.held.keepsakes", held.map(keepsake)), h("p.hint", card.held_note)],
+      held.length > 0 && [h("ul.keepsakes", held.map(keepsake)), h("p.hint", card.held_note)],
       card.keepsakes.length + held.length === 0 && empty("rose", t("profile.none")),
     ),
   );

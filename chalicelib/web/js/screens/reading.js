@@ -7,7 +7,6 @@ import { emblem, medallion } from "../parts/art.js";
 import { METALS, person } from "../parts/people.js";
 import { goods } from "../parts/prize.js";
 import { empty } from "../parts/states.js";
-import { ownCardIfAny } from "./profile.js";
 
 export const loadRules = () => read(`/v1/rules?lang=${language}`);
 
@@ -33,21 +32,12 @@ export const rules = {
 };
 
 export const winners = {
-  load: () => Promise.all([read(`/v1/winners?lang=${language}`), ownCardIfAny()]),
-  view: ([{ winners: past }, own]) =>
-    past.length ? past.map((each) => pastMasters(each, own)) : empty("anchor", t("winners.none")),
+  load: () => read(`/v1/winners?lang=${language}`),
+  view: ({ winners: past }) => (past.length ? past.map(pastMasters) : empty("anchor", t("winners.none"))),
 };
 
-function pastMasters({ season, label, podium: best }, own) {
-  const held = own?.held.find((each) => each.season === season && each.metal);
-  const steps = held ? [...best, { ...own, place: held.place, prize_state: "held" }] : best;
-  return h(
-    "section.panel.stack",
-    h("h2", h("a", { href: `#/weekend?season=${season}` }, label)),
-    podium(steps.toSorted((a, b) => a.place - b.place)),
-    held && h("p.hint", `${held.label}. ${own.held_note}`),
-  );
-}
+const pastMasters = ({ season, label, podium: best }) =>
+  h("section.panel.stack", h("h2", h("a", { href: `#/weekend?season=${season}` }, label)), podium(best));
 
 const scale = (points) => [
   h("h3", t("rules.scale")),
@@ -71,7 +61,6 @@ export function podium(best) {
   const step = (one) =>
     h(
       `li.${METALS[one.place]}`,
-      { class: one.prize_state === "held" && "held" },
       one.prize_state !== "voided" && medallion(one.bot ? "bot" : "anchor", METALS[one.place]),
       person(one),
       h("b.plinth", String(one.place)),

@@ -46,7 +46,7 @@ export function seatPanel(seat, refresh) {
     h("p", seat.text),
     won && prize(won),
     days.length > 0 && daysOfPlay(days),
-    seat.next && !seat.weekend?.next && concerns(seat) && deadline(seat.next),
+    seat.next && !seat.weekend?.next && deadline(seat.next),
     voting &&
       h(
         "div.vote",
@@ -58,10 +58,6 @@ export function seatPanel(seat, refresh) {
     h("div.actions", seat.your_table && sitButton(seat.your_table), others.map(button)),
   );
 }
-
-/** The lock and the rounds are no longer the business of one who has lost their seat. */
-const concerns = ({ state, next }) =>
-  !["out", "expired", "removed"].includes(state) || next.code === "invitations";
 
 const busy = (choice) => Boolean(choice) && sameChoice(answer.choice, choice);
 
@@ -92,7 +88,7 @@ function hourButton({ hour, starts, votes, yours, leading }, choice, choose) {
   );
 }
 
-function prize({ prize: won, vip_dates: dates }) {
+export function prize({ prize: won, vip_dates: dates }) {
   return [
     goods(won),
     dates.length > 0 && h("p.hint", t("seat.vip", { dates: dates.map((date) => day(date)).join(" · ") })),

@@ -12,6 +12,7 @@ import { nameOf } from "../parts/people.js";
 import { racePanel } from "../parts/race.js";
 import { loading, notify, stateBox } from "../parts/states.js";
 import { whenItStarts } from "../screens/schedule.js";
+import { prize } from "../screens/seat.js";
 import { board, told } from "./board.js";
 import { scoreChart } from "./chart.js";
 import { Connection } from "./connection.js";
@@ -101,7 +102,7 @@ function view(listing, connection) {
     below: [
       stopped ? h("p.prompt", h("span", startOf(listing))) : prompt(scene, connection),
       you && !connection.done && hand(you.hand, connection.legal, move, connection.sending),
-      you && connection.done && ownSeat?.weekend && h("div.afterwards.panel", whatNext(ownSeat.weekend)),
+      you && connection.done && seatKnowsResult(listing) && afterwards(ownSeat),
     ],
     beside: [
       listing.ended ? h("section.panel", h("h2", t("table.result")), tableResult(listing)) : lastTrick(scene),
@@ -111,6 +112,18 @@ function view(listing, connection) {
     ],
   });
 }
+
+/** What a table's result means for the player. */
+export const afterwards = ({ title, text, weekend, result }) =>
+  h(
+    "div.afterwards.panel",
+    h("h2", title),
+    h("p", text),
+    result ? result.prize_state === "awarded" && prize(result) : weekend && whatNext(weekend),
+  );
+
+/** For a few seconds after a table ends, the player's seat may still describe the time before. */
+const seatKnowsResult = ({ season, id }) => ownSeat?.season === season && ownSeat.weekend?.next?.table_id !== id;
 
 function middle(listing, { table, legal }, move) {
   switch (table.phase) {
