@@ -1,0 +1,1 @@
+"""The gallery of every situation that a player can be in."""
