@@ -40,6 +40,19 @@ class Collector(RandomSeason):  # type: ignore[misc]
         super().__init__(masters, dice, language)
         self.language, self.examples, self.notices = language, examples, masters.notices()
 
+    def nobody_comes(self) -> None:
+        self.masters.run_to(0, 13)
+        self.look()
+        self.operate("rehearse", players="p01")
+        for minutes in range(2, 16, 2):
+            self.masters.run_to(0, 13, minutes)
+            self.look()
+
+    def down_all_week(self) -> None:
+        self.masters.run_to(-5, 10)
+        self.masters.runtime.be_down_until(self.masters.at(0, 13))
+        self.look()
+
     def see(self) -> None:
         for player, card in self.cards.items():
             goes_on = (card["weekend"] or {}).get("goes_on")
@@ -65,9 +78,10 @@ def collect(seeds: int, language: str) -> tuple[list[dict[str, Any]], list[str]]
         patch.object(Words, "gettext", autospec=True, side_effect=Words.gettext) as singular,
         patch.object(Words, "ngettext", autospec=True, side_effect=Words.ngettext) as plural,
     ):
-        for seed in range(seeds):
+        stories = [Collector.play_rare_cases, Collector.nobody_comes, Collector.down_all_week]
+        for seed, story in enumerate([Collector.play] * seeds + stories):
             with deployment() as masters:
-                Collector(masters, Random(seed), language, examples).play()
+                story(Collector(masters, Random(seed), language, examples))
             print(f"After {seed + 1} seasons there are {len(examples)} situations.", flush=True)
     said = {call.args[1] for call in (*singular.call_args_list, *plural.call_args_list)}
     paths = (path for pattern in WORDING for path in SOURCE.glob(pattern))

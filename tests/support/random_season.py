@@ -51,6 +51,39 @@ class RandomSeason:
                 self.operate(self.dice.choice(("release-prize", "void-prize")), season=3, player_id=player)
         self.look()
 
+    def play_rare_cases(self):
+        """These take several steps in the right order, which the dice seldom give."""
+
+        def step(action, player=None, **fields):
+            assert self.operate(action, **{"season": 3} | fields | ({"player_id": player} if player else {}))
+            self.look()
+
+        self.masters.run_to(-5, 10)
+        self.reply("PUT", *PLAYERS[:18])
+        step("postpone", season=4, saturday="2026-05-09")
+        step("withdraw", "p20")
+        step("reinstate", "p22")
+        step("reinstate", "p21")
+        self.reply("DELETE", "p18")
+        step("postpone", saturday="2026-04-11")
+        self.reply("PUT", "p18")
+        self.masters.run_to(4, 23)
+        self.tell("flag", "p05", "p22")
+        self.masters.run_to(4, 23, 5)
+        step("extend-deadline", "p21", to="2026-04-09T15:00")
+        self.reply("PUT", "p21")
+        step("reinstate", "p20")
+        self.masters.run_to(7, 19)
+        self.look()
+        step("abandon")
+        self.masters.run_to(7, 20)
+        self.look()
+
+    def reply(self, method, *players):
+        for player in players:
+            assert self.masters.runtime.request(method, "/v1/seasons/3/seat", {"hour": 18}, player=player).status == 200
+        self.look()
+
     def see(self):
         pass
 

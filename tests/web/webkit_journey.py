@@ -18,7 +18,7 @@ class Player:
     def __init__(self, driver):
         self.driver = driver
         # An element can be replaced between finding it and using it, so such failures are tried again.
-        self.wait = WebDriverWait(driver, 120, 0.2, ignored_exceptions=[WebDriverException])
+        self.wait = WebDriverWait(driver, 60, 0.2, ignored_exceptions=[WebDriverException])
 
     def _find(self, selector, text):
         found = self.driver.find_elements(By.CSS_SELECTOR, selector)
@@ -79,10 +79,18 @@ def test_from_the_invitation_to_the_keepsake(player):
         player.driver.execute_script("arguments[0].scrollIntoView(false)", player.sees(".last-trick .wins"))
         player.picture("table")
 
-        player.presses("#sandbox summary")
-        player.presses(".jumps button", "Results")
-        player.sees(".afterwards", "You won the Masters!")
+        site.jump("round_2")
+        player.sees(".afterwards", "After round 1")
+        site.jump("round_5")
+        player.presses("button.guide", "Take your seat")
+        player.sees(".strip h1", "Grand final")
+        player.sees(".held")
+        site.jump("results")
+        player.sees(".afterwards", "You won the Masters!")  # The only human comes before every bot.
+        player.driver.execute_script("arguments[0].scrollIntoView(false)", player.sees(".afterwards .goods"))
         player.picture("game-over")
+        player.presses(".middle a", "See the order")
+        player.sees(".podium li.gold", "Ancora1")
         player.presses("nav.places a", "Masters")
         player.sees(".seat-panel", "2,000 gold bars")
         player.presses("nav.places a", "Profile")

@@ -40,8 +40,12 @@ def changes(situation: Situation, words: Words) -> Iterator[str]:
             yield _("This round plays on. The next is on hold, and we will tell you its time.")
     elif reason == "replay":
         yield _("The organisers are having the round played again, with new cards.")
+    elif situation.retimed and weekend and weekend.unfinished and not weekend.under_way:
+        yield _("The round goes on at a new time.")
     elif situation.retimed:
         yield _("The next round has a new time.")
+    elif situation.postponed and situation.placing:
+        yield _("The remaining rounds move to the weekend that begins on %(day)s.", day=words.day(roster.saturday))
     elif situation.postponed:
         yield _("The finals have been postponed to %(day)s.", day=words.day(roster.saturday))
     elif weekend and weekend.delay:
@@ -109,7 +113,7 @@ def _of_a_claim(situation: Situation, words: Words) -> Headline:
             return Headline(
                 _("You declined your seat"), _("You can still change your mind until the vote closes.")
             )
-        return Headline(_("You declined your seat"), _new_season(words))
+        return Headline(_("You declined your seat"), _("You can no longer take it back."))
     if state == "expired":
         lost = _("You did not answer in time, so the seat in the Masters finals is no longer yours.")
         return Headline(_("The time to take your seat has run out"), lost)
@@ -168,7 +172,7 @@ def _of_a_finalist(situation: Situation, place: int, words: Words) -> Headline:
         missed = _("No result at the other tables can take you through the cut.")
         return Headline(_("You are out of the finals"), " ".join([missed, prizes_later]))
     if prospects and prospects.goes_on:
-        return Headline(_("You go on to the next round"), _("The rest of this round is still being played."))
+        return Headline(_("You go on to the next round"), _("Not every table has finished yet."))
     if prospects:
         return Headline(_("Your table has ended"), _("The other tables will decide whether you go on."))
     if situation.state == "playing":

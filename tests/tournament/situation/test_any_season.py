@@ -155,3 +155,14 @@ def plays(card):
 def test_the_card_the_banner_the_last_mail_and_the_calendar_agree_with_what_happens(seed):
     with short_games(), deployment() as masters:
         CheckedSeason(masters, Random(seed)).play()
+
+
+def test_a_reinstated_reserve_hears_of_each_change_and_a_withdrawn_one_of_no_seat():
+    with short_games(), deployment() as masters:
+        season = CheckedSeason(masters, Random(0))
+        season.play_rare_cases()
+    assert season.inboxes.kinds["p22"] == ["reinstatement", "reinstatement", "removal"]
+    assert "postponed to Saturday, 11 April" in season.inboxes.texts["p22"][1]
+    assert season.inboxes.kinds["p20"] == ["removal", "reinstatement", "expiry"]
+    assert not any("withdrawn" in text for text in season.inboxes.texts["p20"])
+    assert season.last_mail["p20"]["subject"] == "Masters: You will have no seat in these finals"

@@ -59,7 +59,7 @@ def status_of(situation: Situation) -> Status | None:
         return "removed"
     if state == "expired" or state == "out":
         return state
-    if not roster.may_answer(claim) or state == "finished":
+    if not roster.may_answer(claim) or state == "finished" or situation.will_be_cut:
         return None
     if situation.waits:
         return "on hold"

@@ -57,5 +57,12 @@ export function tableResult({ players, rules, round }, you) {
       : [score, [t("column.points"), (row) => number(row.points), "sum"]];
   const rows = players.toSorted((a, b) => a.place - b.place);
   const note = (row) => tieNote(row, rules);
-  return h("div", { class: round !== GRAND_FINAL && "no-medals" }, ranking(rows, columns, { you, note }));
+  // A bot wins nothing, so with one in the Grand final the table's places are not the medals.
+  const hasBots = players.some((player) => player.bot);
+  return h(
+    "div",
+    { class: (round !== GRAND_FINAL || hasBots) && "no-medals" },
+    ranking(rows, columns, { you, note }),
+    round === GRAND_FINAL && hasBots && h("p.hint", t("race.bots")),
+  );
 }
