@@ -81,7 +81,10 @@ class RandomSeason:
 
     def reply(self, method, *players):
         for player in players:
-            assert self.masters.runtime.request(method, "/v1/seasons/3/seat", {"hour": 18}, player=player).status == 200
+            assert (
+                self.masters.runtime.request(method, "/v1/seasons/3/seat", {"hour": 18}, player=player).status
+                == 200
+            )
         self.look()
 
     def see(self):

@@ -45,7 +45,9 @@ def changes(situation: Situation, words: Words) -> Iterator[str]:
     elif situation.retimed:
         yield _("The next round has a new time.")
     elif situation.postponed and situation.placing:
-        yield _("The remaining rounds move to the weekend that begins on %(day)s.", day=words.day(roster.saturday))
+        yield _(
+            "The remaining rounds move to the weekend that begins on %(day)s.", day=words.day(roster.saturday)
+        )
     elif situation.postponed:
         yield _("The finals have been postponed to %(day)s.", day=words.day(roster.saturday))
     elif weekend and weekend.delay:

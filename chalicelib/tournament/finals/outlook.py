@@ -153,8 +153,8 @@ def _reserves_ahead(system: System, finals: Finals, player_id: str) -> list[str]
     reinstated = [reserve.player_id for reserve in roster.first_reserves]
     if player_id in reinstated:
         return reinstated[: reinstated.index(player_id)]
-    place = _place(system, finals.season, player_id) or 0
-    between = final_order(system, finals.season, roster.reached, max(0, place - 1 - roster.reached)) or []
+    snapshot = newest(system, finals.season, head_of(system, finals.season, cached=True))
+    between = [row.player_id for row in snapshot[roster.reached : snapshot.index_of(player_id) or 0]]
     return reinstated + [id_ for id_ in between if id_ not in reinstated and not roster.claim_of(id_)]
 
 

@@ -105,7 +105,7 @@ class OwnResults:
 
     def _week_uncounted(self, week: int, row: WeekRow | None, to_beat: int) -> Uncounted | None:
         if row and row.points and self.left_out:
-            return "withheld"
+            return self._why_left_out()
         if not (won := self.tally.weeks.get(week)):
             return None
         end = self.calendar.week_end(self.season, week)
@@ -119,10 +119,13 @@ class OwnResults:
             return None
         if self.flags.at(self.tally.wins[day]):
             return "flagged"
-        if self.left_out:
-            return "withheld"
-        # Final standings keep what a flag took, even if the flag is voided afterwards.
-        return "flagged" if self.final else "counting"
+        return self._why_left_out()
+
+    def _why_left_out(self) -> Uncounted:
+        """Final standings keep what a flag took, even if the flag is lifted or voided afterwards."""
+        if self.final:
+            return "flagged"
+        return "withheld" if self.left_out and self.flags.at(self.now) else "counting"
 
 
 def coins_of_20th(rows: list[WeekRow], rules: Rules) -> int:

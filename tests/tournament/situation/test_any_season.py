@@ -99,6 +99,9 @@ class CheckedSeason(RandomSeason):
         line = sorted(each["seat"]["reserves_ahead"] for each in reserves if not each["standing"]["flagged"])
         assert line == list(range(len(line)))
         left_out = self.cards[PLAYERS[-1]]
+        past = self.get("/v1/me?season=3&", PLAYERS[-1])["standing"]
+        if past["final"]:
+            assert {each["uncounted"] for each in past["weeks"] + past["challenge"]} == {None, "flagged"}
         if left_out["state"] == "none" and left_out["phase"] == "voting":
             assert "fair-play flag" in left_out["text"]
 
