@@ -33,6 +33,7 @@ ACTIONS: dict[str, type[Change] | type[Report]] = {
     "void": event_changes.Void,
     "hold-standings": standings_changes.HoldStandings,
     "release-standings": standings_changes.ReleaseStandings,
+    "correct-standings": standings_changes.CorrectStandings,
     "extend-deadline": season_changes.ExtendDeadline,
     "withdraw": season_changes.Withdraw,
     "reinstate": season_changes.Reinstate,

@@ -6,16 +6,15 @@ from typing import Any, ClassVar
 
 from chalicelib.core.calendar import format_time
 from chalicelib.core.errors import BadInput, NotFound, NotNow
-from chalicelib.core.events import OPERATOR_PREFIX, Id, parse_event
-from chalicelib.core.seasons import running_season
+from chalicelib.core.events import OPERATOR_PREFIX, Id, day_it_counts, parse_event
+from chalicelib.core.seasons import calendar_of, running_season
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.ops.base import Change, Moment
 from chalicelib.ops.flag_effects import consequences
+from chalicelib.ops.standings_checks import can_be_corrected
 from chalicelib.tournament import intake
 from chalicelib.tournament.players.flags import FlagChange, flags_of
-
-TOO_LATE = "That result's season has closed, and its standings never change."
 
 
 class ByEvent(Change):
@@ -86,14 +85,21 @@ class Void(ByEvent):
             if after.at(system.now()):
                 lines.append("The player is left flagged.")
             lines += consequences(system, player_id, after)
+        elif can_be_corrected(system, _season_of(system, event)):
+            lines.append("Standings that are already final change only when you run `correct-standings`.")
         return " ".join(lines)
 
     def decide(self, work: UnitOfWork) -> None:
         system = work.system
-        player_id = self._target(system)["player_id"]
-        if player_id not in intake.receipt_of(system, self.event_id).voided_by:
-            now, void_id = system.now(), _void_id(self.event_id)
-            _send(work, id=void_id, type="void", at=now, player_id=player_id, target_id=self.event_id)
+        event, void_id = self._target(system), _void_id(self.event_id)
+        player_id, earlier_void = event["player_id"], intake.receipt_of(system, void_id)
+        if player_id in intake.receipt_of(system, self.event_id).voided_by:
+            return
+        is_late = earlier_void.late or _send(
+            work, id=void_id, type="void", at=work.now, player_id=player_id, target_id=self.event_id
+        )
+        if is_late and not can_be_corrected(system, _season_of(system, event)):
+            raise NotNow("late", "That result's standings are final, and can no longer be corrected.")
 
     def _target(self, system: System) -> dict[str, Any]:
         receipt = intake.receipt_of(system, self.event_id)
@@ -102,11 +108,11 @@ class Void(ByEvent):
             raise NotFound("no_such_event", "No event with that id has arrived.")
         if event["type"] in ("void", "erase"):
             raise NotNow("not_voidable", "Neither a void nor an erasure can be voided.")
-        if receipt.late:
-            raise NotNow("late", "That event came late and never counted, so there is nothing to void.")
-        if intake.receipt_of(system, _void_id(self.event_id)).late:  # A refused void may be stored.
-            raise NotNow("late", TOO_LATE)
         return event
+
+
+def _season_of(system: System, event: dict[str, Any]) -> int:
+    return calendar_of(system).week_of(day_it_counts(parse_event(event)))[0]
 
 
 def _void_id(event_id: str) -> str:
@@ -117,9 +123,9 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _send(work: UnitOfWork, **event: object) -> None:
+def _send(work: UnitOfWork, **event: object) -> bool:
+    """Add an event to `work`, and return whether it is late."""
     result = intake.take_one(work, event)
     if result.status == "rejected":
         raise BadInput("bad_event", result.reason or result.status)
-    if result.status == "late":
-        raise NotNow("late", TOO_LATE)
+    return result.status == "late"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from chalicelib.core.seasons import calendar_of, first_season, running_season
 from chalicelib.core.system import System
+from chalicelib.ops.standings_checks import can_be_corrected
 from chalicelib.tournament.finals.awards import load_award
 from chalicelib.tournament.finals.service import current_finals
 from chalicelib.tournament.finals.store import load_weekend
@@ -27,6 +28,8 @@ def consequences(system: System, player_id: str, flags: Flags) -> Iterator[str]:
             yield f"Season {season}'s standings leave them out{how_long}."
         if seat := _seat(system, player_id, season, flagged=flagged, left_out=losses.left_out):
             yield seat
+        if can_be_corrected(system, season):
+            yield f"Until the vote closes, `correct-standings` can rank season {season} again with this."
 
 
 def _points(system: System, season: int, losses: Losses) -> Iterator[str]:

@@ -5,6 +5,10 @@ from chalicelib.core.seasons import invitations_at, named_season
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.ops.base import InSeason
+from chalicelib.ops.names import mention
+from chalicelib.ops.standings_checks import top_18_change
+from chalicelib.tournament.finals.service import follow_correction
+from chalicelib.tournament.intake import late_results
 from chalicelib.tournament.qualifying.ranking import INVITED
 from chalicelib.tournament.qualifying.service import hold_or_release
 from chalicelib.tournament.qualifying.snapshots import head_of, newest
@@ -37,7 +41,7 @@ class ReleaseStandings(InSeason):
         top = [row.player_id for row in newest(system, season, head_of(system, season))[:INVITED]]
         return (
             f"Season {season}'s standings become final now, and results that come after are late. "
-            f"As they stand, the invitations go to {', '.join(top) or 'nobody'}."
+            f"As they stand, the invitations go to {mention(top) or 'nobody'}."
         )
 
     def decide(self, work: UnitOfWork) -> None:
@@ -45,3 +49,22 @@ class ReleaseStandings(InSeason):
 
     def follow_up(self, system: System) -> None:
         system.wake_at(max(system.now(), invitations_at(system, self.season)))
+
+
+class CorrectStandings(InSeason):
+    """Rank final standings again with all that has arrived since, and invite the true top 18."""
+
+    def describe(self, system: System) -> str:
+        head, late = head_of(system, self.season), late_results.late_results(system, self.season)
+        ranking = late_results.rank_with(system, self.season, head, late).ranking
+        return (
+            f"Season {self.season} is ranked again with today's flags and rankings and with its late events, "
+            f"of which there are {len(late):,}. So {top_18_change(system, self.season, head, ranking)}"
+        )
+
+    def decide(self, work: UnitOfWork) -> None:
+        rows = late_results.correct_standings(work, self.season).ranking.rows
+        follow_correction(work, self.season, [row.player_id for row in rows])
+
+    def follow_up(self, system: System) -> None:
+        late_results.store_counted(system, self.season)

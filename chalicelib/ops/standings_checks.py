@@ -6,6 +6,7 @@ from datetime import timedelta
 from chalicelib.core.calendar import format_time
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
+from chalicelib.ops.names import mention
 from chalicelib.tournament.advance import open_seasons
 from chalicelib.tournament.feed import failing_messages
 from chalicelib.tournament.finals.store import load_finals
@@ -45,13 +46,19 @@ def failing_queue(system: System) -> Iterator[str]:
         yield f"Queued events keep failing. The oldest is message {oldest}, of {format_time(old[oldest])}."
 
 
+def can_be_corrected(system: System, season: int) -> bool:
+    roster = load_finals(system, season, cached=True).roster
+    is_over = roster and (roster.locked or not roster.voting)
+    return head_of(system, season, cached=True).final and not is_over
+
+
 def late_arrivals(system: System) -> Iterator[str]:
     for season in open_seasons(system):
         head = head_of(system, season, cached=True)
         if not head.final or head.counted_late:
             continue
-        late, roster = late_results(system, season), load_finals(system, season, cached=True).roster
-        if roster and (roster.locked or not roster.voting):
+        late = late_results(system, season)
+        if not can_be_corrected(system, season):
             if recent := [each for each in late if system.now() < each.arrived_at + SHOWN_AFTER_VOTE]:
                 yield f"Season {season}: {_named(recent)} came late. The vote is over, so nothing changes."
             continue
@@ -68,8 +75,8 @@ def late_arrivals(system: System) -> Iterator[str]:
 def top_18_change(system: System, season: int, head: Head, corrected: Ranking) -> str:
     before = [row.player_id for row in newest(system, season, head)[:INVITED]]
     after = [row.player_id for row in corrected.rows[:INVITED]]
-    enters = ", ".join(player for player in after if player not in before)
-    leaves = ", ".join(player for player in before if player not in after)
+    enters = mention(player for player in after if player not in before)
+    leaves = mention(player for player in before if player not in after)
     if enters or leaves:
         return f"the top 18 change. Enters: {enters or 'nobody'}. Leaves: {leaves or 'nobody'}."
     return "the top 18 stay as they are." if before == after else "the same 18 are in a different order."
@@ -106,7 +113,11 @@ def _disagreements(system: System, season: int, head: Head, final: dict[int, Gam
         for player in players:
             listed, ours = sent.row_of(player), by_prizes.get(player, 0)
             if listed is None or listed.coins != ours:
-                says = f"gives {player} {listed.coins:,} coins" if listed else f"does not list {player}"
+                says = (
+                    f"gives player {player} {listed.coins:,} coins"
+                    if listed
+                    else f"does not list player {player}"
+                )
                 yield f"week {week}: the game's ranking {says}, but their prizes add up to {ours:,}."
 
 

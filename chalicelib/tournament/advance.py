@@ -13,6 +13,7 @@ from chalicelib.tournament.emails.service import deliver
 from chalicelib.tournament.finals import service as finals
 from chalicelib.tournament.finals.agenda import agenda as finals_agenda
 from chalicelib.tournament.finals.store import load_finals
+from chalicelib.tournament.intake.late_results import store_counted
 from chalicelib.tournament.players.name_backfill import backfill_names
 from chalicelib.tournament.practice import tidy_practice_tables
 from chalicelib.tournament.probe import probe
@@ -60,6 +61,7 @@ def advance(system: System) -> None:
     attempt(tidy_practice_tables)
     attempt(backfill_names)
     for season in seasons:
+        attempt(store_counted, season)
         if attempt(qualifying.advance, season):
             run_the_finals([season])
     if failures:

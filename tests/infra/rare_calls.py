@@ -47,7 +47,7 @@ def operate(runtime, action, **fields):
 
 def look_at_everything(runtime, table):
     player = load_finals(runtime.system, 4).roster.entrants[0].player_id
-    ids = {"player_id": player, "event_id": "ops-closing-2", "table_id": table}
+    ids = {"player_id": player, "event_id": "ops-closing-2", "table_id": table, "name": "Ana"}
     runtime.system.cache.clear()
     for name, action in ACTIONS.items():
         if not action.writes:
@@ -122,6 +122,11 @@ def mend_the_roster(runtime):
     first, second, third, *_ = (claim.player_id for claim in load_finals(runtime.system, 4).roster.claims)
     for player in (first, third):
         assert runtime.request("PUT", "/v1/seasons/4/seat", {"hour": 18}, player=player).status == 200
+    late = {"id": "late", "type": "league_prize", "player_id": first, "coins": 1}
+    late["at"] = calendar_of(runtime.system).season_start(4).isoformat()
+    runtime.request("POST", "/v1/events", {"events": [late]}, host=True)
+    assert runtime.invoke("look", {"action": "status"})["stuck"]
+    operate(runtime, "correct-standings", season=4)
     operate(runtime, "withdraw", season=4, player_id=second)
     operate(runtime, "reinstate", season=4, player_id=second)
     operate(runtime, "extend-deadline", season=4, to=(runtime.clock.now() + timedelta(days=3)).isoformat())

@@ -162,7 +162,7 @@ def test_each_alarm_reaches_the_operator_and_names_a_heading_of_the_runbook(stac
         assert alarm["AlarmActions"] == [subscription["TopicArn"]]
         named.add(re.search(r'See "(.+)" in the runbook', alarm["AlarmDescription"])[1])
     assert named <= set(headings)
-    assert len(named) == 14
+    assert len(named) == 16
 
 
 def test_a_sweep_that_stops_reporting_raises_an_alarm(stack):

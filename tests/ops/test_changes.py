@@ -133,10 +133,8 @@ def test_each_ready_test_event_is_valid_and_changes_nothing():
 
 
 @pytest.mark.parametrize("minutes", [0, 30])
-def test_a_void_after_the_standings_are_final_is_refused_in_preview_too_and_leaves_nothing(
-    masters, ops, minutes
-):
-    masters.invite(1).run_to(-5, 10, minutes)
+def test_a_void_after_the_vote_has_closed_is_refused_in_preview_too_and_leaves_nothing(masters, ops, minutes):
+    masters.invite(1).run_to(-3, 22, minutes)
     for confirm in (False, True, True):
         assert ops("void", event_id="won-p01", confirm=confirm)["error"]["code"] == "late"
     assert ops("status")["audit"] == []

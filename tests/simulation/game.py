@@ -62,6 +62,13 @@ class Game:
         self.counted |= {id_: e for id_, e in events.items() if self.calendar.season_at(e["at"]) == season}
         self.feed.rankings |= {key: ranking for key, ranking in rankings.items() if key[0] == season}
 
+    def send_late_again(self):
+        """A correction whose reply was lost may have counted them, and the answers to a repeat say so."""
+        for event in list(self.late.values()):
+            self.post([event], may_be_late=event["id"] not in self.counted)
+        for (season, week), ranking in list(self.feed.late_rankings.items()):
+            self.feed.put_ranking(season, week, ranking)
+
     def event(self, kind, at, player, **fields):
         return {"id": f"e{next(self._serial)}", "type": kind, "at": at, "player_id": player, **fields}
 

@@ -30,6 +30,7 @@ class World:
         """By season and player, their last reply that got a 200: an hour, {} or None for a decline."""
         self.votes = defaultdict(dict)
         self._starts_seen, self._outages_left = set(), defaultdict(lambda: WEEKEND_OUTAGES)
+        self.game.on_doubt = self._correct_standings
         runtime.against_step = self.operator.race
         runtime.sweeps.after_each = self.progress.check
 
@@ -60,8 +61,21 @@ class World:
         over_at = max(self.now(), *(spell.end for spell in self.weather.spells))
         for minutes in (1, 10, 20):
             self.plan(over_at + minutes * MINUTE, self.runtime.sweeps.run)
+        self.plan(over_at + 5 * MINUTE, self.game.send_late_again)
         self.plan(over_at + HOUR, self.game.collect_rewards)
         self.agenda.run()
+
+    def _correct_standings(self, season):
+        late = dict(self.game.late), dict(self.game.feed.late_rankings)
+        try:
+            if self.operator.do("correct-standings", season):
+                self.game.count_late(season, *late)
+        finally:  # An outage can hide the reply to a correction that was made.
+            roster = load_finals(self.system, season).roster
+            for each in roster.uninvited if roster else ():
+                if not roster.claim_of(each.player_id):
+                    self.answers[season].pop(each.player_id, None)
+                    self.votes[season].pop(each.player_id, None)
 
     def _spoil_an_address(self):
         player, refusal = self.dice.choice(PLAYERS), self.dice.choice(SES_REFUSALS)

@@ -29,6 +29,7 @@ NoteCode = Literal[
     "counting",
     "week_flagged",
     "days_flagged",
+    "checking",
 ]
 
 
@@ -136,6 +137,8 @@ def challenge_text(standing: Standing, now: datetime, words: Words) -> str | Non
 
 def _notes(standing: Standing, words: Words) -> Iterator[tuple[NoteCode, str]]:
     _ = words.gettext
+    if standing.checking:
+        yield "checking", _("The results are being checked, so these standings are not final yet.")
     if standing.state == "ahead":
         yield "unranked", _("The first season has not begun. Nothing counts until it does.")
     elif standing.left_out and standing.final:

@@ -29,7 +29,7 @@ REMEDIES: dict[str, tuple[str, str]] = {
     ),
     "LateResults": (
         "Until the vote closes, correct the standings. Afterwards, reinstate whoever was left out.",
-        "reinstate",
+        "correct-standings reinstate",
     ),
     "FailedRehearsal": ("Real finals would fail at the same step. Mend it, then rehearse again.", "rehearse"),
 }

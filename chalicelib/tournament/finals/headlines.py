@@ -30,6 +30,8 @@ def changes(situation: Situation, words: Words) -> Iterator[str]:
         return
     if reason == "outage":
         yield _("We are sorry: we had a fault on our side.")
+    if reason == "corrected":
+        yield correction_note(situation, words)
     if situation.phase == "cancelled":
         if reason == "nobody_confirmed":
             yield _("Nobody confirmed a seat.")
@@ -56,6 +58,16 @@ def changes(situation: Situation, words: Words) -> Iterator[str]:
         yield _("Each table goes on from the move where it stopped.")
     if "vote" in situation.seat.actions and roster.vote_extended_at:
         yield _("The vote closes later than first planned.")
+
+
+def correction_note(situation: Situation, words: Words) -> str:
+    _ = words.gettext
+    if situation.uninvited is None:
+        return _("The standings have been corrected, and you are now in the top 18.")
+    news = _("We are sorry: the standings have been corrected, and you are no longer in the top 18.")
+    if situation.uninvited.place is None:
+        return news + " " + _("You have no place in the corrected standings.")
+    return news + " " + _("You are now in place %(place)s.", place=words.number(situation.uninvited.place))
 
 
 def season_name(season: int, words: Words) -> str:
@@ -203,6 +215,9 @@ def _of_the_finals(situation: Situation, words: Words) -> Headline:
     cancelled = _("The finals of season %(season)s are cancelled", season=season)
     if phase == "qualifying" and situation.plan and situation.plan.cancelled:
         return Headline(cancelled, _("The organisers have called them off."))
+    if phase == "qualifying" and situation.invitations_at and situation.now >= situation.invitations_at:
+        title = _("The results of season %(season)s are being checked", season=season)
+        return Headline(title, _("The top 18 will be invited as soon as that is done."))
     if phase == "qualifying":
         title = _("The top 18 of season %(season)s will be invited", season=season)
         return Headline(title, _("Everyone after them in the standings is a reserve."))

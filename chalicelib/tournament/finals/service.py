@@ -1,6 +1,6 @@
 """The one way to change the finals, and the use cases that take it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 
 from chalicelib.core.errors import NotFound, NotNow
@@ -11,10 +11,10 @@ from chalicelib.core.values import Document
 from chalicelib.tournament.finals.catch_up import Actor, Facts, catch_up, invite
 from chalicelib.tournament.finals.model import Finals
 from chalicelib.tournament.finals.news.owing import news_owed, request_for_answer
-from chalicelib.tournament.finals.roster import amendments, answers, deadlines
+from chalicelib.tournament.finals.roster import amendments, answers, corrections, deadlines
 from chalicelib.tournament.finals.roster.answers import NO_ROSTER, Seat, seat_of
 from chalicelib.tournament.finals.roster.model import SEATS, Roster
-from chalicelib.tournament.finals.store import finals_in, finals_keys
+from chalicelib.tournament.finals.store import finals_in, finals_keys, roster_key
 from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.outages.store import note_effect, uptime_of
 from chalicelib.tournament.outbox.mail import records_of
@@ -117,6 +117,12 @@ def reinstate(work: UnitOfWork, season: int, player_id: str) -> None:
     change_roster(
         work, season, lambda r: amendments.reinstate(r, player_id, place, work.now), actor="operator"
     )
+
+
+def follow_correction(work: UnitOfWork, season: int, order: Sequence[str]) -> None:
+    """Invite the top of the corrected standings, which the same unit of work stores."""
+    change_roster(work, season, lambda r: corrections.correct(r, order, work.now), actor="operator")
+    work.require_unchanged(roster_key(season))  # Even if nobody moves, the vote must still be open.
 
 
 def _answer(work: UnitOfWork, season: int, player_id: str, answer: Callable[[Roster], Roster]) -> Seat:

@@ -13,7 +13,7 @@ from chalicelib.tournament.finals.awards import Award
 from chalicelib.tournament.finals.model import Finals, Plan
 from chalicelib.tournament.finals.prospects import Prospects, prospects_of
 from chalicelib.tournament.finals.roster.answers import Seat, seat_of
-from chalicelib.tournament.finals.roster.model import Claim, ClaimState, Roster
+from chalicelib.tournament.finals.roster.model import Claim, ClaimState, Roster, Uninvited
 from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.finals.weekend.order_and_cut import Placing
 from chalicelib.tournament.finals.weekend.rounds import ROUND_GAP, STAGES, earliest_start
@@ -31,6 +31,7 @@ Reason = Literal[
     "nobody_confirmed",
     "outage",
     "replay",
+    "corrected",
 ]
 
 
@@ -78,11 +79,20 @@ class Situation:
         assert self.claim
         return self.roster, self.claim
 
+    @property
+    def uninvited(self) -> Uninvited | None:
+        """A correction took their invitation, and they have not been given another turn since."""
+        roster = self.roster
+        if roster is None or roster.locked or self.claim or roster.first_reserve(self.player_id):
+            return None
+        return roster.uninvited_player(self.player_id)
+
     @cached_property
     def seat(self) -> Seat:
         if self.roster is None:
             return Seat(season=self.season, state="none")
-        seat = seat_of(self.roster, self.player_id, self.now, place=self.season_place, flagged=self.flagged)
+        place = self.uninvited.place if self.uninvited else self.season_place
+        seat = seat_of(self.roster, self.player_id, self.now, place=place, flagged=self.flagged)
         if seat.reserves_ahead and self.unavailable_ahead:
             return seat.replace(reserves_ahead=seat.reserves_ahead - self.unavailable_ahead)
         return seat
@@ -168,6 +178,8 @@ class Situation:
         in_line = roster.first_reserve(self.player_id) and self.state == "reserve"
         if in_line or (claim and claim.reinstated_as and claim.unanswered):
             return "reinstated"
+        if self.uninvited or (claim and claim.invited_late and claim.unanswered):
+            return "corrected"
         if roster.waiting:
             return "outage"
         return roster.moved_by if roster.voting or self.postponed else None

@@ -86,7 +86,8 @@ class SeatChanged(_Notice):
     type: Literal["seat_changed"] = "seat_changed"
     change: str
     """`start` (the time of play is set or has moved), `extension`, `postponement`, `hold`, `cancellation`,
-    `expiry`, `removal`, `reinstatement`, `elimination`, or `result` (the prize is held or voided)."""
+    `expiry`, `removal`, `reinstatement`, `correction` (no longer in the top 18), `elimination`, or `result`
+    (the prize is held or voided)."""
     reason: str | None
     """The same code as in `/v1/me`."""
     deadline: datetime | None

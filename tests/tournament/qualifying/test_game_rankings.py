@@ -59,8 +59,8 @@ def test_its_coins_replace_a_listed_player_s_prizes_and_an_unlisted_player_earns
     ]
     assert standing_of(system, "b").weeks[0].uncounted is None
     assert notes(system)[1:] == [
-        "Season 3, week 1: the game's ranking gives a 400 coins, but their prizes add up to 10.",
-        "Season 3, week 1: the game's ranking does not list b, but their prizes add up to 999.",
+        "Season 3, week 1: the game's ranking gives player a 400 coins, but their prizes add up to 10.",
+        "Season 3, week 1: the game's ranking does not list player b, but their prizes add up to 999.",
     ]
 
 

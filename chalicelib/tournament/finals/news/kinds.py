@@ -17,7 +17,16 @@ from chalicelib.tournament.finals.situation import Situation
 from chalicelib.tournament.finals.weekend.rounds import STAGES
 
 Status = Literal[
-    "removed", "awarded", "cancelled", "reinstated", "expired", "out", "on hold", "answering", "seated"
+    "removed",
+    "awarded",
+    "cancelled",
+    "reinstated",
+    "uninvited",
+    "expired",
+    "out",
+    "on hold",
+    "answering",
+    "seated",
 ]
 Occasions = Callable[[Situation], Iterable[object]]
 
@@ -54,7 +63,7 @@ def status_of(situation: Situation) -> Status | None:
     if roster.first_reserve(situation.player_id):
         return _status_of_reinstated_reserve(situation)
     if claim is None:
-        return None
+        return "uninvited" if situation.uninvited else None
     if state == "removed" or claim.lost_to:
         return "removed"
     if state == "expired" or state == "out":
@@ -75,8 +84,10 @@ def _status_of_reinstated_reserve(situation: Situation) -> Status:
 
 
 def answer_occasion(roster: Roster, claim: Claim) -> str:
-    """A postponed or reinstated player is asked again, and later told their start time again."""
-    return f"{roster.saturday} {claim.since.isoformat()}" if claim.reinstated_as else str(roster.saturday)
+    """After a postponement or a late invitation, a player is asked again and told their start time again."""
+    if claim.reinstated_as or claim.invited_late:
+        return f"{roster.saturday} {claim.since.isoformat()}"
+    return str(roster.saturday)
 
 
 def _once(situation: Situation) -> Iterator[object]:
@@ -128,6 +139,11 @@ def _reinstatement(situation: Situation) -> Iterator[object]:
         yield first.since.isoformat()
         if roster.postponed:
             yield f"{first.since.isoformat()} {roster.saturday}"
+
+
+def _correction(situation: Situation) -> Iterator[object]:
+    assert situation.uninvited
+    yield situation.uninvited.since.isoformat()
 
 
 def _expiry(situation: Situation) -> Iterator[object]:
@@ -201,6 +217,7 @@ KINDS = {
         MailKind("postponement", "answering", _postponement, roster_letters.postponement),
         MailKind("extension", "answering", _extension, roster_letters.extension),
         MailKind("reinstatement", "reinstated", _reinstatement),
+        MailKind("correction", "uninvited", _correction, roster_letters.correction),
         MailKind("expiry", "expired", _expiry),
         MailKind("removal", "removed", _removal, calendar="withdraw"),
         MailKind("cancellation", "cancelled", _once, roster_letters.cancellation, calendar="withdraw"),

@@ -34,6 +34,7 @@ def news_owed(before: Finals, after: Finals, now: datetime) -> list[Write]:
     suffix = f"{ATTEMPT_MARK}{attempt}" if attempt > 1 else ""
     players = [claim.player_id for claim in after.roster.claims]
     players += [reserve.player_id for reserve in after.roster.first_reserves]
+    players += [each.player_id for each in after.roster.uninvited if each.player_id not in players]
     writes = calls_to_tables(before.weekend, after.weekend, now)
     for player_id in players:
         writes += _owed(Situation(player_id, now, before), Situation(player_id, now, after), suffix)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from chalicelib.core.calendar import bucharest
 from chalicelib.core.i18n.wording import Words
-from chalicelib.tournament.finals.headlines import changes
+from chalicelib.tournament.finals.headlines import changes, correction_note
 from chalicelib.tournament.finals.news.letter import Fact, Letter, card_letter
 from chalicelib.tournament.finals.roster.model import HOURS, Roster
 from chalicelib.tournament.finals.situation import Situation
@@ -24,6 +24,8 @@ def invitation(situation: Situation, words: Words) -> Letter:
         news = words.gettext(
             "The organisers have given you a seat. Confirm it by voting for Saturday's start."
         )
+    elif claim.invited_late:
+        news = f"{correction_note(situation, words)} {news}"
     return Letter(
         subject=words.gettext("You are invited to the Masters finals"),
         heading=words.gettext("Invitation!"),
@@ -37,6 +39,14 @@ def invitation(situation: Situation, words: Words) -> Letter:
             words.gettext("Confirming is also your vote for the start. Sunday starts at the same hour."),
             _everyone_wins(words),
         ),
+    )
+
+
+def correction(situation: Situation, words: Words) -> Letter:
+    return replace(
+        card_letter(situation, words),
+        subject=words.gettext("The Masters standings have been corrected"),
+        heading=words.gettext("Your invitation is withdrawn"),
     )
 
 

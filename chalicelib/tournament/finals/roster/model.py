@@ -87,6 +87,15 @@ class FirstReserve(Document):
     since: datetime
 
 
+class Uninvited(Document):
+    """An invitee whom a correction of the standings has moved out of the top 18."""
+
+    player_id: str
+    since: datetime
+    place: int | None = None
+    """None if they are no longer in the standings."""
+
+
 class Roster(Document):
     season: int
     saturday: date
@@ -100,6 +109,7 @@ class Roster(Document):
     """The last place in the standings whose turn has come. The reserves after it are not stored."""
     reserves_left: bool = True
     first_reserves: tuple[FirstReserve, ...] = ()
+    uninvited: tuple[Uninvited, ...] = ()
     hour: int | None = None
     """The hour at which play starts. It is set when the vote closes."""
     waiting: bool = False
@@ -188,6 +198,9 @@ class Roster(Document):
 
     def first_reserve(self, player_id: str) -> FirstReserve | None:
         return next((each for each in self.first_reserves if each.player_id == player_id), None)
+
+    def uninvited_player(self, player_id: str) -> Uninvited | None:
+        return next((each for each in self.uninvited if each.player_id == player_id), None)
 
     def may_answer(self, claim: Claim) -> bool:
         return claim.holds_seat or (claim.state == "declined" and self.voting and not claim.lost_to)

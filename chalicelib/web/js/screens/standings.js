@@ -73,6 +73,7 @@ export const weeks = {
         link(listing.week),
       ),
       listing.ranking.length > 0 && freshness(listing),
+      listing.source === "game" && h("p.hint", t("weeks.from_game")),
       table(listing.ranking, columns, rules, me, cut),
     );
   },
@@ -89,8 +90,10 @@ async function pages(season, count) {
   return listing;
 }
 
-const freshness = ({ as_of: asOf, final }) =>
-  h("p.hint", final ? t("standings.final") : t("standings.as_of", { time: dayAndTime(asOf) }));
+function freshness({ as_of: asOf, final, checking }) {
+  if (checking) return h("p.hint", t("standings.checking"));
+  return h("p.hint", final ? t("standings.final") : t("standings.as_of", { time: dayAndTime(asOf) }));
+}
 
 function table(rows, columns, rules, me, cut) {
   const note = (row) =>

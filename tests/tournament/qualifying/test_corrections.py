@@ -1,0 +1,173 @@
+"""An operator corrects final standings, and the roster follows."""
+
+from unittest.mock import patch
+
+import pytest
+
+from chalicelib.core.errors import NotNow
+from chalicelib.ops.actions import ACTIONS
+from chalicelib.ops.changing import preview
+from chalicelib.ops.health import troubles
+from chalicelib.tournament import intake
+from chalicelib.tournament.advance import advance
+from chalicelib.tournament.qualifying import service
+from chalicelib.tournament.qualifying.own_standing import standing_of
+from tests.support.events import challenge, day, event, offline, prize, void, win
+from tests.support.game_rankings import put_ranking
+from tests.support.operator import operate, reinstate, withdraw
+from tests.support.roster_week import at, invited, players, text_of
+from tests.support.stored_standings import everything_in_table, nameless, send
+
+
+@pytest.fixture
+def week(account):
+    """Players p01 to p24 have 20 points each, in that order, and the first 18 were invited at 10:00."""
+    week = invited(account)
+    week.clock.move_to(at("mon", 11))
+    return week
+
+
+def correct(week):
+    reply = operate(week.system, "correct-standings", season=3)
+    week.wake()
+    return reply
+
+
+def invitees(week):
+    return [claim.player_id for claim in week.roster.holders]
+
+
+def late(system):
+    return troubles(system)["LateResults"]
+
+
+def test_rows_that_stayed_in_the_game_s_outbox_invite_the_right_player(week, system, api):
+    week.confirm("p01", "p18", hour=19)
+    assert send(system, prize("p24", 5, day(3), id="stuck")) == ["late"]
+    change = "the top 18 change. Enters: player p24. Leaves: player p18."
+    assert late(system) == [f"Season 3: event stuck came late. With `correct-standings`, {change}"]
+
+    stored = everything_in_table(system)
+    shown = preview(system, ACTIONS["correct-standings"](season=3, reason="A test"))
+    assert shown["effect"].endswith(change)
+    assert shown["consequences"] == [
+        "The invitation mail goes to player p24.",
+        "The correction mail goes to player p18.",
+    ]
+    assert everything_in_table(system) == stored
+
+    assert correct(week)["outcome"] == "done"
+    assert invitees(week) == ["p24", *players(1, 17)]
+    assert (week.seat("p01").state, week.roster.votes[19]) == ("confirmed", 1)
+    assert (week.seat("p18").state, week.seat("p18").reserves_ahead) == ("reserve", 0)
+    assert "corrected, and you are now in the top 18" in text_of(week.last_mail_to("p24"))
+    told = text_of(week.last_mail_to("p18"))
+    assert all(words in told for words in ("no longer in the top 18", "place 19", "first in line"))
+    assert "no longer in the top 18" in api("GET", "/v1/me", player="p18").json["seat"]["text"]
+    assert (late(system), intake.receipt_of(system, "stuck").late) == ([], False)
+    assert standing_of(system, "p24", 3).coins == 5
+    assert correct(week)["outcome"] == "nothing to change"
+    assert len(week.mailed("invitation")) == len(set(week.mailed("invitation")))
+
+    week.wake(at("wed", 22))
+    assert "p18" in week.mailed("offer")
+
+
+def test_the_corrected_standings_are_those_of_all_the_events(system, clock):
+    kept, wrong = prize("a", 300, day(3)), prize("b", 400, day(3))
+    won, undone = win("c", day(4)), prize("d", 999, day(9))
+    before = [kept, wrong, won, event("flag", "e", day(1)), prize("e", 50, day(16))]
+    after = [void(wrong), prize("b", 200, day(3)), void(won), *challenge("c", day(27), [1, 1, 1]), undone]
+    after += [void(undone), *(prize(f"q{n}", 1 + n, day(10)) for n in range(60))]
+    clock.move_to(at("mon", 9))
+    send(system, *before)
+    clock.move_to(at("mon", 10))
+    advance(system)
+    assert set(send(system, *after)) == {"late"}
+    cleared = void(before[3])
+    send(system, cleared)
+    with patch("chalicelib.ops.standings_changes.CorrectStandings.follow_up"):  # The function died here.
+        operate(system, "correct-standings", season=3)
+    expected = nameless(offline([*before, *after, cleared]).standings)
+    assert service.all_rows(system, 3) == expected
+
+    straggler = prize("a", 1, day(3))
+    assert send(system, straggler) == ["late"]
+    with pytest.raises(NotNow, match="still being stored"):
+        operate(system, "correct-standings", season=3)
+    advance(system)
+    assert f"event {straggler['id']} came late" in late(system)[0]
+    operate(system, "correct-standings", season=3)
+    assert service.all_rows(system, 3) == nameless(offline([*before, *after, cleared, straggler]).standings)
+
+
+def test_a_ring_found_on_monday_leaves_and_a_wrong_flag_is_taken_back(week, system):
+    flags = [event("flag", player, day(0, 0)) for player in ("p02", "p03")]
+    send(system, *flags)
+    correct(week)
+    assert invitees(week) == ["p01", *players(4, 20)]
+    assert (week.mailed("correction"), week.seat("p02").state) == (["p02", "p03"], "none")
+
+    week.clock.move_to(at("mon", 15))
+    send(system, void(flags[0]))
+    week.sent.clear()
+    correct(week)
+    assert invitees(week) == ["p01", "p02", *players(4, 19)]
+    assert sorted(week.sent) == [("correction", "p20"), ("invitation", "p02")]
+
+
+def test_a_late_ranking_counts_in_a_correction(week, system, api):
+    assert [put_ranking(api, {"p23": 9}) for _ in range(2)] == ["late", "late"]
+    assert "a change to the game's ranking of week 1 came late" in late(system)[0]
+    correct(week)
+    assert (invitees(week)[0], late(system), put_ranking(api, {"p23": 9})) == ("p23", [], "duplicate")
+
+
+def test_a_late_invitee_has_12_hours_and_nobody_else_s_deadline_moves(week, system):
+    send(system, prize("p24", 5, day(3)))
+    week.wake(at("wed", 21))
+    correct(week)
+    assert (week.seat("p01").deadline, week.seat("p24").deadline) == (at("wed", 22), at("thu", 9))
+    week.wake(at("thu", 8))
+    assert week.confirm("p24").state == "confirmed"
+
+
+def test_withdrawn_players_stay_out_and_there_are_never_more_than_18_seats(week, system):
+    withdraw(system, 3, "p18")
+    reinstate(system, 3, "p23")
+    send(system, prize("p24", 5, day(3)))
+    correct(week)
+    assert invitees(week) == ["p24", *players(1, 17)]
+    assert (week.seat("p18").state, week.seat("p23").reserves_ahead) == ("removed", 0)
+    week.wake(at("wed", 22))
+    assert "p18" not in week.mailed("offer")
+
+
+def test_another_process_sees_the_correction_within_seconds(week, system):
+    send(system, prize("p24", 5, day(3)))
+    assert standing_of(system, "p24", 3).place == 24
+    with patch.object(system.cache.recent, "drop"):
+        correct(week)
+    week.clock.move_to(at("mon", 11, 0.1))
+    assert standing_of(system, "p24", 3).place == 1
+
+
+def test_they_are_corrected_only_from_when_they_are_final_until_the_vote_closes(week, system):
+    with pytest.raises(NotNow, match="not final"):
+        operate(system, "correct-standings", season=4)
+    week.clock.move_to(at("wed", 22))
+    send(system, prize("p24", 5, day(3), id="stuck"))
+    with pytest.raises(NotNow, match="vote has closed"):
+        correct(week)
+    assert service.final_place(system, 3, "p24") == 24
+    assert late(system) == ["Season 3: event stuck came late. The vote is over, so nothing changes."]
+    week.wake(at("thu", 22))
+    assert late(system) == []
+
+
+def test_an_operator_can_void_a_late_result_before_correcting(week, system):
+    send(system, prize("p24", 5, day(3), id="forged"))
+    assert "only when you run `correct-standings`" in operate(system, "void", event_id="forged")["effect"]
+    assert operate(system, "void", event_id="forged")["outcome"] == "nothing to change"
+    assert correct(week)["effect"].endswith("the top 18 stay as they are.")
+    assert late(system) == []
