@@ -4,6 +4,7 @@ Stored events are parsed again when they are read, so a check here must never re
 Names and addresses are the exception, because they are not stored with their event.
 """
 
+import re
 import unicodedata
 from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
@@ -13,6 +14,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from chalicelib.core.addresses import ascii_address
+from chalicelib.core.brand import IMAGE_URL
 from chalicelib.core.calendar import day_of
 from chalicelib.core.errors import BadInput
 from chalicelib.core.i18n.languages import known_zone
@@ -23,7 +25,7 @@ OPERATOR_PREFIX = "ops-"
 MAX_COINS = 10**12
 MAX_ID_LENGTH = 128
 YEARS = range(1970, 3000)
-DISPENSABLE = frozenset({"name", "email", "locale", "time_zone", "reason"})
+DISPENSABLE = frozenset({"name", "email", "avatar_url", "locale", "time_zone", "reason"})
 """If one of these fields has a value that we cannot use, the rest of its event still counts."""
 EMPTY_WORDS = frozenset(
     {"NULL", "null", "(null)", "\\N", "None", "undefined", "NaN", "nan", "NaT", "NA", "<NA>", "N/A", "n/a"}
@@ -101,6 +103,12 @@ def _address_or_empty(text: str) -> str:
     return text
 
 
+def _image_or_empty(url: str) -> str:
+    if url and not re.fullmatch(IMAGE_URL, url):
+        raise ValueError("should be an https address, with any special characters percent-encoded")
+    return url
+
+
 def _two_days(days: tuple[str, ...]) -> tuple[str, ...]:
     if len(days) != 2 or days[0] == days[1]:
         raise ValueError("should be two different days of mon, tue, wed, thu, fri, sat, sun")
@@ -136,6 +144,7 @@ class Player(BaseEvent):
     type: Literal["player"] = "player"
     name: Annotated[str, Field(max_length=200), AfterValidator(_name_or_empty)] | None = None
     email: Annotated[str, Field(max_length=320), AfterValidator(_address_or_empty)] | None = None
+    avatar_url: Annotated[str, Field(max_length=500), AfterValidator(_image_or_empty)] | None = None
     locale: Annotated[str, Field(max_length=35)] | None = None
     time_zone: Annotated[str, Field(max_length=64), AfterValidator(_known_zone)] | None = None
     vip_weekdays: Annotated[tuple[Weekday, ...], AfterValidator(_two_days)] | None = None
@@ -216,7 +225,7 @@ class Void(BaseEvent):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Erase(BaseEvent):
-    """Removes every name and address given up to `at`, for good."""
+    """Removes every name, address and avatar given up to `at`, for good."""
 
     type: Literal["erase"] = "erase"
 

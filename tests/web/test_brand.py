@@ -33,6 +33,16 @@ def site(browser, pictures):
         yield site
 
 
+def test_an_avatar_is_shown_beside_its_name(site, visit, pictures):
+    at, url = site.runtime.clock.now().isoformat(), f"{pictures}/p3.svg?size=64"
+    event = {"id": "face", "type": "player", "at": at, "player_id": "p3", "avatar_url": url}
+    site.runtime.request("POST", "/v1/events", {"events": [event]}, host=True)
+    picture = visit().open("masters/standings").locator(".avatar img")
+    picture.scroll_into_view_if_needed()
+    expect(picture).to_have_attribute("src", url)
+    expect(picture).not_to_have_js_property("naturalWidth", 0)
+
+
 def test_the_games_looks_are_in_the_pages_the_mail_and_the_calendar(site, visit, pictures):
     site.jump("invitations")
     visitor = visit("p1", locale="de")

@@ -103,9 +103,7 @@ def _seats(system: System, roster: Roster) -> list[RosterSeat]:
     holders = [claim for claim in roster.holders if not (roster.locked and claim.unanswered)]
     profiles = profiles_of(system, [claim.player_id for claim in holders], cached=True)
     seats = [
-        RosterSeat(
-            player_id=c.player_id, name=profiles[c.player_id].name, season_place=c.place, state=c.state
-        )
+        RosterSeat(player_id=c.player_id, **profiles[c.player_id].public, season_place=c.place, state=c.state)
         for c in holders
     ]
     if roster.locked and not roster.cancelled:

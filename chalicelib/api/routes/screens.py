@@ -132,7 +132,7 @@ def get_me(call: Call, query: MastersQuery) -> MastersScreen:
         seat_refresh_after=refresh_after(for_the_seat),
         time_zone=reader.zone.key,
         player_id=call.player,
-        name=profile.name,
+        **profile.public,
         standing=standing,
         standing_notes=standing_notes(standing, reader.words),
         standing_sum=standing_sum(standing, reader.words),

@@ -14,7 +14,7 @@ from chalicelib.tournament.finals.weekend.model import Seating, State, Weekend
 from chalicelib.tournament.finals.weekend.order_and_cut import TableTieBreak, TieBreak, table_tie_break
 from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES
 from chalicelib.tournament.players.badges import Badged
-from chalicelib.tournament.players.profiles import profiles_of
+from chalicelib.tournament.players.profiles import Profile, profiles_of
 from chalicelib.tournament.record.models import FinalResult
 from chalicelib.tournament.record.service import results_of
 
@@ -126,9 +126,11 @@ def finals_of(system: System, season: int) -> Finals:
     if weekend is None or weekend.ending == "cancelled":
         cancelled = load_finals(system, season, cached=True).cancelled
         return Finals(season=season, state="cancelled" if cancelled else "pending")
-    names = {id_: profile.name for id_, profile in profiles_of(system, weekend.humans, cached=True).items()}
+    profiles = profiles_of(system, weekend.humans, cached=True)
     people = {
-        each.player_id: Finalist(player_id=each.player_id, name=names.get(each.player_id), bot=each.bot)
+        each.player_id: Finalist(
+            player_id=each.player_id, bot=each.bot, **profiles.get(each.player_id, Profile()).public
+        )
         for each in weekend.entrants
     }
     numbers = range(1, len(weekend.played) + 1) if weekend.ending else STAGES

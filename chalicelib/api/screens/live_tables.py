@@ -57,7 +57,5 @@ def live_table(
         label=label,
         watch_url=watch_url(settings, table.id),
         play_url=play_url(settings, table.id),
-        seats=[
-            Sitter(player_id=s.player_id, name=profiles[s.player_id].name, bot=s.bot) for s in table.seats
-        ],
+        seats=[Sitter(player_id=s.player_id, **profiles[s.player_id].public, bot=s.bot) for s in table.seats],
     )

@@ -26,6 +26,7 @@ class ProfileCard(Screen):
     player_id: str
     name: str | None
     """Null until the game has given one, and after erasure."""
+    avatar_url: str | None
     anchor: Metal | None
     """Worn on the badge until the next Masters is played to its end."""
     anchor_label: str | None
@@ -48,6 +49,7 @@ class Medallist(Value):
     place: int
     player_id: str
     name: str | None
+    avatar_url: str | None
     anchor: Metal
 
 
@@ -71,7 +73,7 @@ def profile_card(
     return ProfileCard(
         language=words.language,
         player_id=player_id,
-        name=profile.name,
+        **profile.public,
         anchor=anchor,
         anchor_label=anchor and keepsake_name(anchor, words),
         keepsakes=[kept_place(award, words) for award in keepsakes],
@@ -106,7 +108,7 @@ def podium(past: PastMasters, profiles: Mapping[str, Profile], words: Words) -> 
             Medallist(
                 place=award.place,
                 player_id=award.player_id,
-                name=profiles[award.player_id].name,
+                **profiles[award.player_id].public,
                 anchor=METALS[award.place],
             )
             for award in past.medallists

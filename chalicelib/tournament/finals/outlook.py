@@ -96,7 +96,7 @@ def load_outlook(system: System, player_id: str, *, with_flags: bool = False) ->
     elif with_flags:
         flags = flags_in(items.get(flags_key(player_id)))
         situation = replace(situation, lost_to_flag=_lost_to_flag(system, situation, flags))
-    profile = profile_in(items.get(profile_key(player_id)))
+    profile = profile_in(items.get(profile_key(player_id)), system.settings.avatar_origins)
     return Outlook(situation, profile, recent, has_part_in, rehearsal.weekend if rehearsal else None)
 
 
@@ -200,7 +200,8 @@ def load_own_table(system: System, situation: Situation) -> tuple[OpenTable, dic
         ids = [seat.player_id for seat in table.seats]
         items = system.store.get_many([listing_key(table.id), *map(profile_key, ids)], cached=True)
         if listing_key(table.id) in items:
-            return table, {id_: profile_in(items.get(profile_key(id_))) for id_ in ids}
+            origins = system.settings.avatar_origins
+            return table, {id_: profile_in(items.get(profile_key(id_)), origins) for id_ in ids}
     return None
 
 

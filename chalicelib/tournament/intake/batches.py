@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from chalicelib.core.brand import origin_of
 from chalicelib.core.errors import BadInput, Error, TooLarge
 from chalicelib.core.events import FIELDS_OF_TYPE, ChallengeEvent, Event, LeaguePrize, Player, salvage_event
 from chalicelib.core.log import log
@@ -33,7 +34,7 @@ def take(system: System, raws: Sequence[object], *, queued_at: datetime | None =
         raise TOO_MANY_EVENTS()
     fix_settings(system, running_season(system))
     recorder = Recorder(system, arrived_at=queued_at or system.now())
-    checked = [_check(raw, system.now()) for raw in raws]
+    checked = [_check(raw, system, system.now()) for raw in raws]
     events = [each.event for each in checked if isinstance(each, _Usable)]
     recorded = transact_each(system, events, recorder.read_ahead, recorder.decide)
 
@@ -55,7 +56,7 @@ def take(system: System, raws: Sequence[object], *, queued_at: datetime | None =
 
 def take_one(work: UnitOfWork, raw: object) -> EventResult:
     """Add an operator's event to a unit of work."""
-    checked = _check(raw, work.now)
+    checked = _check(raw, work.system, work.now)
     if isinstance(checked, EventResult):
         return checked
     result, writes = Recorder(work.system, work.now).decide(work, checked.event)
@@ -63,7 +64,7 @@ def take_one(work: UnitOfWork, raw: object) -> EventResult:
     return result
 
 
-def _check(raw: Any, now: datetime) -> _Usable | EventResult:
+def _check(raw: Any, system: System, now: datetime) -> _Usable | EventResult:
     """Return the event, or its rejection."""
     try:
         event, unusable = salvage_event(raw)
@@ -71,8 +72,12 @@ def _check(raw: Any, now: datetime) -> _Usable | EventResult:
         return rejected(_id_of(raw), refusal.message)
     if event.at > now + MAX_AHEAD:
         return rejected(event.id, "at: is more than five minutes in the future")
-    ignored = _ignored_fields(raw) if isinstance(event, Player) else []
-    return _Usable(event, "; ".join(filter(None, [unusable, *ignored])))
+    notes = [unusable]
+    if isinstance(event, Player):
+        notes += _ignored_fields(raw)
+        if event.avatar_url and origin_of(event.avatar_url) not in system.settings.avatar_origins:
+            notes.append("avatar_url: is not on one of the stage's avatar_origins, so it is not shown")
+    return _Usable(event, "; ".join(filter(None, notes)))
 
 
 def _ignored_fields(raw: dict[str, Any]) -> list[str]:

@@ -40,9 +40,11 @@ def receipts_of(system: System, event_ids: Iterable[str]) -> list[Receipt]:
 
 
 def content_of(event: Event) -> dict[str, Any]:
-    """Return the event without its name and address, so that a receipt never needs to be erased."""
+    """Return the event without its personal fields, so that a receipt never needs to be erased."""
     content = as_json(event)
     personal = [content.pop(field, None) for field in PERSONAL_FIELDS]
+    if personal[-1] is None:
+        personal.pop()  # Without an avatar, the checksum must match the receipts that are already stored.
     if personal != [None] * len(personal):
         # Sixteen bits are enough to notice other content, and far too few to tell whose it was.
         content["checksum"] = hashlib.sha256(json.dumps([event.id, personal]).encode()).hexdigest()[:4]

@@ -1,17 +1,19 @@
-"""A player's profile: the only stored name or address, apart from the entry in the name index."""
+"""A player's profile. No other item holds a name, an address or an avatar, apart from the name index."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from chalicelib.core.aws.store import Item, Key, Write, parse, save
+from chalicelib.core.brand import origin_of
 from chalicelib.core.events import MAX_ID_LENGTH, Erase, Player, Weekday, is_placeholder
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.core.values import Document, Value
 from chalicelib.tournament.players.name_index import name_writes
 
-PERSONAL_FIELDS = ("name", "email")
+PERSONAL_FIELDS = ("name", "email", "avatar_url")
+"""Erasure removes these fields, and they are never stored with their event."""
 KEPT_PER_FIELD = 10
 """Older values are forgotten, so that a game may send the profile at every sign-in."""
 
@@ -19,9 +21,15 @@ KEPT_PER_FIELD = 10
 class Profile(Value):
     name: str | None = None
     email: str | None = None
+    avatar_url: str | None = None
     locale: str | None = None
     time_zone: str | None = None
     vip_weekdays: tuple[Weekday, ...] = ()
+
+    @property
+    def public(self) -> dict[str, Any]:
+        """The fields that anyone may see, for a reply that names the player."""
+        return {"name": self.name, "avatar_url": self.avatar_url}
 
 
 class Given(NamedTuple):
@@ -31,7 +39,7 @@ class Given(NamedTuple):
 
 
 class ProfileHistory(Document):
-    """Each field's latest values, oldest first, so that voiding one brings back the one before."""
+    """We keep each field's latest values, oldest first, so that voiding one brings back the one before."""
 
     given: dict[str, tuple[Given, ...]] = {}  # noqa: RUF012
     erased_at: datetime | None = None
@@ -73,16 +81,20 @@ def profile_key(player_id: str) -> Key:
     return Key(f"PLAYER#{player_id}", "PROFILE")
 
 
-def profile_in(item: Item | None) -> Profile:
-    return _history_in(item).profile
+def profile_in(item: Item | None, avatar_origins: Collection[str] = ()) -> Profile:
+    """Return the stored profile. Its avatar is left out unless it is on one of these origins."""
+    profile = _history_in(item).profile
+    if profile.avatar_url and origin_of(profile.avatar_url) not in avatar_origins:
+        return profile.replace(avatar_url=None)
+    return profile
 
 
 def profiles_of(system: System, ids: Iterable[str], *, cached: bool = False) -> dict[str, Profile]:
-    """Every id is in the answer. An unknown player's profile is empty."""
+    """Return a profile for every id. An unknown player's profile is empty."""
     keys = {player_id: profile_key(player_id) for player_id in ids}
     possible = (key for player_id, key in keys.items() if len(player_id) <= MAX_ID_LENGTH)
-    items = system.store.get_many(possible, cached=cached)
-    return {player_id: profile_in(items.get(key)) for player_id, key in keys.items()}
+    items, origins = system.store.get_many(possible, cached=cached), system.settings.avatar_origins
+    return {player_id: profile_in(items.get(key), origins) for player_id, key in keys.items()}
 
 
 def profile_writes(work: UnitOfWork, event: Player | Erase, *, voiding: bool) -> list[Write]:

@@ -88,7 +88,7 @@ def _placed(
         fields = {
             "place": index + 1,
             "player_id": row.player_id,
-            "name": profiles[row.player_id].name if row.player_id in profiles else None,
+            **profiles.get(row.player_id, Profile()).public,
             "points": row.points,
             "coins": row.coins,
             "reached_at": row.reached_at,

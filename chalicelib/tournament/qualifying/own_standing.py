@@ -95,7 +95,8 @@ def standing_of(system: System, player_id: str, season: int | None = None) -> St
     items = system.store.get_many([*own_keys, *day_keys.values(), *map(profile_key, people)])
     tally_item, flags_item = map(items.get, own_keys)
     played = {day: day_in(items.get(key)) for day, key in day_keys.items()}
-    profiles = {person: profile_in(items.get(profile_key(person))) for person in people}
+    origins = system.settings.avatar_origins
+    profiles = {person: profile_in(items.get(profile_key(person)), origins) for person in people}
     tally, flags = tally_in(tally_item or {}), flags_in(flags_item)
 
     shown = dict(zip(around, standings_rows(snapshot, around, profiles), strict=True))
