@@ -98,7 +98,7 @@ def test_a_weekends_notices_lapse_but_a_revoked_prize_stays_and_rings_until_it_i
         publish_notices(system)
         assert [n["player_id"] for n in listed(api) if n["type"] == "reward_ready"] == ["p02"]
         assert list(unpaid_rewards(system)) == []
-        masters.clock.move_to(masters.clock.now() + timedelta(days=10))
+        masters.clock.move_to(masters.clock.now() + timedelta(weeks=10))
         publish_notices(system)
         [revoked] = listed(api)
         assert (revoked["type"], revoked["player_id"]) == ("prize_revoked", "p01")

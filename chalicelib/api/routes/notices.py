@@ -1,5 +1,7 @@
 """How the game's servers fetch notices, to send them on as push notifications."""
 
+from functools import cache, partial
+
 from chalicelib.api.routes.rewards import Acknowledgement
 from chalicelib.api.routing import Call, Paging, Routes
 from chalicelib.core.errors import BAD_CURSOR
@@ -9,14 +11,14 @@ from chalicelib.core.settings import Settings
 from chalicelib.core.system import System
 from chalicelib.core.values import Value
 from chalicelib.tournament.emails.layout import link_to
-from chalicelib.tournament.finals.awards import awards_of
+from chalicelib.tournament.finals.awards import load_award
 from chalicelib.tournament.finals.news.notice_texts import is_worth_pushing, notice_text
+from chalicelib.tournament.finals.outlook import load_outlook
 from chalicelib.tournament.finals.service import current_finals
 from chalicelib.tournament.finals.situation import Situation
 from chalicelib.tournament.outbox import notices
 from chalicelib.tournament.outbox.notices import NO_SUCH_NOTICE, Notice, TableOpens
 from chalicelib.tournament.outbox.pickup import first_page
-from chalicelib.tournament.players.flags import flags_in, flags_key
 from chalicelib.tournament.players.profiles import Profile, profiles_of
 
 routes = Routes(__name__, tag="outbox")
@@ -50,10 +52,13 @@ def list_notices(call: Call, query: Paging) -> NoticePage:
     """The notices not yet acknowledged, in no fixed order. All but `prize_revoked` lapse within 3 days."""
     system = call.system
     waiting = notices.unacknowledged(system, query.cursor)
-    situations = _situations(system, waiting)
-    page, cursor = first_page((n for n in waiting if is_worth_pushing(n, situations[n.id])), query.limit)
+    situation_in = cache(partial(_situation, system))
+    relevant = (n for n in waiting if is_worth_pushing(n, situation_in(n.season, n.player_id)))
+    page, cursor = first_page(relevant, query.limit)
     profiles = profiles_of(system, (notice.player_id for notice in page))
-    listed = [_listed(n, situations[n.id], profiles[n.player_id], system.settings) for n in page]
+    listed = [
+        _listed(n, situation_in(n.season, n.player_id), profiles[n.player_id], system.settings) for n in page
+    ]
     return NoticePage(notices=listed, next=cursor)
 
 
@@ -64,17 +69,13 @@ def acknowledge_notice(call: Call, id: str) -> Acknowledgement:
     return Acknowledgement(id=id, acknowledged=True)
 
 
-def _situations(system: System, waiting: list[Notice]) -> dict[str, Situation]:
-    """Return, by each notice's id, where its player stands now in that notice's season."""
-    situations, now = {}, system.now()
-    flags = system.store.get_many(flags_key(notice.player_id) for notice in waiting)
-    for season in {notice.season for notice in waiting}:
-        players = {notice.id: notice.player_id for notice in waiting if notice.season == season}
-        finals, awards = current_finals(system, season), awards_of(system, season, players.values())
-        for notice_id, player in players.items():
-            flagged = flags_in(flags.get(flags_key(player))).at(now)
-            situations[notice_id] = Situation(player, now, finals, award=awards.get(player), flagged=flagged)
-    return situations
+def _situation(system: System, season: int, player_id: str) -> Situation:
+    """Return the situation that the player's card shows, unless the card is about another season."""
+    on_card = load_outlook(system, player_id, with_flags=True).situation
+    if on_card.season == season:
+        return on_card
+    award = load_award(system, season, player_id)
+    return Situation(player_id, system.now(), current_finals(system, season), award=award)
 
 
 def _listed(notice: Notice, situation: Situation, profile: Profile, settings: Settings) -> ListedNotice:
