@@ -1,4 +1,4 @@
-"""`masters ops`: the console's actions as subcommands, made from the same models."""
+"""`masters ops` has a subcommand for each operator action, built from the action's model."""
 
 import inspect
 import json
@@ -29,7 +29,7 @@ class Deployment(NamedTuple):
     account_id: str | None
 
     def function(self, name: str) -> str:
-        """With the account in it, other credentials cannot reach a stage of theirs that has this name."""
+        """The name includes the account, so wrong credentials cannot reach another account's stage."""
         owner = f"{self.account_id}:function:" if self.account_id else ""
         return f"{owner}masters-{self.stage}-{name}"
 
@@ -84,7 +84,7 @@ def _ask_sandbox(url: str, event: dict[str, object]) -> Any:
 
 
 def _deployment(stage: str, region: str | None) -> Deployment:
-    """Finds a stage's file as `python -m infra` does. An operator need not have it."""
+    """Find a stage's file as `python -m infra` does. An operator need not have it."""
     named = stage.endswith(".toml")
     path = Path(stage if named else f"infra/stages/{stage}.toml")
     try:
@@ -108,7 +108,7 @@ def _ask_deployment(deployment: Deployment, event: dict[str, object]) -> Any:
         except ClientError as error:
             if error.response["Error"]["Code"] != "AccessDeniedException":
                 raise
-            invoked = call(FunctionName=deployment.function("look"))  # For whoever may only look.
+            invoked = call(FunctionName=deployment.function("look"))  # This operator may only look.
         reply = json.load(invoked["Payload"])
         if "FunctionError" in invoked:
             raise NotNow(

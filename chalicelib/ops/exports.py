@@ -73,7 +73,7 @@ def _export(
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
-    """For a spreadsheet: a byte-order mark names the encoding, and no text can start a formula."""
+    """Write CSV for a spreadsheet, with a byte-order mark and with no text that can start a formula."""
     text = io.StringIO()
     csv.writer(text).writerows(
         [

@@ -1,4 +1,4 @@
-"""What is going wrong for players, in plain words. Status lists it, and the alarms count it."""
+"""The health checks. Each describes what is going wrong, for `status` to list and an alarm to count."""
 
 from collections.abc import Callable, Iterator
 from datetime import timedelta
@@ -76,7 +76,7 @@ def unpaid_rewards(system: System) -> Iterator[str]:
 
 
 def held_prizes(system: System) -> Iterator[str]:
-    """Of every season. A prize is held from its award or never, so a season once clear stays clear."""
+    """Look at every season. A prize is only ever held at its award, so a clear season stays clear."""
     for season in range(first_season(system), running_season(system)):
         if system.cache.lasting.get(("no prize is held", season)):
             continue
@@ -126,7 +126,7 @@ CHECKS: dict[str, Callable[[System], Iterator[str]]] = {
 
 
 def troubles(system: System) -> dict[str, list[str]]:
-    """By metric. A check that cannot run counts as trouble, and hides no other."""
+    """Return the troubles by metric. A check that cannot run is a trouble too, and the rest still run."""
     found = {}
     for metric, check in CHECKS.items():
         try:

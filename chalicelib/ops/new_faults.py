@@ -24,7 +24,7 @@ class Known(Document):
 
 @contextmanager
 def new_faults(system: System, found: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
-    """They count as known only once the block has reported them. With no store, the other alarms must do."""
+    """A fault is stored as known only after the `with` block has reported it."""
     known, now = Known(), system.now()
     with suppress(Exception):
         known = system.store.load(KNOWN, Known) or known

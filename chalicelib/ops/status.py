@@ -58,7 +58,7 @@ def schedule(system: System) -> Schedule:
 
 
 def planned(system: System) -> Iterator[str]:
-    """What was decided ahead, until a roster carries it."""
+    """List the finals that were cancelled or postponed and have no roster yet."""
     for season in open_seasons(system):
         finals = load_finals(system, season)
         if finals.roster is None and (finals.cancelled or finals.postponed):

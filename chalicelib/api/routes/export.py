@@ -28,7 +28,7 @@ class ExportPage(Value):
 
 
 class PlayerExport(Value):
-    """Rows are for people to read: their fields may grow."""
+    """The rows are for people to read, and may gain fields."""
 
     player_id: str
     profile: Profile

@@ -53,7 +53,7 @@ class PrizeWon(Value):
     prize: PrizeRow
     prize_state: PrizeState
     vip_dates: list[date]
-    """Empty unless the prize is awarded: a release sets them anew."""
+    """It is empty while the prize is held, because releasing it sets new dates."""
 
 
 def prize_table(words: Words, rules: Rules) -> PrizeTable:
@@ -90,7 +90,7 @@ def prize_won(award: Award, words: Words) -> PrizeWon:
 
 
 def keepsake_name(kind: Keepsake | Metal, words: Words) -> str:
-    """An anchor goes by its metal."""
+    """An anchor is named by its metal."""
     _ = words.gettext
     return {
         "gold": _("Gold anchor"),

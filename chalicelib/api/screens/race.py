@@ -13,7 +13,7 @@ NEWS_LASTS = timedelta(seconds=90)
 
 
 def projection(weekend: Weekend, current: Round, bulletins: Mapping[str, Bulletin], now: datetime) -> Weekend:
-    """Scored by the code that will really score it."""
+    """Score every table as it stands now, with the same code that scores a finished table."""
     for table in current.tables:
         zeros, bulletin = (0,) * len(table.seats), bulletins.get(table.id)
         totals, made = (
@@ -26,7 +26,7 @@ def projection(weekend: Weekend, current: Round, bulletins: Mapping[str, Bulleti
 def crossings(
     weekend: Weekend, current: Round, bulletins: Mapping[str, Bulletin], now: datetime
 ) -> dict[str, Crossing]:
-    """Who is on the other side of the cut for the deals that have just ended."""
+    """Return the players whom the latest deals have moved across the cut, with their new side."""
     fresh = {
         key: each.replace(scores=each.scores_before)
         for key, each in bulletins.items()

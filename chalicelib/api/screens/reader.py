@@ -1,4 +1,4 @@
-"""Who is reading a screen: their language, their zone, and how a moment is put to them."""
+"""The reader of a screen: their language, their time zone, and how times are written for them."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -28,16 +28,16 @@ class ReadingTimes(Reading):
 
 class Screen(Value):
     language: Language
-    """Of every word in the reply."""
+    """The language of every word in the reply."""
 
 
 class Moment(Value):
     """One instant, ready to show."""
 
     at: datetime
-    """With Bucharest's offset."""
+    """The instant, with Bucharest's offset."""
     local: datetime
-    """With the offset that the reader's zone has at that instant."""
+    """The instant, with the offset that the reader's zone has then."""
     text: str
     """`at` in words."""
     local_text: str

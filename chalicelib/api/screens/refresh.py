@@ -1,4 +1,4 @@
-"""`refresh_after`: how long a screen may sleep, by what can change on it and what its reader could miss."""
+"""Works out `refresh_after`: how long a client may wait before it asks for a screen again."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Sleeper:
 
     @classmethod
     def in_the_crowd(cls, player_id: str | None, now: datetime) -> "Sleeper":
-        """Each wakes a little early and goes on at the pace, or all would ask in the same second."""
+        """Each player starts asking a little early, so that a crowd does not ask in the same second."""
         return cls(now, CROWD_PACE, CROWD_PACE * (crc32((player_id or "").encode()) / 2**32))
 
     def until(self, moment: datetime) -> timedelta:
@@ -42,18 +42,18 @@ def refresh_after(*waits: Iterable[timedelta]) -> int:
 
 
 def for_tables(weekends: Iterable[Weekend], sleeper: Sleeper) -> Iterator[timedelta]:
-    """Until one can open or end."""
+    """Yield how long it is until a table can open or end."""
     for weekend in weekends:
         if weekend.under_way:
             yield sleeper.pace
         elif number := weekend.next_number:
-            yield REPLAY_NOTICE  # The least that an operator gives.
+            yield REPLAY_NOTICE  # An operator gives at least this much notice of a new time.
             if not weekend.held:
                 yield sleeper.until(weekend.starts_at(number))
 
 
 def for_seat(system: System, outlook: Outlook) -> Iterator[timedelta]:
-    """So that no invitation, offer or table of the player's own is slept through."""
+    """Yield waits that are short enough for the player to miss no invitation, offer or table."""
     situation = outlook.situation
     now, crowd = situation.now, Sleeper.in_the_crowd(situation.player_id, situation.now)
     uninvited = [season for season, finals in outlook.finals.items() if finals.roster is None]
@@ -66,7 +66,7 @@ def for_seat(system: System, outlook: Outlook) -> Iterator[timedelta]:
         has_part = season in outlook.has_part_in and not (weekend and weekend.settled)
         sleeper = Sleeper(now, FINALIST_PACE) if has_part else crowd
         if roster and not (roster.locked or roster.waiting):
-            # An offer can reach anyone, and ends at the lock: most of its time must be left.
+            # Anyone can get an offer, and it ends at the lock. They must see it with time to spare.
             yield max(sleeper.pace, (roster.locks_at - now) / 4)
         if has_part:
             yield sleeper.pace if roster is None or (weekend and weekend.ending) else WITH_A_PART

@@ -138,7 +138,7 @@ def _of_a_claim(situation: Situation, words: Words) -> Headline:
         else:
             text = _("Be at your table on time. While you are away, the server plays for you.")
     elif not roster.voting:  # A late invitation can outlast the vote, and is then answered like an offer.
-        title, text = _("A seat at the Masters is free for you!"), _("Take it before the offer ends.")
+        title, text = _("A seat at the Masters is free for you!"), _("Take the seat before the offer ends.")
     elif claim.reinstated_as:
         title = _("You are invited to the Masters!")
         text = _("The organisers have given you a seat. Confirm it by voting for Saturday's start.")

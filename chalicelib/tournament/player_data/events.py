@@ -53,7 +53,7 @@ class Ledger:
     def page(
         self, limit: int, cursor: str | None, season: int | None = None
     ) -> tuple[list[Event], str | None]:
-        """The latest first, and the cursor of the next page."""
+        """Return one page of events, the latest first, and the cursor of the next page."""
         if cursor and not _CURSOR.fullmatch(cursor):
             raise BAD_CURSOR()
         wanted = (e for e in self._events() if season is None or self.week_of(e)[0] == season)

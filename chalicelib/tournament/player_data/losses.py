@@ -24,7 +24,7 @@ class Losses(NamedTuple):
 
 
 def losses_of(system: System, player_id: str, season: int, flags: Flags) -> Losses:
-    """Under these flags. Final standings speak for themselves, since the flags may have changed since."""
+    """Say what these flags cost the player. Final standings are read as they are, whatever the flags."""
     head, calendar = head_of(system, season), calendar_of(system)
     now = system.now()
     snapshot, tally = (

@@ -70,7 +70,7 @@ class PlayerData:
 
     @cached_property
     def claims(self) -> list[tuple[Roster, Claim]]:
-        """Each invitation or offer, as it stands now."""
+        """Return each of the player's invitations and offers, as it stands now."""
         rosters = filter(None, (finals.roster for finals in self._finals))
         return [(roster, claim) for roster in rosters if (claim := roster.claim_of(self.player_id))]
 

@@ -13,7 +13,7 @@ _brief.maxstring, _brief.maxlist, _brief.maxdict = 80, 18, 8
 
 
 def show(value: object) -> str:
-    """A value from the file as one short line, whatever characters it holds."""
+    """Show a value from the file as one short line, whatever characters it holds."""
     return _brief.repr(to_jsonable_python(value))
 
 

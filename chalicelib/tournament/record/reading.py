@@ -42,7 +42,7 @@ def parse_record(data: bytes) -> Record:
     if type(whole.get("format")) is int and whole["format"] > FORMAT:
         raise _unreadable(f"The record is in a newer format than {FORMAT}. Verify it with a newer release.")
     try:
-        # Strict and closed: "7" is no score, and a field that nothing checks cannot ride along.
+        # Parse strictly: the text "7" is not a score, and a field that nothing checks is refused.
         return Record.model_validate_json(text, strict=True, extra="forbid")
     except ValidationError as error:
         fault = "".join(filter(str.isprintable, explain(error)))  # It may quote a field's name.

@@ -56,7 +56,7 @@ def _check_given_up(record: Record, sizes: Sizes) -> None:
     for table in record.given_up:
         with within(f"given-up table {show(table.id)}"):
             replay_given_up(table, record.entrants, record.settings.streak_bonuses, sizes)
-    # An earlier release listed none. A shuffled table's id goes into its cards, so it cannot be disguised.
+    # An older record lists none. A table's cards depend on its id, so the id cannot be faked.
     for table_id in [table.id for table in counted if table.shuffle] + [each.id for each in record.given_up]:
         if later := re.fullmatch(r"(.*)-d([0-9]{1,4})", table_id):
             before = later[1] if later[2] == "2" else f"{later[1]}-d{int(later[2]) - 1}"
@@ -64,7 +64,7 @@ def _check_given_up(record: Record, sizes: Sizes) -> None:
 
 
 def _possible_saturdays(record: Record) -> list[date]:
-    """The season's own, and each later one up to that of the Grand final."""
+    """Return the season's own Saturday, and each later one up to the Grand final's."""
     require(record.first_monday.weekday() == 0, f"first_monday, {record.first_monday}, is not a Monday.")
     require(record.saturday.weekday() == 5, f"saturday, {record.saturday}, is not a Saturday.")
     season, week = Calendar(record.first_monday).week_of(record.saturday)

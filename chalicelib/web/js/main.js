@@ -19,7 +19,7 @@ import { drawShell } from "./shell.js";
 import { liveTable } from "./table/live.js";
 import { replay } from "./table/replay.js";
 
-/** By the first segment of the hash. A screen is called with its page and the other segments. */
+/** The first segment of the hash chooses the screen. A screen is called with its page and the other segments. */
 const screens = new Map(
   Object.entries({ "": home, masters, weekend, race, players: profile, table: liveTable, replay }),
 );

@@ -54,7 +54,7 @@ async function send() {
   }
   const refusal = failure && { failure, words: choice.refusals?.[failure.code] };
   change({ choice: null, stuck: false, refusal });
-  dispatchEvent(new Event("masters:seat")); // Also after a refusal, when the card shows what has changed.
+  dispatchEvent(new Event("masters:seat")); // After a refusal too, the card must be loaded again.
 }
 
 function change(fields) {

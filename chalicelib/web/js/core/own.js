@@ -7,7 +7,7 @@ import { setServerTime } from "./time.js";
 const RETRY_SECONDS = 20;
 let [asked, answered, pause, timer] = [0, 0, RETRY_SECONDS, null];
 
-/** The `seat` of /v1/me, or null. "masters:own" tells of each new one. */
+/** The `seat` of /v1/me, or null. The event "masters:own" is fired when it changes. */
 export let ownSeat = null;
 
 export function followOwnSeat() {
@@ -25,7 +25,7 @@ export async function refreshOwnSeat() {
   clearTimeout(timer);
   if (!signedIn()) return;
   const turn = ++asked;
-  // The screen itself tells of a failure, so this only keeps what it has.
+  // The screen reports a failure, so here the old seat is just kept.
   const me = await asPlayer("GET", `/v1/me?${reader()}`).catch(() => null);
   if (me && turn > answered) {
     [ownSeat, answered, pause] = [me.seat, turn, me.seat_refresh_after ?? RETRY_SECONDS];

@@ -8,7 +8,7 @@ import { t } from "./i18n.js";
 import { forThisTab } from "./saved.js";
 
 const [RETRY_SECONDS, LONGEST_RETRY_SECONDS] = [5, 40];
-/** After a refusal, which has no `refresh_after`. */
+/** The wait after a refusal, whose reply has no `refresh_after`. */
 const UNTOLD_SECONDS = 20;
 const PATIENCE_MS = 250;
 const main = document.getElementById("main");
@@ -17,7 +17,7 @@ let lastEntry = null;
 // The browser would scroll back before the screen has loaded, when there is nothing to scroll to.
 history.scrollRestoration = "manual";
 
-/** Spread out, or a crowd that was turned away would come back together. */
+/** The wait is partly random, so that a crowd that was refused does not come back together. */
 const backOff = (failures) =>
   Math.min(RETRY_SECONDS * 2 ** (failures - 1), LONGEST_RETRY_SECONDS) * (0.5 + Math.random() / 2);
 
@@ -51,7 +51,7 @@ export class Page {
     this.#shown = true;
   }
 
-  /** Changes the address's query in place: no new visit, and no step for Back to undo. */
+  /** Changes the address's query without starting a new visit or adding a step to the history. */
   remember(name, value) {
     this.query.set(name, value);
     history.replaceState(history.state, "", `#/${this.route}?${this.query}`);
@@ -64,7 +64,7 @@ export class Page {
 
   /**
    * Hands what `load` gives to `use`: now, and again every `seconds` while the page is in view.
-   * `seconds` may be a function of what was loaded. Without it, one load is all.
+   * `seconds` may be a function of what was loaded. Without it, there is only one load.
    * Once something is shown, a failure leaves it there. Until then it fills the screen, or goes to `failed`.
    * Returns a function that loads at once.
    */

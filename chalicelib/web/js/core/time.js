@@ -18,14 +18,14 @@ const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 const DAY = { weekday: "short", day: "numeric", month: "short" };
 const format = (instant, options) => new Date(instant).toLocaleString(locale(), options);
 
-/** In the given zone, or else in the device's, which is then named. */
+/** Formats the time in the given zone. Without one, it uses the device's zone and names it. */
 export const dayAndTime = (instant, timeZone) =>
   format(instant, { ...DAY, ...CLOCK, timeZone, timeZoneName: timeZone ? undefined : "short" });
 
 /** A calendar date such as "2026-04-06", which is the same in every zone. */
 export const day = (date, options = DAY) => format(date, { ...options, timeZone: "UTC" });
 
-/** The time left until `instant`. It keeps itself up to date, and has units, to be told from a clock time. */
+/** The time left until `instant`. It updates itself, and has units so that it is not read as a clock time. */
 export function countdown(instant, form = "long") {
   return h(
     "span.countdown",
@@ -45,7 +45,7 @@ function left(instant, form) {
   return t(minutes ? "time.minutes" : "time.seconds", { minutes, seconds: seconds % 60 });
 }
 
-// "masters:wake" tells that time has jumped: timers stand still while a device sleeps, and a sandbox leaps.
+// "masters:wake" is fired when time has jumped, because the device slept or the sandbox moved its clock.
 setInterval(() => {
   const jumped = now() - tickedAt > JUMP_MS;
   tickedAt = now();

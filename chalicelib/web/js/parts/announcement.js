@@ -11,7 +11,7 @@ export const announcementNote = (announcement) =>
 export function followAnnouncement(page, changed, seconds) {
   let latest = null;
   async function ask() {
-    // The table itself tells of a lost connection, and an announcement must not outstay its time.
+    // The table reports a lost connection. After a failure, hide the announcement, since it may have ended.
     const { announcement } = await read(`/v1/announcement?lang=${language}`).catch(() => ({}));
     if (announcement?.text !== latest?.text) {
       latest = announcement;

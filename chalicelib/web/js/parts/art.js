@@ -6,7 +6,7 @@ const HIDDEN = { "aria-hidden": "true" };
 
 /**
  * Puts the symbols into the page. A `<use>` of another file would ask the network again, and leave a
- * card blank on a bad line. XMLHttpRequest, since Trusted Types rule out DOMParser.
+ * card blank on a bad line. It uses XMLHttpRequest because Trusted Types forbid DOMParser.
  */
 export async function loadArt() {
   const load = (file) =>

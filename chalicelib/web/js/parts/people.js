@@ -23,7 +23,7 @@ export function nameOf(person) {
   return RIGHT_TO_LEFT.test(name) ? `\u2068${name}\u2069` : name;
 }
 
-/** With the anchor that they wear, if the row has one. */
+/** Draws the avatar, with the anchor that the player wears if the row has one. */
 export function avatar(person) {
   if (person.bot) return h("span.avatar.bot", emblem("bot"));
   const hue =

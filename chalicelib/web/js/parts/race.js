@@ -6,7 +6,7 @@ import { ranking } from "./ranking.js";
 
 const ARROWS = { in: "▲", out: "▼" };
 
-/** For a player `seated` at a table it keeps to that table and the line, to leave room for the scoreboard. */
+/** A player who is `seated` sees only their table and the rows at the cut, to save room. */
 export function racePanel({ projected, rounds, cut, cut_round: cutRound }, rules, you, seated) {
   const field = projected.filter((row) => row.table_id);
   if (!field.length) return null;

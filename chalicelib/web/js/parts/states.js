@@ -1,4 +1,4 @@
-// Loading, empty and failed, and short notices.
+// What the page shows while it loads, when it is empty and when it fails. It also shows short notices.
 
 import { h } from "../core/dom.js";
 import { Failure } from "../core/http.js";

@@ -4,7 +4,7 @@ import { icon } from "./art.js";
 import { avatar, nameOf } from "./people.js";
 
 /**
- * A small felt with a table's players, and the way in if there is an `href`. In a race the people are
+ * Draws a table's players, with a link to it if there is an `href`. In a race the people are
  * rows of `projected`, and `facts` say how the table stands.
  */
 export function tableTile(title, people, href, yours, facts) {

@@ -13,7 +13,7 @@ import { nextStep } from "./guide.js";
 export { inbox } from "./inbox.js";
 
 const REFRESH_MS = 15_000;
-const PLAYING_OUT_MS = 600_000; // A jump answers only when every table on the way has been played.
+const PLAYING_OUT_MS = 600_000; // A jump replies only after all its tables have been played.
 const bar = document.getElementById("sandbox");
 let [state, me, busy, asked, answered] = [null, null, false, 0, 0];
 
@@ -27,7 +27,7 @@ export function start() {
 
 async function refresh() {
   const turn = ++asked;
-  // The screen itself tells of an outage, so the bar only keeps what it has.
+  // The screen reports an outage, so after a failure the bar just keeps its old state.
   const fresh = await Promise.all([read("/dev/state"), signedIn() ? asPlayer("GET", "/v1/me") : null]).catch(
     () => null,
   );

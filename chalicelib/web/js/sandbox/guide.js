@@ -4,7 +4,7 @@ import { t } from "../core/i18n.js";
 import { nameOf } from "../parts/people.js";
 import { tableLink } from "../table/listing.js";
 
-/** `{label}` with any of `player` (to be), `to` (a time) and `hash` (a screen); or a mere `hint`. */
+/** Returns a `label` with a `player` to become, a time `to` jump to, a `hash` to open, or just `hint`. */
 export function nextStep({ players, milestones }, me) {
   const jump = (milestone, hash) =>
     milestone && {

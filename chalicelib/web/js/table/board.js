@@ -70,7 +70,7 @@ function plate(scene, seat, at) {
   );
 }
 
-/** Tricks against the bid, or until the bid the last deal's score; then the total. */
+/** Shows the tricks taken and bid, and the total. Before the bid it shows the last deal's score. */
 function tally(scene, seat) {
   const [bid, tricks, total] = [scene.bids[seat], scene.tricks[seat], scene.totals[seat]];
   const last = scene.scoreboard.at(-1);

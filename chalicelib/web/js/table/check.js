@@ -27,7 +27,7 @@ export function shuffleCheck(table, redraw) {
     );
 }
 
-/** A function, since each drawing needs nodes of its own. */
+/** This is a function because each drawing needs nodes of its own. */
 async function findings(table) {
   const { commitment, secret, cuts } = table.shuffle ?? {};
   const made = cutAt(table.id, commitment);

@@ -57,7 +57,7 @@ export class Connection {
   }
 
   move(move) {
-    if (!this.legal.includes(move)) return; // A second tap, or a tap on what is no longer true.
+    if (!this.legal.includes(move)) return; // This is a second tap, or the move is no longer legal.
     this.#unanswered = { type: "move", turn: this.table.turn.number, move };
     this.#send(this.#unanswered);
     this.#sameGesture = true;
@@ -122,7 +122,7 @@ export class Connection {
       [this.#watching, this.#number, this.you, this.#unanswered] = [code, null, null, null];
     }
     this.state = code === NO_TABLE ? "missing" : this.table ? "lost" : "connecting";
-    // At once, then with growing pauses; spread out, since a restart drops every spectator together.
+    // Retry at once, then with growing pauses. They are random, because a restart drops everyone together.
     const pause = Math.min(250 * (2 ** this.#failures++ - 1), LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
     this.#after(pause, () => this.#connect(code === BAD_TOKEN ? this.#bearer : undefined));
     this.onChange();

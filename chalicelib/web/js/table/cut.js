@@ -20,14 +20,14 @@ function keep(made) {
   return made;
 }
 
-/** There is none without a commitment: a server that saw the cut first could pick its secret to suit. */
+/** No cut is made before the commitment, or the server could choose its secret to suit the cut. */
 export function cutFor({ id, commitment }) {
   if (!commitment) return undefined;
   const cut = toHex(crypto.getRandomValues(new Uint8Array(16)));
   return (cutAt(id, commitment) ?? keep({ id, commitment, cut })).cut;
 }
 
-/** Notes what a player who has sent the cut is told. One ignored before the first deal was still in time. */
+/** Records the player's seat, and whether their cut was sent before the first deal. */
 export function noteSeated({ id, commitment, scoreboard, bids }, you) {
   const made = cutAt(id, commitment);
   if (!made || made.inTime) return;

@@ -21,7 +21,7 @@ import { leaveForSuccessor, loadListing, replayLink, tableResult, weekendLink } 
 import { botMark, signed } from "./scoreboard.js";
 
 const SECONDS = { listing: 5, announcement: 30 };
-/** The crowd is large, and while their table plays the socket tells them nearly all. */
+/** Spectators ask less often, because there are many and the socket tells them nearly everything. */
 const SPECTATORS_SECONDS = { listing: 20, announcement: 60 };
 
 export function liveTable(page, season, id) {
@@ -33,7 +33,7 @@ export function liveTable(page, season, id) {
       return await loadListing(season, id, listing?.rules);
     } catch (failure) {
       if (!listing || failure.status !== 404) throw failure;
-      return { ...listing, withdrawn: true }; // Given up, with none in its place.
+      return { ...listing, withdrawn: true }; // The table was given up and not replaced.
     }
   }
 
@@ -87,7 +87,7 @@ const whyNotNow = (listing) => t(roundOf(listing).stopped ? "round.stopped" : "t
 const startOf = (listing) => whenItStarts(listing.finals, roundOf(listing));
 const toWeekend = (listing) => h("a.button.gold", { href: weekendLink(listing) }, t("nav.weekend"));
 
-/** An outage has stopped its round. The engine may be down too, so the API's word is enough. */
+/** Says whether an outage has stopped the round. The engine may be down, so this trusts the API. */
 const isStopped = (listing, { table, state, done }) =>
   roundOf(listing).stopped && !done && (table.phase === "paused" || state !== "open");
 

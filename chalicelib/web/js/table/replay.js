@@ -35,7 +35,7 @@ function run(page, listing, table) {
   let [position, timer] = [0, null];
   const checkPanel = shuffleCheck(table, () => go(position, timer !== null));
 
-  /** The address names the move, so that it outlasts a reload or Back, and can be passed on. */
+  /** The move is kept in the address, so that it survives a reload and can be shared. */
   function remember() {
     const [deal, made] = timeline[position];
     try {
@@ -106,7 +106,7 @@ function run(page, listing, table) {
   go(timeline.findIndex(([each, moves]) => each === deal - 1 && moves === made));
 }
 
-/** Of the whole client, also from inside a frame. Where the clipboard is refused, the reader copies it. */
+/** Copies a link to the full client, even from a frame. Without a clipboard, the reader copies it. */
 async function copyLink() {
   const link = new URL(`./${location.hash}`, location.href).href;
   try {
