@@ -52,9 +52,11 @@ def test_a_released_deployment_opens_whole_and_plays_on(version):
         for key, body in stored["objects"].items():
             system.bucket.put(key, base64.b64decode(body))
 
-        for result in record["results"]:
-            if result.get("prize_state") == "held":
-                result["prize_state"] = "awarded"  # A review is private.
+        for reply in (record, stored["replies"]["/v1/seasons/3/finals"]):
+            [held] = [result for result in reply["results"] if result.get("prize_state") == "held"]
+            held["prize_state"] = "awarded"  # A review is private.
+        champion = {"place": 1, "player_id": held["player_id"], "anchor": "gold"}
+        stored["replies"]["/v1/winners"]["winners"][0]["podium"].insert(0, champion)
         for path, then in (stored["replies"] | {"/v1/seasons/3/record": record}).items():
             assert as_much_as(then, ask(runtime, path)) == then, path
         final = record["rounds"][-1]["tables"][0]
