@@ -37,9 +37,11 @@ def advance(system: System, event: Any) -> None:
     """Every schedule's target."""
     from chalicelib.ops.health import publish_metrics
     from chalicelib.tournament.advance import advance
+    from chalicelib.tournament.players.name_backfill import backfill_names
 
     try:
         advance(system)
+        backfill_names(system)
     finally:
         publish_metrics(system)
 

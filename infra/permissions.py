@@ -9,12 +9,12 @@ from infra.stage import Stage
 from infra.storage import Storage
 
 _ADVANCE = (
-    "get get_many query query_index scan put update delete check read_files write_files"
+    "get get_many query query_index put update delete check read_files write_files"
     " wake mail notify drive_weekend scale_engine watch_queue"
 )
 NEEDS = {
     "api": "get get_many query put delete check read_files",
-    "advance": _ADVANCE,
+    "advance": f"{_ADVANCE} scan",
     "intake": "get get_many query put delete check dead_letter",
     "step": "get get_many query put update delete check write_files notify seal",
     "ops": _ADVANCE,

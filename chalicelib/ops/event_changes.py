@@ -56,7 +56,7 @@ class Flag(ByEvent):
             )
 
     def _event_id(self, system: System) -> str:
-        """The first unused of the player's own series, which an operator can name to void it."""
+        """Return the next unused id of this player's series. An operator needs it to void the flag."""
         ids = (f"{OPERATOR_PREFIX}{_digest(self.player_id)}-{number:04}" for number in count(1))
         return next(each for each in ids if intake.receipt_of(system, each).event is None)
 

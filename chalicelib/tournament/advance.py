@@ -14,7 +14,6 @@ from chalicelib.tournament.finals import service as finals
 from chalicelib.tournament.finals.agenda import agenda as finals_agenda
 from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.intake.late_results import store_counted
-from chalicelib.tournament.players.name_backfill import backfill_names
 from chalicelib.tournament.practice import tidy_practice_tables
 from chalicelib.tournament.probe import probe
 from chalicelib.tournament.qualifying import service as qualifying
@@ -59,7 +58,6 @@ def advance(system: System) -> None:
     run_the_finals(seasons)
     attempt(rehearsal.advance)
     attempt(tidy_practice_tables)
-    attempt(backfill_names)
     for season in seasons:
         attempt(store_counted, season)
         if attempt(qualifying.advance, season):

@@ -57,6 +57,8 @@ def test_a_released_deployment_opens_whole_and_plays_on(version):
             held["prize_state"] = "awarded"  # A review is private.
         champion = {"place": 1, "player_id": held["player_id"], "anchor": "gold"}
         stored["replies"]["/v1/winners"]["winners"][0]["podium"].insert(0, champion)
+        me = stored["replies"]["/v1/me"]  # This player has no seat, and so no longer has a countdown.
+        me["seat"]["next"], me["standing_notes"] = None, [{"code": "unranked"}]
         for path, then in (stored["replies"] | {"/v1/seasons/3/record": record}).items():
             assert as_much_as(then, ask(runtime, path)) == then, path
         final = record["rounds"][-1]["tables"][0]

@@ -28,7 +28,7 @@ class Finalist(Badged):
 
 
 class SeatResult(Finalist):
-    """The rest is null until the table has ended."""
+    """The fields of the result are null until the table has ended."""
 
     score: int | None = None
     contracts_made: int | None = None
@@ -36,7 +36,7 @@ class SeatResult(Finalist):
     points: int | None = None
     """Null in the Grand final too, whose own order is the result."""
     tie_break: TableTieBreak | None = None
-    """What parted this seat from another with the same score."""
+    """The tie-break that separated this seat from another with the same score."""
 
 
 class FinalsTable(Value):
@@ -49,13 +49,13 @@ class FinalsTable(Value):
     watch_url: str
     """A WebSocket that needs no account, from when the table is live."""
     play_url: str
-    """The same for its players, who send `hello`."""
+    """The WebSocket for its players, who send `hello`."""
     replaces: tuple[str, ...]
-    """The ids of its earlier dealings, which an operator gave up. Whoever is at one belongs here."""
+    """The ids of the tables that an operator replaced with this one. Bring anyone at them here."""
     commitment: str | None = None
     """The SHA-256 of the secret that its cards come from. It is here before the table opens."""
     deals_played: int | None = None
-    """While it is live, as is `watching`."""
+    """This and `watching` are given only while the table is live."""
     watching: int | None = None
     """How many spectators are connected."""
 
@@ -81,23 +81,23 @@ class FinalsRow(Finalist):
     season_place: int | None
     points: int
     round_points: tuple[int, ...]
-    """For each round played to its end, before the Grand final."""
+    """The points of each round that has ended, up to round 4."""
     pending_points: int | None
-    """Won at a table that has ended while its round goes on. They are not yet in `points`."""
+    """The points from a table that has ended before its round. They are not yet in `points`."""
     first_places: int
     out_after: int | None
     """The round whose cut they missed."""
     tie_break: TieBreak | None
-    """What parts this row from the one above, or else the one below, where points alone do not."""
+    """The tie-break that separates this row from the one above, or else from the one below."""
     disqualified: bool
     """They are placed as a bot is, whatever their points."""
 
 
 class ProjectedRow(FinalsRow):
     table_id: str | None = None
-    """Null for one who went out in an earlier round, as is `score`."""
+    """This and `score` are null for a player who went out in an earlier round."""
     score: int | None = None
-    """At that table, over its finished deals."""
+    """Their score at that table, over its finished deals."""
     crossed: Crossing | None = None
     """The side of the cut to which a deal has moved them in the last 90 seconds."""
 

@@ -32,7 +32,7 @@ class LiveTable(Value):
     watch_url: str
     """The table's WebSocket, for spectators, who need no account."""
     play_url: str
-    """The same for its players, who send `hello`."""
+    """The WebSocket for its players, who send `hello`."""
     seats: list[Sitter]
     """In order of play."""
 

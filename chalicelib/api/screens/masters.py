@@ -50,7 +50,7 @@ class MastersScreen(Screen, Badged):
     refresh_after: int
     """Ask again after this many seconds. It is 60 at most, because the standings move."""
     seat_refresh_after: int
-    """The same, up to 3600, for a client that only watches for an invitation, an offer or `your_table`."""
+    """Use this wait, of up to 3600, if you only watch for an invitation, an offer or `your_table`."""
     time_zone: str
     """The zone of every `local` time in the reply."""
     player_id: str
@@ -67,7 +67,7 @@ class MastersScreen(Screen, Badged):
     last_season: LastSeasonCard | None
     """In a season's first week, if you had a place in the one before. `?season=` gives the whole of it."""
     week_ends: Milestone
-    """Before the first season, when that begins."""
+    """The end of this week. Before the first season, it is when that season begins."""
     seat: SeatPanel
 
 
@@ -199,7 +199,7 @@ def _place_notes(standing: Standing, words: Words) -> Iterator[tuple[NoteCode, s
         )
     elif tie := standing.tie_with_18th:
         yield "level_with_18th", _("Level on points with 18th, you are behind on: %(why)s.", why=reasons[tie])
-    if (tie := standing.tie_above) and standing.place != INVITED + 1:  # For 19th, that has just been said.
+    if (tie := standing.tie_above) and standing.place != INVITED + 1:  # The 19th has just read this.
         yield "tie_above", _("Level with the player above, you are behind on: %(why)s.", why=reasons[tie])
     if tie := standing.tie_below:
         yield "tie_below", _("Level with the player below, you are ahead on: %(why)s.", why=reasons[tie])

@@ -1,4 +1,4 @@
-"""What stays of a Masters: the profile card, and the past winners."""
+"""The profile card and the past winners, which remain after a Masters is over."""
 
 from collections.abc import Mapping
 
@@ -18,7 +18,7 @@ class KeptPlace(Value):
     kind: Keepsake
     """What to draw."""
     metal: Metal | None
-    """An anchor's."""
+    """Only an anchor has a metal."""
     label: str
 
 

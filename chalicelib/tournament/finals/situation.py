@@ -74,7 +74,7 @@ class Situation:
 
     @property
     def on_roster(self) -> tuple[Roster, Claim]:
-        """The roster and the player's claim, for a caller that knows that the player has one."""
+        """Return the roster and the player's claim. The caller must know that the player has one."""
         assert self.roster
         assert self.claim
         return self.roster, self.claim
