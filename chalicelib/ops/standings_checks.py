@@ -21,6 +21,8 @@ QUEUE_GRACE = timedelta(minutes=10)
 SHOWN_AFTER_VOTE = timedelta(days=1)
 """Once the vote has closed, nothing can count a late result, so its alarm rings only for this long."""
 EXAMPLES = 3
+MOST_LATE_RANKED = 2000
+"""The alarms are checked every minute. With more late events than this, only a preview ranks them."""
 
 
 def waiting_standings(system: System) -> Iterator[str]:
@@ -57,10 +59,13 @@ def late_arrivals(system: System) -> Iterator[str]:
         head = head_of(system, season, cached=True)
         if not head.final or head.counted_late:
             continue
-        late = late_results(system, season)
+        late = late_results(system, season, limit=MOST_LATE_RANKED + 1)
         if not can_be_corrected(system, season):
             if recent := [each for each in late if system.now() < each.arrived_at + SHOWN_AFTER_VOTE]:
                 yield f"Season {season}: {_named(recent)} came late. The vote is over, so nothing changes."
+            continue
+        if len(late) > MOST_LATE_RANKED:
+            yield f"Season {season}: over {MOST_LATE_RANKED:,} events came late. Preview `correct-standings`."
             continue
         checksums = {week: ranking.checksum for week, ranking in game_rankings(system, season).items()}
         weeks = sorted({week for week, _ in checksums.items() ^ head.game_weeks.items()})

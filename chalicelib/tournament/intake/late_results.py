@@ -29,8 +29,8 @@ class LateResult(NamedTuple):
     arrived_at: datetime
 
 
-def late_results(system: System, season: int) -> list[LateResult]:
-    items = system.store.query(late_list(season))
+def late_results(system: System, season: int, limit: int | None = None) -> list[LateResult]:
+    items = system.store.query(late_list(season), limit=limit)
     return [LateResult(season, item["sk"], datetime.fromisoformat(item["arrived_at"])) for item in items]
 
 

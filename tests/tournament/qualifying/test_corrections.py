@@ -171,3 +171,10 @@ def test_an_operator_can_void_a_late_result_before_correcting(week, system):
     assert operate(system, "void", event_id="forged")["outcome"] == "nothing to change"
     assert correct(week)["effect"].endswith("the top 18 stay as they are.")
     assert late(system) == []
+
+
+def test_the_alarm_leaves_the_ranking_of_very_many_late_events_to_a_preview(week, system, monkeypatch):
+    monkeypatch.setattr("chalicelib.ops.standings_checks.MOST_LATE_RANKED", 2)
+    send(system, *(prize("p24", 5, day(3)) for _ in range(4)))
+    assert late(system) == ["Season 3: over 2 events came late. Preview `correct-standings`."]
+    assert "of which there are 4" in correct(week)["effect"]
