@@ -24,7 +24,8 @@ class Feed:
 
     def plan_season(self, season, players):
         ends_at = self.calendar.season_end(season)
-        if self.faults.strike("stalled feed", 0.6):
+        # Any two seasons in a row have a stall, so that every run of the usual length tries one.
+        if self.faults.strike("stalled feed", 1 if season % 2 else 0.6):
             start = ends_at + self.dice.uniform(-30, 10) * HOUR
             self._stalls.append((start, max(start + HOUR, ends_at + self.dice.uniform(0, 20) * HOUR)))
         if self.faults.strike("season of rankings", 0.4):

@@ -53,7 +53,7 @@ class Game:
             self.plan(self.runtime.clock.now() + 4 * HOUR, partial(self._play_on, season))
         elif self.feed.wait_was_cut_short(season):
             self.violations.append(f"season {season}'s standings became final while the game was silent")
-        elif self.dice.random() < 0.6:
+        elif self.dice.random() < 0.6 or season % 2:
             self.plan(
                 self.runtime.clock.now() + self.dice.uniform(0, 20) * HOUR, partial(self.on_doubt, season)
             )
