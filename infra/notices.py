@@ -5,7 +5,7 @@ from aws_cdk import aws_events_targets as targets
 from aws_cdk import aws_sqs as sqs
 from constructs import Construct
 
-from chalicelib.tournament.outbox.notices import SOURCE
+from chalicelib.tournament.outbox.notices import PUBLIC_SOURCE, SOURCE
 from infra.stage import Stage
 
 
@@ -17,7 +17,7 @@ def notices_bus(scope: Construct, stage: Stage, failed_calls: sqs.IQueue) -> eve
             scope,
             "ForwardNotices",
             event_bus=bus,
-            event_pattern=events.EventPattern(source=[SOURCE]),
+            event_pattern=events.EventPattern(source=[SOURCE, PUBLIC_SOURCE]),
             # A bus that refuses us would otherwise lose every notice in silence.
             targets=[targets.EventBus(theirs, dead_letter_queue=failed_calls)],
         )

@@ -67,6 +67,8 @@ def tour(runtime: Runtime) -> Json:
         show("PUT /v1/seasons/{n}/seat", "invitee", {"hour": 18}, who=player)
     show("DELETE /v1/seasons/{n}/seat", "declined", who=order[17])
     show("GET /v1/seasons/{n}/roster", "voting")
+    show("POST /v1/practice", "new", who=order[0])
+    show("GET /v1/calendar.ics", "voting")
 
     runtime.run_until(calendar.vote_closes_at(SEASON))
     show("GET /v1/me", "offered", who=order[18])
@@ -79,6 +81,7 @@ def tour(runtime: Runtime) -> Json:
     runtime.run_until(calendar.week_end(SEASON + 1, 1))
     winner = show("GET /v1/seasons/{n}/record", "completed")["results"][0]["player_id"]
     show("GET /v1/seasons/{n}/tables/{id}", "finished", id=table["id"])
+    show("GET /v1/seasons", "after the finals")
     show("GET /v1/me", "finished", who=winner)
     show("GET /v1/players/{id}", "winner", id=winner)
     show("GET /v1/me/card", "winner", who=winner)

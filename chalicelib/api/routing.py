@@ -32,6 +32,7 @@ CORS = CORSConfig(
     allow_headers=["Accept-Language", "If-None-Match"], expose_headers=["ETag", "Retry-After"], max_age=86400
 )
 JSON = {"Content-Type": "application/json", "Cache-Control": "no-store"}
+CALENDAR = {"Content-Type": "text/calendar; charset=utf-8"}
 ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 
@@ -54,6 +55,12 @@ class Paging(Value):
     """The most rows to give."""
     cursor: str | None = Field(None, max_length=1000)
     """The `next` of the page before."""
+
+
+class CalendarText(Value):
+    """A view returns this to answer with an iCalendar file in place of JSON."""
+
+    text: str
 
 
 class Fault(Value):
@@ -102,6 +109,10 @@ class Operation:
         hints = get_type_hints(self.view)
         return {name: hints[name] for name in ("query", "body", "return") if name in hints}
 
+    @property
+    def gives_calendar(self) -> bool:
+        return self.models["return"] is CalendarText
+
     def attach(self, app: Chalice) -> None:
         # Every body is read as JSON, whatever its label: Chalice's own 415 is not in our errors' shape.
         route = app.route(
@@ -112,7 +123,8 @@ class Operation:
     def answer(self, request: Request) -> Response:
         log.set_correlation_id(request.context.get("requestId"))
         try:
-            body = self._run(request).model_dump_json(by_alias=True)
+            reply = self._run(request)
+            body = reply.text if isinstance(reply, CalendarText) else reply.model_dump_json(by_alias=True)
         except Refusal as refusal:
             return error_response(refusal.status, refusal.code, refusal.message)
         except Exception:
@@ -133,7 +145,7 @@ class Operation:
             headers["Cache-Control"] = "no-store"
         if tag in request.headers.get("if-none-match", ""):
             return Response("", {**headers}, 304)
-        return Response(body, {**JSON, **headers})
+        return Response(body, {**(CALENDAR if self.gives_calendar else JSON), **headers})
 
     def _run(self, request: Request) -> Value:
         system = current()

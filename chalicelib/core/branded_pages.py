@@ -28,6 +28,8 @@ def _page(html: str, stage: StageFile) -> str:
     if brand.logo_url:
         image_sources.append(origin_of(brand.logo_url))
         html = html.replace('href="art/icon.svg" type="image/svg+xml"', f'href="{escape(brand.logo_url)}"')
+    if stage.domain:  # The sites that show a shared link need its picture's whole address.
+        html = html.replace('content="/art/', f'content="https://{stage.domain}/art/')
     html = html.replace("img-src 'self'", f"img-src {' '.join(image_sources)}")
     html = html.replace(PRIMARY_SHADES["navy"], brand.palette["navy"])
     return html.replace(Brand().name, escape(brand.name))

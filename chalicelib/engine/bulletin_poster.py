@@ -1,4 +1,4 @@
-"""Posts a table's bulletin when a deal has ended or its number of spectators has changed."""
+"""Posts a table's bulletin when a deal ends, it is paused or resumed, or its number of spectators changes."""
 
 import threading
 from collections.abc import Iterable, Mapping
@@ -40,8 +40,8 @@ class BulletinPoster:
     def _has_news(self, table: Table, watching: int) -> bool:
         deals, last = len(table.game.finished), self._posted.get(table.id)
         if last is None:
-            return not table.done and bool(deals or watching)
-        if deals != last.scores.deals:
+            return not table.done and bool(deals or watching or table.paused)
+        if (deals, table.paused) != (last.scores.deals, last.paused):
             return True
         if table.done:
             return False

@@ -19,6 +19,7 @@ class Reply(NamedTuple):
     status: int
     headers: dict[str, str]
     json: Any
+    """The parsed body, or its text if it is not JSON."""
 
 
 @contextmanager
@@ -76,4 +77,6 @@ class Gateway:
         reply = self.answer(
             HttpRequest(method, path, sent, b"" if body is None else json.dumps(body).encode())
         )
-        return Reply(reply.status, dict(reply.headers), json.loads(reply.body or "null"))
+        is_text = reply.headers.get("Content-Type", "").startswith("text/")
+        content = reply.body.decode() if is_text else json.loads(reply.body or "null")
+        return Reply(reply.status, dict(reply.headers), content)

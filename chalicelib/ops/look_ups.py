@@ -27,6 +27,7 @@ from chalicelib.tournament.player_data.events import Ledger, ledger_of
 from chalicelib.tournament.player_data.service import NOT_LISTED, PlayerData
 from chalicelib.tournament.players.accounts import accounts_of
 from chalicelib.tournament.players.flags import REGISTER, FlagChange, Flags, flags_in
+from chalicelib.tournament.practice import practice_histories
 from chalicelib.tournament.qualifying.own_standing import Standing
 from chalicelib.tournament.qualifying.service import final_order
 
@@ -121,6 +122,8 @@ class RosterLookUp(Report):
         roster = current_finals(system, season).roster
         if roster is None:
             raise NotNow("no_roster", f"Season {season}'s invitations have not gone out yet.")
+        histories = practice_histories(system, (claim.player_id for claim in roster.claims)).items()
+        practised = {id_: format_time(each.sat_down_at) for id_, each in histories if each.sat_down_at}
         entrants = weekend.entrants if (weekend := load_weekend(system, season)) else ()
         state = "locked" if roster.locked else "open"
         if roster.cancelled:
@@ -129,7 +132,14 @@ class RosterLookUp(Report):
         confirmed = sum(claim.state == "confirmed" for claim in roster.claims)
         return {
             "roster": f"Season {season}: {state}, {confirmed} confirmed, for {roster.saturday} {hour}.",
-            "seats": [{"player_id": c.player_id, **_claim_row(system, roster, c)} for c in roster.claims],
+            "seats": [
+                {
+                    "player_id": c.player_id,
+                    **_claim_row(system, roster, c),
+                    "practised": practised.get(c.player_id, "never"),
+                }
+                for c in roster.claims
+            ],
             "reserves": _reserve_rows(system, roster),
             "disqualified": [{"player_id": e.player_id} for e in entrants if e.disqualified_in is not None],
         }

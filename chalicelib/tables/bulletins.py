@@ -1,4 +1,4 @@
-"""A bulletin tells the API a table's scores and its number of spectators. It is only for display."""
+"""A bulletin tells the API a table's scores, its spectators and any pause. It is only for display."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -37,6 +37,7 @@ class Bulletin(Document):
     scored_at: datetime
     """When the latest deal ended."""
     scores_before: Scores
+    paused: bool = False
 
     @classmethod
     def of(cls, table: Table, watching: int, now: datetime) -> Self:
@@ -49,6 +50,7 @@ class Bulletin(Document):
             scores=Scores.after(deals, table),
             scored_at=table.moves[moves - 1].at if moves else table.opened_at,
             scores_before=Scores.after(max(deals - 1, 0), table),
+            paused=table.paused,
         )
 
 
@@ -61,7 +63,8 @@ def post(system: System, season: int, round: int, engine: str, bulletin: Bulleti
 def latest_bulletins(system: System, season: int, round: int) -> dict[str, Bulletin]:
     """Each table's latest bulletin, with the spectators of all engines added up. The query is cached."""
     items = system.store.partition(_partition(season, round), cached=True)
-    in_order = sorted((parse(Bulletin, item) for item in items), key=lambda each: each.scores.deals)
+    bulletins = (parse(Bulletin, item) for item in items)
+    in_order = sorted(bulletins, key=lambda each: (each.scores.deals, each.at))
     return {
         each.table_id: each.replace(watching=_spectators(in_order, each.table_id, system.now()))
         for each in in_order

@@ -16,6 +16,7 @@ from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.intake.late_results import store_counted
 from chalicelib.tournament.practice import tidy_practice_tables
 from chalicelib.tournament.probe import probe
+from chalicelib.tournament.public_notices import owe_public_notices
 from chalicelib.tournament.qualifying import service as qualifying
 from chalicelib.tournament.rehearsal import service as rehearsal
 from chalicelib.tournament.workflow import service as workflow
@@ -48,6 +49,7 @@ def advance(system: System) -> None:
             attempt(finals.advance, season)
             attempt(workflow.advance, season)
         attempt(scale_engine)
+        attempt(owe_public_notices)
         attempt(deliver)
 
     attempt(fix_settings, first_season(system))  # A new deployment may start before its first season.

@@ -25,6 +25,8 @@ from chalicelib.tournament.finals.store import recent_weekends
 from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.workflow.engine_scaling import plays_within
 
+PRACTISING_STATES = ("invited", "offered", "confirmed", "playing", "out")
+"""A finalist who is out keeps their seat on the roster, so they may practise until the finals end."""
 GAMES_A_DAY = 10
 BREAK_BEFORE_A_ROUND = timedelta(minutes=15)
 ABANDONED_AFTER = timedelta(minutes=10)
@@ -64,18 +66,19 @@ def practice_histories(system: System, player_ids: Iterable[str]) -> dict[str, P
     return {players[key]: parse(PracticeHistory, item) for key, item in items.items()}
 
 
-def why_no_practice(situation: Situation, weekends: Iterable[Weekend | None]) -> Error | None:
-    """A finalist who is out keeps their seat on the roster, so they may practise until the finals end."""
-    if situation.state not in ("invited", "offered", "confirmed", "playing", "out"):
-        return NOT_A_FINALIST
-    return ROUND_IS_NEAR if _plays_soon(situation.player_id, weekends, situation.now) else None
+def may_practise(situation: Situation) -> bool:
+    """Whether to offer practice. The daily limit is left out, because it would cost every screen a read."""
+    plays_soon = _plays_soon(situation.player_id, [situation.weekend], situation.now)
+    return situation.state in PRACTISING_STATES and not plays_soon
 
 
 def start_practice(work: UnitOfWork, player_id: str) -> str:
     """Returns the id of the player's table: the one that is still open, or else a new one."""
     outlook = load_outlook(work.system, player_id)
-    if refusal := why_no_practice(outlook.situation, [*outlook.weekends, outlook.rehearsal]):
-        raise refusal()
+    if outlook.situation.state not in PRACTISING_STATES:
+        raise NOT_A_FINALIST()
+    if _plays_soon(player_id, [*outlook.weekends, outlook.rehearsal], work.now):
+        raise ROUND_IS_NEAR()
     history, today = work.load(history_key(player_id), PracticeHistory), day_of(work.now)
     table = _stored_table(work.system, history.table_id) if history else None
     if table and not table.done:
@@ -99,9 +102,9 @@ def tidy_practice_tables(system: System) -> None:
             transact(system, _note_sitting, listed, table.opened_at)
         if table is None or (table.done and now >= table.last.at + DELETED_AFTER):
             delete_practice_table(system, listed.id)
-        elif now >= table.moved_at + ABANDONED_AFTER or _plays_soon(
-            listed.player_id, recent_weekends(system), now
-        ):
+            continue
+        is_abandoned = now >= table.moved_at + ABANDONED_AFTER
+        if is_abandoned or _plays_soon(listed.player_id, recent_weekends(system), now):
             transact(system, close_table, listed.id)
 
 

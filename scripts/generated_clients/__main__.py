@@ -164,7 +164,7 @@ def main() -> None:
     ):
         document = runtime.request("GET", "/openapi.json").json
         examples = tour(runtime)
-        del examples["GET /openapi.json"]
+        del examples["GET /openapi.json"], examples["GET /v1/calendar.ics"]
         error = Case("an error", "ErrorReply", runtime.request("GET", "/v1/me").json)
         cases = [*cases_of(document, examples), error]
         kotlin, csharp = Path(temporary, "kotlin"), Path(temporary, "csharp")

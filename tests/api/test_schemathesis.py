@@ -137,6 +137,8 @@ def test_no_request_gets_a_server_error_or_a_reply_outside_the_document(server):
     order = [row["player_id"] for row in server.call("GET", "/v1/seasons/3/standings")["standings"]]
     for player in order[:16]:
         server.call("PUT", "/v1/seasons/3/seat", {"hour": 18}, server.bearer(player_id=player))
+    practice = next(case for case in fuzzer.cases if case.path == "/v1/practice")
+    fuzzer.send(practice, server.bearer(player_id=order[1]))  # The players below may decline before they ask.
     fuzzer.run(order[16], order[18], order[17])
 
     server.move_to("04-01T22:00")

@@ -7,6 +7,7 @@ from chalicelib.api.routes.index import ALL_ROUTES
 from chalicelib.core.calendar import bucharest
 from chalicelib.core.seasons import calendar_of
 from chalicelib.core.unit_of_work import update_document
+from chalicelib.local.gateway import role
 from chalicelib.ops.actions import ACTIONS
 from chalicelib.tables.service import open_tables
 from chalicelib.tournament.finals.rehearsals import load_rehearsals
@@ -127,6 +128,9 @@ def mend_the_roster(runtime):
     runtime.request("POST", "/v1/events", {"events": [late]}, host=True)
     assert runtime.invoke("look", {"action": "status"})["stuck"]
     operate(runtime, "correct-standings", season=4)
+    practice = runtime.request("POST", "/v1/practice", player=first).json["table_id"]
+    with role("engine"):
+        runtime.engine.join(practice, first)
     operate(runtime, "withdraw", season=4, player_id=second)
     operate(runtime, "reinstate", season=4, player_id=second)
     operate(runtime, "extend-deadline", season=4, to=(runtime.clock.now() + timedelta(days=3)).isoformat())

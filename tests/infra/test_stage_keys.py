@@ -6,7 +6,7 @@ from cfnlint.api import ManualArgs, lint
 from cfnlint.helpers import REGIONS
 from cfnlint.schema import PROVIDER_SCHEMA_MANAGER
 
-from chalicelib.tournament.outbox.notices import SOURCE
+from chalicelib.tournament.outbox.notices import PUBLIC_SOURCE, SOURCE
 from infra.foundation import foundation_of
 from infra.stage import WITHOUT_SES, WITHOUT_TEST_EVENTS
 from tests.infra.iam import grants_of
@@ -38,7 +38,7 @@ def test_a_stages_tags_are_on_both_stacks_and_on_whatever_is_tagged(other_stack)
 def test_notices_are_forwarded_to_the_games_bus_and_a_refused_one_rings_an_alarm(other_stack):
     (rule,) = [each for each in other_stack.all("Events::Rule").values() if "EventBusName" in each]
     assert rule["EventBusName"] == other_stack.environment["MASTERS_EVENT_BUS"]
-    assert rule["EventPattern"] == {"source": [SOURCE]}
+    assert rule["EventPattern"] == {"source": [SOURCE, PUBLIC_SOURCE]}
     (target,) = rule["Targets"]
     assert target["Arn"] == GAME_BUS
     granted = grants_of(other_stack.statements(target["RoleArn"]))

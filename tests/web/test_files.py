@@ -41,7 +41,7 @@ def test_the_scripts_and_the_catalogue_name_the_same_messages():
 
 
 def test_no_file_names_another_host():
-    texts = [path.read_text(encoding="utf-8") for path in WEB.rglob("*.*")]
+    texts = [path.read_text(encoding="utf-8") for path in WEB.rglob("*.*") if path.suffix != ".jpg"]
     assert {host for text in texts for host in re.findall(r"\w+://([\w.-]+)", text)} == {
         "www.w3.org",  # The name of SVG's namespace.
         "127.0.0.1",

@@ -45,7 +45,8 @@ ANY_ID = {"description": "An id, percent-encoded.", "minLength": 1, "maxLength":
 def describe(operations: Sequence[Operation], examples: Json) -> Json:
     used: list[tuple[type[Value], JsonSchemaMode]] = [(ErrorReply, "serialization")]
     for operation in operations:
-        used.append((operation.models["return"], "serialization"))
+        if not operation.gives_calendar:
+            used.append((operation.models["return"], "serialization"))
         if "body" in operation.models:
             used.append((operation.models["body"], "validation"))
     refs, schemas = models_json_schema(
@@ -82,7 +83,10 @@ class _Schemas(GenerateJsonSchema):
 
 def _operation(operation: Operation, refs: dict[Any, Json], shown: Json) -> Json:
     summary, _, description = (inspect.getdoc(operation.view) or "").partition("\n")
-    reply = _content(refs[operation.models["return"], "serialization"], shown.get("replies"))
+    if operation.gives_calendar:
+        reply = _content({"type": "string"}, shown.get("replies"), "text/calendar")
+    else:
+        reply = _content(refs[operation.models["return"], "serialization"], shown.get("replies"))
     responses: Json = {"200": {"description": summary, **reply}}
     if operation.method == "GET":
         headers = _headers("ETag", "Cache-Control")
@@ -133,9 +137,9 @@ def _parameter(name: str, place: str, schema: Json, *, required: bool) -> Json:
     return {"name": name, "in": place, "required": required, "description": description, "schema": schema}
 
 
-def _content(schema: Json, examples: Json | None) -> Json:
+def _content(schema: Json, examples: Json | None, media_type: str = "application/json") -> Json:
     named = {name: {"value": value} for name, value in (examples or {}).items()}
-    return {"content": {"application/json": {"schema": schema, "examples": named}}}
+    return {"content": {media_type: {"schema": schema, "examples": named}}}
 
 
 def _headers(*names: str) -> Json:

@@ -11,6 +11,7 @@ from chalicelib.core.events import as_json
 from chalicelib.core.values import Value
 from chalicelib.tournament.player_data.service import NOT_LISTED, PlayerData
 from chalicelib.tournament.players.profiles import Profile
+from chalicelib.tournament.practice import practice_histories
 
 routes = Routes(__name__, tag="players")
 
@@ -41,6 +42,7 @@ class PlayerExport(Value):
     seats: Rows
     tables: Rows
     """Their cards and moves are in each season's record."""
+    practice: Rows
     mails: Rows
     awards: Rows
     rewards: Rows
@@ -71,6 +73,7 @@ def export_player(call: Call, id: str, query: ExportPage) -> PlayerExport:
         tables=[
             {"season": n, "round": each.number, "table_id": table.id} for n, each, table in player_data.tables
         ],
+        practice=[each.model_dump() for each in practice_histories(call.system, [id]).values()],
         mails=[{"id": mail.id, **mail.model_dump(exclude={"sender"})} for mail in player_data.mails],
         awards=[award.model_dump() for award in player_data.awards],
         rewards=[{"id": reward, "acknowledged_at": at} for reward, at in player_data.payments.items()],

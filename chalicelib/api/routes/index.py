@@ -16,10 +16,12 @@ from chalicelib.api.routes import (
     game_rankings,
     health,
     notices,
+    practice,
     reconcile,
     rewards,
     roster,
     screens,
+    seasons,
     standings,
 )
 from chalicelib.api.routing import Call, Operation, Routes, errors_of
@@ -34,6 +36,8 @@ ALL_ROUTES = [
             standings,
             roster,
             finals,
+            seasons,
+            practice,
             events,
             game_rankings,
             reconcile,

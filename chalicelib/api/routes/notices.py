@@ -4,6 +4,7 @@ from functools import cache, partial
 
 from chalicelib.api.routes.rewards import Acknowledgement
 from chalicelib.api.routing import Call, Paging, Routes
+from chalicelib.api.screens.calendar import champions
 from chalicelib.core.errors import BAD_CURSOR
 from chalicelib.core.i18n.languages import Language, choose_language, zone_named
 from chalicelib.core.i18n.wording import Words
@@ -12,14 +13,15 @@ from chalicelib.core.system import System
 from chalicelib.core.values import Value
 from chalicelib.tournament.emails.layout import link_to
 from chalicelib.tournament.finals.awards import load_award
-from chalicelib.tournament.finals.news.notice_texts import is_worth_pushing, notice_text
+from chalicelib.tournament.finals.news.notice_texts import is_worth_pushing, notice_text, public_text
 from chalicelib.tournament.finals.outlook import load_outlook
 from chalicelib.tournament.finals.service import current_finals
 from chalicelib.tournament.finals.situation import Situation
 from chalicelib.tournament.outbox import notices
-from chalicelib.tournament.outbox.notices import NO_SUCH_NOTICE, Notice, TableOpens
+from chalicelib.tournament.outbox.notices import NO_SUCH_NOTICE, ForEverybody, Notice, TableOpens
 from chalicelib.tournament.outbox.pickup import first_page
 from chalicelib.tournament.players.profiles import Profile, profiles_of
+from chalicelib.tournament.prizes.podiums import load_podiums
 
 routes = Routes(__name__, tag="outbox")
 
@@ -53,13 +55,18 @@ def list_notices(call: Call, query: Paging) -> NoticePage:
     system = call.system
     waiting = notices.unacknowledged(system, query.cursor)
     situation_in = cache(partial(_situation, system))
-    relevant = (n for n in waiting if is_worth_pushing(n, situation_in(n.season, n.player_id)))
-    page, cursor = first_page(relevant, query.limit)
-    profiles = profiles_of(system, (notice.player_id for notice in page))
-    listed = [
-        _listed(n, situation_in(n.season, n.player_id), profiles[n.player_id], system.settings) for n in page
-    ]
-    return NoticePage(notices=listed, next=cursor)
+    profiles = profiles_of(system, {notice.player_id for notice in waiting if notice.player_id})
+
+    def as_listed(notice: Notice) -> ListedNotice | None:
+        if isinstance(notice, ForEverybody):
+            return _listed_for_everybody(system, notice)
+        situation = situation_in(notice.season, notice.player_id)
+        if not is_worth_pushing(notice, situation):
+            return None
+        return _listed(notice, situation, profiles[notice.player_id], system.settings)
+
+    page, cursor = first_page(filter(None, map(as_listed, waiting)), query.limit)
+    return NoticePage(notices=page, next=cursor)
 
 
 @routes.add("POST /v1/notices/{id}/ack", who="host", refusals=(NO_SUCH_NOTICE,))
@@ -90,5 +97,27 @@ def _listed(notice: Notice, situation: Situation, profile: Profile, settings: Se
         title=title,
         body=body,
         link=link_to(settings, screen),
+        detail=notice,
+    )
+
+
+def _listed_for_everybody(system: System, notice: ForEverybody) -> ListedNotice | None:
+    """The champion's notice is left out if they have been disqualified since."""
+    champion = None
+    if notice.type == "champion":
+        podiums = [podium for podium in load_podiums(system) if podium.season == notice.season]
+        if not (champion := champions(system, podiums).get(notice.season)):
+            return None
+    title, body = public_text(notice, champion.name if champion else None, Words(notice.language))
+    return ListedNotice(
+        id=notice.id,
+        type=notice.type,
+        player_id=None,
+        language=notice.language,
+        title=title,
+        body=body,
+        link=link_to(
+            system.settings, "masters" if notice.type == "last_day" else f"weekend?season={notice.season}"
+        ),
         detail=notice,
     )

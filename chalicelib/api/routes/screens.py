@@ -4,6 +4,7 @@ from pydantic import Field, field_validator
 
 from chalicelib.api.routing import Call, Paging, Routes
 from chalicelib.api.screens.announcement import announcement
+from chalicelib.api.screens.calendar import champions, finals_to_follow, upcoming
 from chalicelib.api.screens.home import Home, banner, medallion, old_news_at
 from chalicelib.api.screens.live_tables import live_table, live_tables
 from chalicelib.api.screens.masters import (
@@ -41,11 +42,11 @@ from chalicelib.core.seasons import (
 )
 from chalicelib.tournament.finals.awards import all_awards_of
 from chalicelib.tournament.finals.outlook import load_outlook, load_own_table
-from chalicelib.tournament.finals.store import recent_weekends
+from chalicelib.tournament.finals.store import finals_in_sight
 from chalicelib.tournament.players.profiles import Profile, profiles_of
 from chalicelib.tournament.prizes.anchors import anchor_of, with_anchors, worn_anchors
 from chalicelib.tournament.prizes.keepsakes import keepsakes_of, keepsakes_of_many
-from chalicelib.tournament.prizes.podiums import past_winners
+from chalicelib.tournament.prizes.podiums import load_podiums, past_winners
 from chalicelib.tournament.qualifying.own_standing import last_season_of, standing_of
 
 routes = Routes(__name__, tag="screens")
@@ -87,7 +88,9 @@ def get_home(call: Call, query: ReadingTimes) -> Home:
     outlook = load_outlook(system, call.player_id) if call.player_id else None
     situation = outlook.situation if outlook else None
     reader = Reader.of(call, query, outlook.profile if outlook else Profile())
-    weekends = outlook.weekends if outlook else recent_weekends(system)
+    in_sight = finals_in_sight(system)
+    weekends = [finals.weekend for finals in in_sight if finals.weekend]
+    latest_champion = champions(system, load_podiums(system, cached=True)[:1]).values()
     live = live_tables(system, weekends, reader.words)
     own = load_own_table(system, situation) if situation else None
     posted, news = announcement(system, reader.words.language), situation and banner(situation, reader)
@@ -100,12 +103,16 @@ def get_home(call: Call, query: ReadingTimes) -> Home:
             for_tables(weekends, crowd),
             for_seat(system, outlook) if outlook else (),
             (crowd.until(end) for end in ends if end),
+            (crowd.pace for each in weekends if each.ending and not each.settled),  # A champion is near.
         ),
         announcement=posted,
         banner=news,
         medallion=medallion(situation, reader.words, live=bool(live)),
         live_tables=live,
         your_table=live_table(*own, reader.words, system.settings) if own else None,
+        upcoming=upcoming(system, in_sight, reader),
+        champion=next(iter(latest_champion), None),
+        finals=finals_to_follow(in_sight, now),
     )
     return with_anchors(system, home)
 

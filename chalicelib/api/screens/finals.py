@@ -58,6 +58,8 @@ class FinalsTable(Value):
     """This and `watching` are given only while the table is live."""
     watching: int | None = None
     """How many spectators are connected."""
+    paused: bool = False
+    """An operator has stopped the clocks of this live table."""
 
 
 class FinalsRound(Value):
@@ -233,7 +235,7 @@ def _with_news(table: FinalsTable, bulletin: Bulletin | None) -> FinalsTable:
     if table.state != "live":
         return table
     deals, watching = (bulletin.scores.deals, bulletin.watching) if bulletin else (0, 0)
-    return table.replace(deals_played=deals, watching=watching)
+    return table.replace(deals_played=deals, watching=watching, paused=bool(bulletin and bulletin.paused))
 
 
 def _first_id(table_id: str) -> str:

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from chalicelib.api.screens.announcement import Announcement
+from chalicelib.api.screens.calendar import Champion, FinalsToFollow, Upcoming
 from chalicelib.api.screens.live_tables import LiveTable
 from chalicelib.api.screens.reader import Milestone, Reader, Screen
 from chalicelib.api.screens.seat import next_milestone
@@ -42,6 +43,12 @@ class Home(Screen):
     live_tables: list[LiveTable]
     your_table: LiveTable | None
     """The one of `live_tables` at which you have a seat."""
+    upcoming: list[Upcoming]
+    """The next few dates of the Masters, soonest first. They are the same for everyone."""
+    champion: Champion | None
+    """The winner of the latest Masters."""
+    finals: FinalsToFollow | None
+    """The finals to show, from their lock until a week after their end. Link to the race while `running`."""
 
 
 def banner(situation: Situation, reader: Reader) -> Banner | None:

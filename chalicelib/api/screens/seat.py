@@ -16,6 +16,7 @@ from chalicelib.tournament.finals.headlines import headline, next_finals_note, r
 from chalicelib.tournament.finals.roster.answers import Action
 from chalicelib.tournament.finals.roster.model import HOURS
 from chalicelib.tournament.finals.situation import Phase, Reason, SeatState, Situation
+from chalicelib.tournament.practice import may_practise
 
 
 class Choice(Value):
@@ -81,6 +82,8 @@ class SeatPanel(Value):
     refusals: dict[str, str]
     """What to say if a choice is refused, by error code. Load this screen again after a refusal."""
     your_table: LiveTable | None
+    may_practise: bool
+    """Whether to offer a practice table: see `POST /v1/practice`."""
     place: int | None
     """Your final place, once you are out or the finals are over."""
     result: PrizeWon | None
@@ -112,6 +115,7 @@ def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reade
         choices=_choices(situation, reader),
         refusals=_refusals(reader.words) if seat.actions else {},
         your_table=your_table,
+        may_practise=may_practise(situation),
         place=placing.place if placing and situation.state != "playing" else None,
         result=prize_won(situation.award, reader.words) if situation.award else None,
     )

@@ -36,6 +36,7 @@ def typeset(
     brand: Brand,
     link: str,
     calendars: Sequence[CalendarFile] = (),
+    practice_link: str | None = None,
 ) -> Message:
     name = _UNPRINTABLE.sub(" ", reader.name or "").strip()
     zones = {str(zone): zone for zone in (BUCHAREST, zone_named(reader.time_zone))}.values()
@@ -49,6 +50,8 @@ def typeset(
         "in_each_zone": lambda at: [(words.moment(at, zone), words.city(zone)) for zone in zones],
         "button": letter.button or words.gettext("Open the Masters"),
         "link": link,
+        "practice": words.gettext("Try the table first: practise against bots"),
+        "practice_link": practice_link,
         "footer": words.gettext("The link only opens the Masters screen. It changes nothing by itself."),
     }
     text, html = (_templates().get_template(f"letter.{form}").render(page) for form in ("txt", "html"))

@@ -54,7 +54,9 @@ def compose(system: System, mail: Mail) -> Message | None:
     if letter is None:
         return None
     calendars = _calendar_files(system, kind, situation, words)
-    return typeset(letter, mail.season, reader, words, settings.brand, link_to(settings), calendars)
+    has_yet_to_play = situation.state in ("invited", "offered", "confirmed")
+    practice = link_to(settings, "practice") if has_yet_to_play else None
+    return typeset(letter, mail.season, reader, words, settings.brand, link_to(settings), calendars, practice)
 
 
 def _situation(system: System, mail: Mail) -> Situation:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from chalicelib.core.aws.store import Item, Key, parse, parse_if_found
-from chalicelib.core.seasons import calendar_of, running_season
+from chalicelib.core.seasons import calendar_of, first_season, running_season
 from chalicelib.core.system import System
 from chalicelib.tournament.finals.model import Finals, Plan
 from chalicelib.tournament.finals.roster.model import Roster
@@ -50,6 +50,20 @@ def load_many_finals(system: System, seasons: Collection[int], *, cached: bool =
         if finals.weekend and finals.weekend.settled and season < running_season(system):
             system.cache.lasting.put(("finals", season), finals)
     return found
+
+
+def finals_in_sight(system: System) -> list[Finals]:
+    """The finals of the last two seasons and of the running one. They may be a few seconds old."""
+    first, running = first_season(system), running_season(system)
+    ended = range(max(first, running - 2), running)
+    season = max(first, running)
+    # One request reads the plan, and fills the cache for the finals.
+    keys = [key for n in ended if not settled_finals(system, n) for key in finals_keys(n)]
+    plan = parse_if_found(
+        Plan, system.store.get_many([*keys, plan_key(season)], cached=True).get(plan_key(season))
+    )
+    running_finals = Finals(season, calendar_of(system), plan or Plan())
+    return [*load_many_finals(system, ended, cached=True).values(), running_finals]
 
 
 def settled_finals(system: System, season: int) -> Finals | None:

@@ -8,12 +8,13 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import ConfigDict, Field, TypeAdapter
 
 from chalicelib.core.aws.store import ConditionFailed, Delete, Item, Key, Put, Update, Write
 from chalicelib.core.errors import Error, NotFound
+from chalicelib.core.i18n.languages import Language
 from chalicelib.core.log import log
 from chalicelib.core.system import System
 from chalicelib.core.values import Value
@@ -21,6 +22,8 @@ from chalicelib.tournament.outbox.ids import id_of, is_id
 from chalicelib.tournament.outbox.pickup import PickupList
 
 SOURCE = "whist.masters"
+PUBLIC_SOURCE = "whist.everybody"
+"""Notices for everybody have their own source, so a rule for `SOURCE` never gets one without a player."""
 QUEUE = "OUTBOX#NOTICES"
 NOTICES = PickupList((QUEUE,))
 EVENTS_PER_CALL = 10
@@ -111,7 +114,32 @@ class PrizeRevoked(_Notice):
     reward_id: str
 
 
-Notice = Invited | Offered | Reminder | RoundSoon | TableOpens | SeatChanged | RewardReady | PrizeRevoked
+Occasion = Literal["last_day", "play_begins", "grand_final_begins", "champion"]
+
+
+class ForEverybody(Value):
+    """For all players: the last day to qualify, the start of play or of the Grand final, the champion."""
+
+    id: str = ""
+    type: Occasion
+    player_id: None = None
+    season: int
+    language: Language
+    """There is one notice for each language. Push it only to the players who read that language."""
+    champion_id: str | None = None
+
+
+Notice = (
+    Invited
+    | Offered
+    | Reminder
+    | RoundSoon
+    | TableOpens
+    | SeatChanged
+    | RewardReady
+    | PrizeRevoked
+    | ForEverybody
+)
 _STORED: TypeAdapter[Notice] = TypeAdapter(
     Annotated[Notice, Field(discriminator="type")], config=ConfigDict(defer_build=True)
 )
@@ -127,7 +155,7 @@ def owe_notice(notice: Notice, until: datetime | None = None) -> Write:
 
 
 def unacknowledged(system: System, cursor: str | None = None) -> list[Notice]:
-    """Return all that have not lapsed. Only finalists get notices, so there are at most a few hundred."""
+    """Return all that have not lapsed. Only finalists get their own, so there are at most a few hundred."""
     items = NOTICES.items(system, cursor)
     return [_parse(item) for item in items if not (item.get("acknowledged") or _has_lapsed(system, item))]
 
@@ -174,17 +202,23 @@ def publish_notices(system: System) -> None:
             system.store.write(Delete(Key(QUEUE, item["sk"])))
         elif not item.get("published_at"):
             new.append(item)
-    envelope = {"EventBusName": system.settings.event_bus, "Source": SOURCE}
     for start in range(0, len(new), EVENTS_PER_CALL):
         batch = new[start : start + EVENTS_PER_CALL]
-        reply = system.client("events").put_events(
-            Entries=[envelope | {"DetailType": item["kind"], "Detail": item["detail"]} for item in batch]
-        )
+        reply = system.client("events").put_events(Entries=[_bus_entry(system, item) for item in batch])
         for item, outcome in zip(batch, reply["Entries"], strict=True):
             if "ErrorCode" in outcome:
                 log.warning("EventBridge refused a notice", notice=item["sk"], code=outcome["ErrorCode"])
             else:
                 _mark_published(system, item["sk"])
+
+
+def _bus_entry(system: System, item: Item) -> dict[str, str]:
+    return {
+        "EventBusName": system.settings.event_bus,
+        "Source": PUBLIC_SOURCE if item["kind"] in get_args(Occasion) else SOURCE,
+        "DetailType": item["kind"],
+        "Detail": item["detail"],
+    }
 
 
 def _mark_published(system: System, notice_id: str) -> None:

@@ -17,11 +17,12 @@ import { race } from "./screens/race.js";
 import { weekend } from "./screens/weekend.js";
 import { drawShell } from "./shell.js";
 import { liveTable } from "./table/live.js";
+import { practice } from "./table/practice.js";
 import { replay } from "./table/replay.js";
 
 /** The first segment of the hash chooses the screen. A screen is called with its page and the other segments. */
 const screens = new Map(
-  Object.entries({ "": home, masters, weekend, race, players: profile, table: liveTable, replay }),
+  Object.entries({ "": home, masters, weekend, race, players: profile, table: liveTable, replay, practice }),
 );
 
 let page = null;

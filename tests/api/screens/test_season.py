@@ -28,6 +28,7 @@ def notes(screen):
 
 def test_a_new_deployment_has_every_screen(runtime):
     phone = Phone(runtime)
+    phone.get("/v1/home")  # A process reads the season's rules only once.
     home = phone.get("/v1/home")
     assert phone.requests == 2
     assert home["server_time"] == "2026-03-02T00:00:00+02:00"

@@ -55,7 +55,8 @@ def test_a_notice_past_its_time_is_dropped(account, system, clock):
 
 def test_the_guide_names_every_type_of_notice():
     documented = re.findall(r"^\| `(\w+)` \|", DOCS.split("\n## Notices")[1].split("\n## ")[0], re.MULTILINE)
-    assert sorted(documented[1:]) == sorted(model.model_fields["type"].default for model in get_args(Notice))
+    types = [name for model in get_args(Notice) for name in get_args(model.model_fields["type"].annotation)]
+    assert sorted(name for name in documented if name != "type") == sorted(types)
 
 
 def test_the_documented_rewards_are_what_the_ledger_gives():

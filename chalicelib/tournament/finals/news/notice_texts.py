@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from chalicelib.core.i18n.wording import Words
 from chalicelib.tournament.finals.headlines import Headline, headline, round_name
 from chalicelib.tournament.finals.situation import Situation
-from chalicelib.tournament.outbox.notices import Notice, RoundSoon, TableOpens
+from chalicelib.tournament.outbox.notices import ForEverybody, Notice, RoundSoon, TableOpens
 
 
 def is_worth_pushing(notice: Notice, situation: Situation) -> bool:
@@ -50,3 +50,23 @@ def notice_text(notice: Notice, situation: Situation, words: Words, zone: ZoneIn
         number, at = min(situation.play.items())
         return Headline(title, f"{text} {fact(round_name(number, words), at)}")
     return Headline(title, text)
+
+
+def public_text(notice: ForEverybody, champion_name: str | None, words: Words) -> Headline:
+    _ = words.gettext
+    match notice.type:
+        case "last_day":
+            text = _(
+                "The season ends at midnight, Bucharest time. Its top 18 are invited to the Masters finals."
+            )
+            return Headline(_("The last day to qualify"), text)
+        case "play_begins":
+            return Headline(_("The Masters finals have begun"), _("Watch the play live."))
+        case "grand_final_begins":
+            return Headline(_("The Grand final has begun"), _("Watch the play live."))
+    text = _("See the final places.")
+    if champion_name:
+        # The two marks keep a name that reads from right to left from turning the sentence around.
+        name = f"\u2068{champion_name}\u2069"
+        text = _("%(name)s has won season %(season)s.", name=name, season=notice.season)
+    return Headline(_("The Masters has a new champion"), text)

@@ -7,7 +7,8 @@ import { ranking } from "./ranking.js";
 const ARROWS = { in: "▲", out: "▼" };
 
 /** A player who is `seated` sees only their table and the rows at the cut, to save room. */
-export function racePanel({ projected, rounds, cut, cut_round: cutRound }, rules, you, seated) {
+export function racePanel(finals, rules, you, seated) {
+  const { projected, rounds, cut, cut_round: cutRound } = finals;
   const field = projected.filter((row) => row.table_id);
   if (!field.length) return null;
   const matters = (row) => row.table_id === seated || row.crossed || [cut, cut + 1].includes(row.place);
@@ -20,16 +21,22 @@ export function racePanel({ projected, rounds, cut, cut_round: cutRound }, rules
     : [[...score, "sum"]];
   const line = (row) => row.place === cut && t("weekend.cut", { count: cut, number: cutRound });
   const note = (row) => row.disqualified && t("weekend.disqualified");
-  const level = cut && field[cut - 1].points === field[cut].points;
+  const level = levelAtTheLine(finals, rules);
   return h(
     "section.race.panel.no-medals",
     h("h2", h("span.pulse"), t("race.title")),
     ranking(seated ? field.filter(matters) : field, columns, { you, note, cut: line }),
     field.some((row) => row.crossed) && h("p.hint", t("race.crossed")),
-    level && h("p.hint", t("race.level", { reason: rules.tie_breaks[field[cut].tie_break] })),
+    level && h("p.hint", level),
     field.some((row) => row.bot) && h("p.hint", t("race.bots")),
   );
 }
 
-const arrow = (side) =>
+/** Says which tie-break decides, if the players on either side of the line have the same points. */
+export function levelAtTheLine({ projected, cut }, rules) {
+  const isLevel = cut && projected.length > 0 && projected[cut - 1].points === projected[cut].points;
+  return isLevel && t("race.level", { reason: rules.tie_breaks[projected[cut].tie_break] });
+}
+
+export const arrow = (side) =>
   h(`span.crossed.is-${side}`, { role: "img", "aria-label": t(`race.${side}`) }, ARROWS[side]);

@@ -4,9 +4,10 @@ import { asPlayer, reader } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { signedIn } from "../core/session.js";
-import { countdown, setServerTime } from "../core/time.js";
+import { countdown, now, setServerTime } from "../core/time.js";
 import { announcementNote } from "../parts/announcement.js";
 import { emblem, icon, medallion } from "../parts/art.js";
+import { calendarPanels } from "../parts/calendar.js";
 import { tableTile } from "../parts/tile.js";
 import { signInButton } from "../shell.js";
 import { tableLink } from "../table/listing.js";
@@ -15,7 +16,13 @@ const BAD_NEWS = ["out", "removed", "expired", "cancelled"];
 
 export function home(page) {
   const show = (data) => page.show(view(data));
-  page.follow(loadHome, show, (data) => data.refresh_after);
+  page.follow(loadHome, show, secondsToWait);
+}
+
+/** A countdown that has ended must give way to the next. The delay spreads the crowd over a minute. */
+function secondsToWait({ refresh_after: seconds, upcoming }) {
+  const ends = upcoming.filter(({ at }) => at).map(({ at }) => (Date.parse(at) - now()) / 1000);
+  return Math.min(seconds, ...ends.map((left) => Math.max(left, 1) + 60 * Math.random()));
 }
 
 export async function loadHome() {
@@ -24,7 +31,8 @@ export async function loadHome() {
   return data;
 }
 
-function view({ announcement, banner, medallion: masters, live_tables: tables, your_table: yours }) {
+function view(data) {
+  const { announcement, banner, medallion: masters, live_tables: tables, your_table: yours } = data;
   const others = tables.filter((table) => table.id !== yours?.id);
   const tile = (table) => tableTile(table.label, table.seats, tableLink(table), table === yours);
   const mastersLink = tables.length ? `#/weekend?season=${(yours ?? tables[0]).season}` : "#/masters";
@@ -50,6 +58,7 @@ function view({ announcement, banner, medallion: masters, live_tables: tables, y
           h("h2", h("span.pulse"), t("home.live")),
           h("ul.tiles", yours && tile(yours), others.map(tile)),
         ),
+      calendarPanels(data),
       steps(),
       !signedIn() && h("section.panel.invite", h("p", t("sign.why")), signInButton()),
     ),

@@ -49,6 +49,7 @@ function liveTile(listing, you) {
     .map((row) => ({ ...row, side: cutRound === listing.round && (row.out_after ? "out" : "in") }))
     .sort((a, b) => b.score - a.score || earned(b) - earned(a));
   const facts = [
+    listing.paused && h("span.halted", icon("pause"), t("race.paused")),
     h("span", t("race.deals", { deals: listing.deals_played })),
     h("span", icon("eye"), t("race.watching", { watching: listing.watching })),
   ];

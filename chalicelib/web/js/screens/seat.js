@@ -9,6 +9,7 @@ import { refusalWords, sitButton } from "../parts/call.js";
 import { weekendSoFar } from "../parts/finalist.js";
 import { METALS } from "../parts/people.js";
 import { goods } from "../parts/prize.js";
+import { practiceButton } from "../table/practice.js";
 
 let shown = null;
 
@@ -55,7 +56,12 @@ export function seatPanel(seat, refresh) {
       ),
     seat.notes.map((note) => h("p.hint", note)),
     answer.refusal && h("p.refusal", { role: "alert" }, refusalWords()),
-    h("div.actions", seat.your_table && sitButton(seat.your_table), others.map(button)),
+    h(
+      "div.actions",
+      seat.your_table && sitButton(seat.your_table),
+      seat.may_practise && practiceButton(),
+      others.map(button),
+    ),
   );
 }
 

@@ -8,7 +8,7 @@ import { ranking } from "../parts/ranking.js";
 import { notify } from "../parts/states.js";
 import { loadRules, tieNote } from "../screens/reading.js";
 
-const GRAND_FINAL = 5;
+export const GRAND_FINAL = 5;
 
 export const roundName = (round) =>
   round === GRAND_FINAL ? t("round.final") : t("round", { number: round });

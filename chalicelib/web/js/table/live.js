@@ -144,7 +144,7 @@ function middle(listing, { table, legal }, move) {
   }
 }
 
-function prompt({ turn, phase, presence, people, you }, connection) {
+export function prompt({ turn, phase, presence, people, you }, connection) {
   const trouble = (...words) => h("p.prompt.trouble", { role: "alert" }, words);
   const sit = h("button.button.gold", { onclick: () => connection.sit() }, t("table.take_back"));
   if (connection.done) return null;
@@ -163,7 +163,7 @@ function prompt({ turn, phase, presence, people, you }, connection) {
   );
 }
 
-function lastTrick({ last_trick: last, people }) {
+export function lastTrick({ last_trick: last, people }) {
   const played = ({ seat, card: code }) => h("li", { class: seat === last.winner && "wins" }, card(code));
   return (
     last &&
@@ -175,7 +175,7 @@ function lastTrick({ last_trick: last, people }) {
   );
 }
 
-function narrate({ kind, seat, move, changes }, { table, you }, people) {
+export function narrate({ kind, seat, move, changes }, { table, you }, people) {
   if (kind === "moved")
     speak(told(people, typeof move === "number" ? { seat, bid: move } : { seat, card: move }));
   if (changes.last_trick) speak(t("told.trick", { name: nameOf(people[changes.last_trick.winner]) }));
