@@ -18,6 +18,10 @@ def consequences(system: System, player_id: str, flags: Flags) -> Iterator[str]:
     running, flagged = running_season(system), flags.at(system.now())
     for season in range(max(first_season(system), running - 1), running + 1):
         losses = losses_of(system, player_id, season, flags)
+        correctable = can_be_corrected(system, season)
+        if losses.left_out and correctable:
+            yield f"Season {season}'s final standings stay without them, unless you run `correct-standings`."
+            continue
         if losses.final and losses.left_out:
             yield f"Season {season}'s standings are final, and stay without them."
         elif lost := ", ".join(_points(system, season, losses)):
@@ -28,7 +32,7 @@ def consequences(system: System, player_id: str, flags: Flags) -> Iterator[str]:
             yield f"Season {season}'s standings leave them out{how_long}."
         if seat := _seat(system, player_id, season, flagged=flagged, left_out=losses.left_out):
             yield seat
-        if can_be_corrected(system, season):
+        if correctable:
             yield f"Until the vote closes, `correct-standings` can rank season {season} again with this."
 
 

@@ -155,7 +155,7 @@ def test_an_unflag_says_which_points_stay_lost_and_a_void_of_the_flag_loses_none
     assert ops("unflag", **own)["effect"].endswith(lost)
     assert "lost" not in ops("void", event_id="flag", confirm=False)["effect"]
     masters.run_to(-5, 10)
-    assert "final, and stay without them" in ops("void", event_id="flag")["effect"]
+    assert "stay without them" in ops("void", event_id="flag")["effect"]
     counted = {row["event_id"]: row["counted"] for row in ops("player", **own)["events"]}
     assert (counted["second"], counted["won"]) == (False, False)
 

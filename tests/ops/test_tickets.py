@@ -138,7 +138,7 @@ def test_a_wrong_flag_is_found_on_monday_at_half_past_ten(masters, ops):
     masters.run_to(-5, 10, 30)
     (flag,) = ops("flags")["flags"]
     voided = ops("void", event_id=flag["event_id"])["effect"]
-    assert voided.endswith("stay without them. They get no seat in season 3 by this: `reinstate` them.")
+    assert voided.endswith("stay without them, unless you run `correct-standings`.")
     assert "first reserve" in ops("reinstate", season=3, player_id=flag["player_id"])["effect"]
     assert ops("roster")["reserves"][0]["player_id"] == "p03"
     assert screen(masters, ops, "p03") == "reserve"
