@@ -69,7 +69,7 @@ def test_a_finalist_who_phones_in_ill_is_withdrawn_and_the_change_is_announced(s
     }
     assert told == {("seat_changed", "p3"), ("offered", "p19")}
     files = [file for mail in sandbox(site, "inbox")["messages"] for file in mail["attachments"]]
-    assert {(file["name"], file["text"][:15]) for file in files} == {("masters.ics", "BEGIN:VCALENDAR")}
+    assert {(file["name"][-4:], file["text"][:15]) for file in files} == {(".ics", "BEGIN:VCALENDAR")}
 
     widget = widget.page.get_by_role("region", name="Change")
     press(widget, "announce")

@@ -96,7 +96,11 @@ def test_the_weekend_shows_each_cut_and_each_tie_break(site, visit):
     words, order = site.get("/v1/rules")["tie_breaks"], site.get("/v1/seasons/3/finals")["order"]
     places = visit().open("weekend", shows=".crowned").locator("section", has_text="Final places")
     expect(places.locator(".cut + tr .place")).to_have_text(["7", "9", "11"])
-    reasons = [f"Tie-break: {words[row['tie_break']]}" for row in order if row["tie_break"]]
+    reasons = []
+    for row in order:
+        if code := row["tie_break"]:
+            figure = " + ".join(map(str, row["round_points"])) if code == "latest_round" else row.get(code)
+            reasons.append(f"Tie-break: {words[code]}" + ("" if figure is None else f" ({figure})"))
     assert reasons
     expect(places.locator(".who small")).to_have_text(reasons)
 

@@ -39,6 +39,8 @@ PATH_PARAMETERS: dict[str, Json] = {
     },
     "week": {"description": "A week of the season.", "enum": ["1", "2", "3", "4"]},
 }
+PUBLISHED_NAMES = {"PublicFinals": "Finals", "RosterStatus": "Seat"}
+"""Generated clients have classes with these names, which mean something else inside our own code."""
 ANY_ID = {"description": "An id, percent-encoded.", "minLength": 1, "maxLength": MAX_PATH_PARAMETER}
 
 
@@ -71,6 +73,9 @@ def describe(operations: Sequence[Operation], examples: Json) -> Json:
 
 
 class _Schemas(GenerateJsonSchema):
+    def normalize_name(self, name: str) -> str:
+        return PUBLISHED_NAMES.get(name) or super().normalize_name(name)
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 

@@ -1,7 +1,7 @@
 """A season's finals over HTTP: as they go, table by table, and whole."""
 
 from chalicelib.api.routing import Call, Routes
-from chalicelib.api.screens.finals import Finals, finals_of
+from chalicelib.api.screens.finals import PublicFinals, finals_of
 from chalicelib.core.seasons import SEASON_ERRORS
 from chalicelib.tournament.finals.rehearsals import finals_named
 from chalicelib.tournament.prizes.anchors import with_anchors
@@ -18,7 +18,7 @@ routes = Routes(__name__, tag="record")
 
 
 @routes.add("GET /v1/seasons/{n}/finals", refusals=SEASON_ERRORS, max_age=3)
-def finals(call: Call, n: str) -> Finals:
+def finals(call: Call, n: str) -> PublicFinals:
     """The weekend as it stands: rounds, tables, running points and the cut."""
     return with_anchors(call.system, finals_of(call.system, finals_named(call.system, n)))
 

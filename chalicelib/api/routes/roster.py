@@ -10,7 +10,12 @@ from chalicelib.core.unit_of_work import transact
 from chalicelib.core.values import Value
 from chalicelib.tournament.finals import service
 from chalicelib.tournament.finals.outlook import as_shown
-from chalicelib.tournament.finals.roster.answers import CONFIRM_ERRORS, DECLINE_ERRORS, NOW_FINAL, Seat
+from chalicelib.tournament.finals.roster.answers import (
+    CONFIRM_ERRORS,
+    DECLINE_ERRORS,
+    NOW_FINAL,
+    RosterStatus,
+)
 from chalicelib.tournament.finals.roster.model import HOURS, SEATS, Roster
 from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.players.badges import Badged
@@ -84,7 +89,7 @@ def get_roster(call: Call, n: str) -> PublicRoster:
 
 
 @routes.add("PUT /v1/seasons/{n}/seat", who="player", refusals=(*SEASON_ERRORS, *CONFIRM_ERRORS))
-def take_seat(call: Call, n: str, body: Confirmation) -> Seat:
+def take_seat(call: Call, n: str, body: Confirmation) -> RosterStatus:
     """Confirm an invitation and vote, change the vote, or take an offered seat. Safe to repeat."""
     season = named_season(call.system, n, ended=True)
     return transact(call.system, service.confirm, season, call.player, body.hour)
@@ -93,7 +98,7 @@ def take_seat(call: Call, n: str, body: Confirmation) -> Seat:
 @routes.add(
     "DELETE /v1/seasons/{n}/seat", who="player", refusals=(*SEASON_ERRORS, *DECLINE_ERRORS, NOW_FINAL)
 )
-def decline_seat(call: Call, n: str, query: Declining = FOR_GOOD_IF_NEED_BE) -> Seat:
+def decline_seat(call: Call, n: str, query: Declining = FOR_GOOD_IF_NEED_BE) -> RosterStatus:
     """Decline. An invitee may confirm again until the vote closes; after that it is for good."""
     season = named_season(call.system, n, ended=True)
     return transact(call.system, service.decline, season, call.player, unless_final=query.unless_final)

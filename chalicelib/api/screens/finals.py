@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 
+from pydantic import ConfigDict
+
 from chalicelib.api.screens.race import Crossing, crossings, projection
 from chalicelib.core.system import System
 from chalicelib.core.values import Value
@@ -104,7 +106,9 @@ class ProjectedRow(FinalsRow):
     """The side of the cut to which a deal has moved them in the last 90 seconds."""
 
 
-class Finals(Value):
+class PublicFinals(Value):
+    model_config = ConfigDict(title="Finals")
+
     season: int
     state: Literal["pending", State]
     """`pending` until the roster locks."""
@@ -123,11 +127,11 @@ class Finals(Value):
     """The same results as in the record, once prizes are awarded."""
 
 
-def finals_of(system: System, season: int) -> Finals:
+def finals_of(system: System, season: int) -> PublicFinals:
     weekend = load_weekend(system, season, cached=True)
     if weekend is None or weekend.ending == "cancelled":
         cancelled = load_finals(system, season, cached=True).cancelled
-        return Finals(season=season, state="cancelled" if cancelled else "pending")
+        return PublicFinals(season=season, state="cancelled" if cancelled else "pending")
     profiles = profiles_of(system, weekend.humans, cached=True)
     people = {
         each.player_id: Finalist(
@@ -147,7 +151,7 @@ def finals_of(system: System, season: int) -> Finals:
     }
     cut_round = max(2, len(weekend.played) + 1)
     cut = None if weekend.ending else STAGES[cut_round].go_on
-    return Finals(
+    return PublicFinals(
         season=season,
         state=weekend.state,
         on_hold=weekend.held,

@@ -16,7 +16,7 @@ from chalicelib.tournament.finals.scheduling import cancel, postpone
 from chalicelib.tournament.finals.weekend.transitions import begin_weekend
 from chalicelib.tournament.outages.questions import latest_proven_moment
 from chalicelib.tournament.outages.uptime import OutageEffect, Uptime
-from chalicelib.tournament.players.accounts import Account
+from chalicelib.tournament.players.accounts import Eligibility
 
 Actor = Literal["schedule", "operator", "player"]
 """Who is acting on the finals. A player's request proves that we are up, and a scheduled run does not."""
@@ -31,7 +31,7 @@ class Facts:
     uptime: Uptime
     told_at: Mapping[str, datetime] = field(default_factory=dict)
     """By player, when the mail that asks for their answer went out."""
-    accounts: Mapping[str, Account] | None = None
+    accounts: Mapping[str, Eligibility] | None = None
     """By player, for everyone on the roster who can still lose or get a seat."""
     reserves: Iterable[tuple[int, str]] = ()
     """The place and id of each reserve who may take a seat and has had no turn yet, in order."""

@@ -25,13 +25,13 @@ def headline(situation: Situation, words: Words) -> Headline:
 def changes(situation: Situation, words: Words) -> Iterator[str]:
     """Say what has moved from the timetable, and why, to the players whom it concerns."""
     _, roster, weekend, reason = words.gettext, situation.roster, situation.weekend, situation.reason
+    if reason == "corrected":
+        yield correction_note(situation, words)
     is_cancelled = situation.phase == "cancelled" and situation.state != "removed"
     if roster is None or not (situation.may_still_play or is_cancelled):
         return
     if reason == "outage":
         yield _("We are sorry: we had a fault on our side.")
-    if reason == "corrected":
-        yield correction_note(situation, words)
     if situation.phase == "cancelled":
         if reason == "nobody_confirmed":
             yield _("Nobody confirmed a seat.")

@@ -12,7 +12,7 @@ from chalicelib.tournament.finals.catch_up import Actor, Facts, catch_up, invite
 from chalicelib.tournament.finals.model import Finals
 from chalicelib.tournament.finals.news.owing import news_owed, request_for_answer
 from chalicelib.tournament.finals.roster import amendments, answers, corrections, deadlines
-from chalicelib.tournament.finals.roster.answers import NO_ROSTER, Seat, seat_of
+from chalicelib.tournament.finals.roster.answers import NO_ROSTER, RosterStatus, seat_of
 from chalicelib.tournament.finals.roster.model import SEATS, Roster
 from chalicelib.tournament.finals.store import finals_in, finals_keys, roster_key
 from chalicelib.tournament.finals.weekend.model import Weekend
@@ -88,11 +88,11 @@ def advance(system: System, season: int) -> None:
         system.wake_at(when)
 
 
-def confirm(work: UnitOfWork, season: int, player_id: str, hour: int | None) -> Seat:
+def confirm(work: UnitOfWork, season: int, player_id: str, hour: int | None) -> RosterStatus:
     return _answer(work, season, player_id, lambda roster: answers.confirm(roster, player_id, hour))
 
 
-def decline(work: UnitOfWork, season: int, player_id: str, *, unless_final: bool) -> Seat:
+def decline(work: UnitOfWork, season: int, player_id: str, *, unless_final: bool) -> RosterStatus:
     return _answer(
         work, season, player_id, lambda roster: answers.decline(roster, player_id, unless_final=unless_final)
     )
@@ -125,7 +125,9 @@ def follow_correction(work: UnitOfWork, season: int, order: Sequence[str]) -> No
     work.require_unchanged(roster_key(season))  # Even if nobody moves, the vote must still be open.
 
 
-def _answer(work: UnitOfWork, season: int, player_id: str, answer: Callable[[Roster], Roster]) -> Seat:
+def _answer(
+    work: UnitOfWork, season: int, player_id: str, answer: Callable[[Roster], Roster]
+) -> RosterStatus:
     def command(before: Roster) -> Roster:
         after = answer(before)
         if after == before:

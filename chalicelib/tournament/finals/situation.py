@@ -12,7 +12,7 @@ from typing import Literal
 from chalicelib.tournament.finals.awards import Award
 from chalicelib.tournament.finals.model import Finals, Plan
 from chalicelib.tournament.finals.prospects import Prospects, prospects_of
-from chalicelib.tournament.finals.roster.answers import Seat, seat_of
+from chalicelib.tournament.finals.roster.answers import RosterStatus, seat_of
 from chalicelib.tournament.finals.roster.model import Claim, ClaimState, Roster, Uninvited
 from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.finals.weekend.order_and_cut import Placing
@@ -88,9 +88,9 @@ class Situation:
         return roster.uninvited_player(self.player_id)
 
     @cached_property
-    def seat(self) -> Seat:
+    def seat(self) -> RosterStatus:
         if self.roster is None:
-            return Seat(season=self.season, state="none")
+            return RosterStatus(season=self.season, state="none")
         place = self.uninvited.place if self.uninvited else self.season_place
         seat = seat_of(self.roster, self.player_id, self.now, place=place, flagged=self.flagged)
         if seat.reserves_ahead and self.unavailable_ahead:

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import ConfigDict
+
 from chalicelib.core.errors import BadInput, Error, NotNow, NotYours
 from chalicelib.core.values import Value
 from chalicelib.tournament.finals.roster.model import HOURS, Claim, ClaimState, FirstReserve, Roster
@@ -23,8 +25,10 @@ DECLINE_ERRORS = (NO_ROSTER, NO_SEAT, TOO_LATE, ON_HOLD, LOCKED, CANCELLED)
 CONFIRM_ERRORS = (*DECLINE_ERRORS, FLAGGED, VOTE_CLOSED, HOUR_NEEDED)
 
 
-class Seat(Value):
+class RosterStatus(Value):
     """A player's part in a season's roster."""
+
+    model_config = ConfigDict(title="Seat")
 
     season: int
     state: ClaimState | Literal["cancelled", "reserve", "none"]
@@ -76,30 +80,30 @@ def give_up(roster: Roster, claim: Claim, state: ClaimState) -> Roster:
 
 def seat_of(
     roster: Roster, player_id: str, now: datetime, *, place: int | None = None, flagged: bool = False
-) -> Seat:
+) -> RosterStatus:
     """`place` is the player's place in the final standings, which matters only for a reserve."""
     claim, first = roster.claim_of(player_id), [each.player_id for each in roster.first_reserves]
     if player_id in first and roster.makes_offers(now):
-        return Seat(season=roster.season, state="reserve", reserves_ahead=first.index(player_id))
+        return RosterStatus(season=roster.season, state="reserve", reserves_ahead=first.index(player_id))
     if claim is None:
         if (
             place is None
             or place <= roster.reached
             or not (roster.makes_offers(now) and roster.reserves_left)
         ):
-            return Seat(season=roster.season, state="none")
+            return RosterStatus(season=roster.season, state="none")
         others: list[Claim | FirstReserve] = [*roster.claims, *roster.first_reserves]
         out_of_line = sum(roster.reached < other.place < place for other in others)
-        return Seat(
+        return RosterStatus(
             season=roster.season,
             state="reserve",
             reserves_ahead=len(first) + place - roster.reached - 1 - out_of_line,
         )
     nobody_came = claim.invitee and claim.state == "expired" and not roster.holders
     if roster.cancelled and (claim.holds_seat or nobody_came):
-        return Seat(season=roster.season, state="cancelled")
+        return RosterStatus(season=roster.season, state="cancelled")
     flagged = flagged or claim.flagged
-    seat = Seat(season=roster.season, state=claim.state, vote=claim.vote)
+    seat = RosterStatus(season=roster.season, state=claim.state, vote=claim.vote)
     if roster.locked or roster.waiting or not roster.may_answer(claim):
         return seat
     allowed: dict[Action, bool] = {

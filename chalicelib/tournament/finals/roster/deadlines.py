@@ -9,7 +9,7 @@ from chalicelib.core.settings import Rules
 from chalicelib.tournament.finals.roster.model import SEATS, Claim, Roster
 from chalicelib.tournament.outages.questions import deadline_after
 from chalicelib.tournament.outages.uptime import Outage
-from chalicelib.tournament.players.accounts import Account
+from chalicelib.tournament.players.accounts import Eligibility
 
 REMINDER_LEAD = timedelta(hours=12)
 ENDED_OFFERS_KEPT = 100
@@ -62,7 +62,7 @@ def give_time_back(roster: Roster, outage: Outage) -> Roster:
     return after
 
 
-def apply_flags(roster: Roster, accounts: Mapping[str, Account], now: datetime) -> Roster:
+def apply_flags(roster: Roster, accounts: Mapping[str, Eligibility], now: datetime) -> Roster:
     """During the vote, a flag suspends the player's vote. From then to the lock, it takes their seat."""
     closes_at = roster.vote_deadline(now)
     if roster.voting:
@@ -86,7 +86,7 @@ def apply_flags(roster: Roster, accounts: Mapping[str, Account], now: datetime) 
     )
 
 
-def apply_erasures(roster: Roster, accounts: Mapping[str, Account]) -> Roster:
+def apply_erasures(roster: Roster, accounts: Mapping[str, Eligibility]) -> Roster:
     """An erased player counts as having declined. One who comes back during the vote may confirm again."""
     erased = {id_ for id_, each in accounts.items() if each.erased_at and each.erased_at < roster.locks_at}
     for claim in roster.claims:
@@ -121,7 +121,7 @@ def enforce_deadlines(roster: Roster, now: datetime) -> Roster:
     return roster.replace(locked_at=min(now, waited_until), cancelled=not roster.holders)
 
 
-def seat_first_reserves(roster: Roster, accounts: Mapping[str, Account], now: datetime) -> Roster:
+def seat_first_reserves(roster: Roster, accounts: Mapping[str, Eligibility], now: datetime) -> Roster:
     """Give each free seat to the player who was reinstated first: during the vote as an invitation."""
     while roster.first_reserves and roster.free_seats and roster.makes_offers(now):
         first, *rest = roster.first_reserves
