@@ -109,7 +109,8 @@ def test_every_call_is_allowed_to_the_role_that_makes_it(asked, granted):
 
 
 def test_an_operator_may_do_all_that_a_schedule_does(asked, granted):
-    assert refused(asked["advance"], granted["ops"]) == set()
+    """Only the schedule scans the table, to index old names."""
+    assert {ask.action for ask in refused(asked["advance"], granted["ops"])} == {"dynamodb:Scan"}
 
 
 def test_no_role_may_do_what_its_code_does_not(asked, granted):
@@ -136,7 +137,10 @@ def test_only_the_engine_can_unseal_a_tables_secret(granted, stack):
 def test_another_action_resource_or_sender_would_be_refused(asked, granted):
     mail = next(ask for ask in asked["advance"] if "identity/" in ask.resource)
     strays = {
-        Ask("dynamodb:Scan", next(a.resource for a in asked["advance"] if a.action == "dynamodb:GetItem")),
+        Ask(
+            "dynamodb:DeleteTable",
+            next(a.resource for a in asked["advance"] if a.action == "dynamodb:GetItem"),
+        ),
         Ask("dynamodb:GetItem", arn("dynamodb", "table/another")),
         mail._replace(context=(("ses:FromAddress", "boss@example.com"),)),
     }
