@@ -66,10 +66,12 @@ CREATE TABLE masters_payouts (
     taken_back  boolean NOT NULL DEFAULT false
 );
 
--- The game's push service would send these rows to the players' phones. A null account means everybody.
+-- The game's push service would send these rows to the players' phones.
+-- A null account means everybody who reads that language.
 CREATE TABLE pushes (
     notice_id   text PRIMARY KEY,
     account_no  bigint,
+    language    text NOT NULL,
     title       text NOT NULL,
     body        text NOT NULL,
     link        text NOT NULL

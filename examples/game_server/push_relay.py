@@ -12,7 +12,8 @@ log = logging.getLogger("push")
 
 # A notice can come twice, and the primary key makes sure that it is pushed only once.
 QUEUE_PUSH = """
-    INSERT INTO pushes VALUES (%(id)s, %(player_id)s, %(title)s, %(body)s, %(link)s) ON CONFLICT DO NOTHING
+    INSERT INTO pushes VALUES (%(id)s, %(player_id)s, %(language)s, %(title)s, %(body)s, %(link)s)
+    ON CONFLICT DO NOTHING
 """
 
 

@@ -7,12 +7,11 @@ from tests.support.visitors import until
 
 
 @pytest.fixture
-def home(visit):
+def home(site, visit):
     """The top player's, and what it has asked for since it opened."""
     visitor, asked = visit("p1"), []
-    visitor.context.route(
-        "**/config.json", lambda route: route.fulfill(json={"api_url": "", "sandbox": False})
-    )
+    deployed = visitor.page.request.get(f"{site.url}/config.json").json() | {"sandbox": False}
+    visitor.context.route("**/config.json", lambda route: route.fulfill(json=deployed))
     visitor.page.clock.install()
     visitor.open("", shows=".harbour").wait_for_load_state("networkidle")
     visitor.page.on("request", lambda request: asked.append(request.url.partition("?")[0].split("/")[-1]))
