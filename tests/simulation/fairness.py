@@ -5,6 +5,7 @@ from base64 import b64decode
 from datetime import datetime
 from email import message_from_bytes
 
+from chalicelib.core.calendar import day_of
 from chalicelib.tables.store import follow
 from chalicelib.tournament.finals.store import load_finals
 from tests.simulation.weather import HOUR, MINUTE
@@ -20,16 +21,22 @@ SLOWEST_WRITE = MINUTE / 4
 
 def whole_time_to_answer(world, season, record):
     roster = load_finals(world.system, season).roster
+    roster = roster.replace(saturday=day_of(roster.locks_at))  # The weekend may have moved since the lock.
     for claim in (claim for claim in roster.claims if claim.state == "expired"):
         kind, player = "invitation" if claim.invitee else "offer", claim.player_id
         # A postponement asks anew whoever has yet to answer.
         asked_at = max(claim.since, world.operator.postponed_at.get(season, claim.since))
         calls = (mail.at for mail in _mail_to(world, player) if mail.id.startswith(f"{kind}-{season}-"))
         told_at = next((at for at in calls if at >= asked_at), None)
-        # If the weekend has moved since the lock, the roster would now give a deadline after the lock.
-        ended_at = min(roster.deadline_of(claim, roster.locks_at), roster.locks_at)
-        if ended_at == roster.locks_at and not claim.invitee:
-            continue  # The lock cuts an offer short.
+        ended_at = roster.deadline_of(claim, roster.locks_at)
+        if ended_at == roster.latest_lock:
+            continue  # Play cannot wait any longer.
+        if ended_at >= roster.noon and claim.has_own_deadline:
+            runs_from = max(claim.since, asked_at, roster.noon - 12 * HOUR)
+            due = roster.noon - runs_from - NOTICED_WITHIN
+            if (had := world.weather.time_up(claim.since, ended_at)) < due:
+                yield f"the lock did not wait for {player}, who had only {had} while we were up"
+            continue
         if told_at is None:
             yield f"{player} lost a seat that they were never told of"
             continue

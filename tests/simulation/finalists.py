@@ -8,7 +8,7 @@ from chalicelib.tables.service import open_tables
 from chalicelib.whist.bots.quick_bot import quick_move
 from tests.simulation.weather import API_DOWN, SECOND
 
-HABITS = ("prompt",) * 28 + ("dropping",) * 4 + ("idle",) * 3 + ("absent",)
+HABITS = ("prompt",) * 28 + ("dropping",) * 4 + ("idle",) * 3 + ("absent",) * 2
 
 
 class Finalists:

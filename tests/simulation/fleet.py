@@ -25,6 +25,7 @@ class Fleet:
         self.writes = Counter()
         """By table id, and under "" to the list of tables."""
         self.roused_at = runtime.clock.now()
+        self._all_tasks = []
         self._wanted = 0
 
     def __call__(self, call, perform):
@@ -44,6 +45,11 @@ class Fleet:
                 self.tasks[slot].drain()
             elif slot < self._wanted and slot not in self.tasks and not self.runtime.weather.down():
                 self.tasks[slot] = Task(self, slot)
+                self._all_tasks.append(self.tasks[slot])
+
+    def one_served_throughout(self, start, end):
+        """An engine that started later cannot know that players could reach another, so it waits again."""
+        return any(task.ready_at <= start and (task.stopped_at or end) >= end for task in self._all_tasks)
 
     def rouse(self):
         """Idle loops sleep, where real ones would poll. Before a probe they catch up."""
@@ -64,6 +70,7 @@ class Task:
         self._checks_made = 0
         self._fleet, self._runtime = fleet, fleet.runtime
         self._threads, self._now = fleet.runtime.threads, fleet.runtime.clock.now
+        self.ready_at, self.stopped_at = self._now() + START_UP, None
         self._threads.start(self._run)
 
     def call(self, work, *arguments):
@@ -92,6 +99,7 @@ class Task:
         if self.serving:
             self.serving = False
             del self._fleet.tasks[self.slot]
+            self.stopped_at = self._now()
             self._fleet.scale()
 
     def _run(self):

@@ -13,6 +13,7 @@ from chalicelib.tournament.record.verify import verify
 from tests.simulation import model
 from tests.simulation.fairness import played_when_told, whole_time_to_answer
 from tests.simulation.faults import TRANSIENT
+from tests.simulation.harmlessness import no_prize_in_the_past, published_times_hold, tables_keep_moving
 
 
 def violations(world, seasons):
@@ -28,6 +29,9 @@ def violations(world, seasons):
             played_when_told,
             right_places,
             one_prize_each,
+            published_times_hold,
+            tables_keep_moving,
+            no_prize_in_the_past,
         ):
             yield from (f"season {season}: {wrong}" for wrong in check(world, season, reply.json))
     yield from each_draw_once(world)

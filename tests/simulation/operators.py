@@ -16,6 +16,8 @@ class Operator:
         self.postponed_at, self.reinstated, self.accused, self.under_suspicion = {}, {}, {}, {}
         """These are by season."""
         self.disqualified = defaultdict(set)
+        self.long_holds = {}
+        """By season, the time until which its weekend stays on hold: into the next season's finals."""
         self._held = set()
 
     def do(self, action, season, **fields):
@@ -53,7 +55,9 @@ class Operator:
 
     def end_the_hold(self, season):
         weekend = load_weekend(self.system, season)
-        if weekend.held and weekend.delay.cause == "operator":
+        if self.now() < self.long_holds.get(season, self.now()):
+            self.acted_at = self.now()
+        elif weekend.held and weekend.delay.cause == "operator" and season not in self.long_holds:
             to = self.now().replace(microsecond=0) + self.dice.choice((16, 20, 90, 900)) * MINUTE
             self.do("reschedule", season, to=to.isoformat())
         elif weekend.held:

@@ -61,7 +61,11 @@ class Progress:
         lately = max(now - 20 * MINUTE, since or now - DAY)
         if not (self.weather.struck_between(lately, now) or any(at >= lately for at in self.faults.mishaps)):
             yield f"a round was put off at {now}, with no fault of ours to cause it"
-        if weekend.held and now < self.calendar.lock_at(weekend.season + 1) - 14 * DAY:
+        if (
+            weekend.held
+            and weekend.season not in self._operator.long_holds
+            and now < self.calendar.lock_at(weekend.season + 1) - 14 * DAY
+        ):
             yield "the weekend waits for an operator, though there is a free weekend for it"
 
     def _of_tables(self):

@@ -106,6 +106,8 @@ class StormyRuntime(Runtime):
         if spell := self.weather.down(*(STOPPED_BY["api"] if to_the_api else ("load balancer",))):
             self.faults.running.stopped_by(spell)
             raise ConnectionError
+        if self.sweeps.probe_fails and not self.faults.running.task:
+            raise ConnectionError
         if to_the_api:
             return super()._reach(url)
         if not any(task.engine.health.healthy for task in self.fleet.behind_the_balancer()):
@@ -115,7 +117,7 @@ class StormyRuntime(Runtime):
     def _wake(self, handler):
         if len(open_seasons(self.system)) == 1 and day_of(self.clock.now()).weekday() != 0:
             return  # Between two finals, only Monday has anything to do.
-        self.sweeps.stir(self.faults.dice.uniform(1, 60) if self.faults.strike("late schedule", 0.1) else 0)
+        self.sweeps.stir(self.faults.dice.uniform(1, 180) if self.faults.strike("late schedule", 0.1) else 0)
 
     def _weather_changed(self, spell):
         self._start_cold()

@@ -20,6 +20,8 @@ class Sweeps:
         self.now = runtime.clock.now
         self.next_at = self.now()
         self.after_each = lambda: None
+        self.probe_fails = False
+        """This sweep's probe gets no answer, although players do. It never happens twice running."""
         self._died_at = []
         self._pause, self._situation = MINUTE, None
         for name in ("sweep", "day-close"):
@@ -48,6 +50,7 @@ class Sweeps:
 
     def run(self):
         runtime, began, hopeless, failed = self.runtime, self.now(), [], True
+        self.probe_fails = not self.probe_fails and self.faults.strike("failed probe", 0.1)
 
         def advance():
             try:

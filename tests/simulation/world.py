@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import partial
 
 from chalicelib.core.seasons import calendar_of
+from chalicelib.tables.service import open_tables
 from chalicelib.tournament.finals.store import load_finals, load_weekend
 from chalicelib.tournament.workflow.executions import execution_arn, status_of
 from tests.simulation.agenda import Agenda, insist
@@ -15,6 +16,10 @@ from tests.simulation.weather import DAY, HOUR, MINUTE, OUTAGES, SES_REFUSALS, S
 
 WEEKEND_OUTAGES = 3
 """At most, in a season: there has to be a last fault."""
+FAIR_WEATHER = 0.25
+"""The share of seasons with no outage, in which nothing may move."""
+OVERLAPS = 0.25
+"""The share of weekends that an operator holds until the next season's finals are being played."""
 
 
 class World:
@@ -31,6 +36,7 @@ class World:
         self.votes = defaultdict(dict)
         self._starts_seen, self._outages_left = set(), defaultdict(lambda: WEEKEND_OUTAGES)
         self.game.on_doubt = self._correct_standings
+        self._planned, self._held_before = set(), {}
         runtime.against_step = self.operator.race
         runtime.sweeps.after_each = self.progress.check
 
@@ -48,7 +54,14 @@ class World:
             lock_at + 5 * HOUR,
             lock_at,
         )
-        for moment in (any_time, *dice.sample(moments, 3)):
+        fair_weather = dice.random() < FAIR_WEATHER
+        if fair_weather:
+            self._outages_left[season] = 0
+        if season - 1 in self._planned and dice.random() < OVERLAPS:
+            self.operator.long_holds[season - 1] = lock_at + dice.uniform(6, 32) * HOUR
+            self._held_before[season - 1] = dice.randint(1, 5)
+        self._planned.add(season)
+        for moment in () if fair_weather else (any_time, *dice.sample(moments, 3)):
             self.weather.add_around(moment, OUTAGES)
         self.weather.add_around(dice.choice(moments), ("slow store",))
         self.plan(dice.choice((final_at - HOUR, lock_at - HOUR)), self._spoil_an_address)
@@ -133,6 +146,10 @@ class World:
             self.plan(now, partial(self._meddle, season))
         elif weekend and weekend.held:
             self.operator.end_the_hold(season)
+            again = max(again, self.operator.long_holds.get(season, again))
+        elif weekend and weekend.next_number and weekend.next_number >= self._held_before.get(season, 6):
+            self.plan(now, partial(self.operator.hold, season))
+            del self._held_before[season]
         elif weekend and weekend.next_number and (due := weekend.starts_at(weekend.next_number)) > now:
             self._threaten(season, due)
             again = min(due + self.dice.uniform(0.1, 1) * MINUTE, now + 6 * HOUR)
@@ -156,6 +173,7 @@ class World:
         dice, weekend = self.dice, load_weekend(self.system, season)
         if not weekend.under_way or self.weather.down(*OUTAGES):
             return
+        self._look_for_own_table(season, dice.choice(weekend.under_way.tables))
         if self.faults.strike("lost execution", 0.05) and status_of(self.system, weekend):
             self.faults.mishaps.append(self.now())
             self.system.client("stepfunctions").stop_execution(
@@ -174,3 +192,13 @@ class World:
                 [self.game.event("flag", now - MINUTE, player), self.game.event("unflag", now, player)]
             )
             suspects[season] = player
+
+    def _look_for_own_table(self, season, table):
+        """Home must lead a finalist to their open table, whatever another season's finals are doing."""
+        weekend = load_weekend(self.system, season)
+        players = [p for p in table.seats if p in weekend.humans and p not in weekend.disqualified]
+        if players and not table.outcome and table.id in [each.id for each in open_tables(self.system)]:
+            with self.faults.unseen():
+                shown = self.runtime.calm_request("GET", "/v1/home", player=players[0]).json["your_table"]
+            if not shown or shown["id"] != table.id:
+                self.violations.append(f"{players[0]} was not shown their table {table.id}")
