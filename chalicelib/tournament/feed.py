@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from chalicelib.core.aws.queue import is_empty, is_flowing
+from chalicelib.core.aws.queue import holds_only_messages_from, is_empty
 from chalicelib.core.aws.store import Delete, Key, Put
 from chalicelib.core.log import log
 from chalicelib.core.seasons import calendar_of
@@ -83,11 +83,11 @@ def failing_messages(system: System) -> dict[str, datetime]:
     }
 
 
-def has_results_waiting(system: System) -> bool:
-    """A busy game's queue is never empty. So messages count as waiting only if they are old or failing."""
+def has_results_waiting(system: System, queued_before: datetime) -> bool:
+    """A busy game's queue is never empty. So only failing messages, and those from before then, count."""
     if is_empty(system):
         return False
-    return bool(failing_messages(system)) or not is_flowing(system)
+    return bool(failing_messages(system)) or not holds_only_messages_from(system, queued_before)
 
 
 def _note(system: System, kind: str, change: Callable[[Feed], Feed]) -> None:

@@ -1,11 +1,10 @@
 """The queue on which the game sends events."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from chalicelib.core.system import System
 
 COUNTS = ["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"]
-FLOWING_SECONDS = 60
 
 
 def is_empty(system: System) -> bool:
@@ -16,8 +15,8 @@ def is_empty(system: System) -> bool:
     return not any(map(int, counts.values()))
 
 
-def is_flowing(system: System) -> bool:
-    """Say whether SQS reports that no message has waited long in the last few minutes."""
+def holds_only_messages_from(system: System, moment: datetime) -> bool:
+    """Say whether SQS has lately reported an oldest message that was queued at `moment` or later."""
     now = system.now()
     ages = system.client("cloudwatch").get_metric_statistics(
         Namespace="AWS/SQS",
@@ -28,7 +27,7 @@ def is_flowing(system: System) -> bool:
         Period=60,
         Statistics=["Maximum"],
     )["Datapoints"]
-    return bool(ages) and all(age["Maximum"] <= FLOWING_SECONDS for age in ages)
+    return any(age["Timestamp"] - timedelta(seconds=age["Maximum"]) >= moment for age in ages)
 
 
 def dead_letter(system: System, body: str) -> bool:

@@ -109,7 +109,7 @@ def _may_seal(work: UnitOfWork, season: int, head: Head) -> bool:
         return False
     uptime = uptime_of(system)
     if work.now >= wait.until:
-        return were_up_at(uptime, wait.until, work.now) and not has_results_waiting(system)
+        return were_up_at(uptime, wait.until, work.now) and not has_results_waiting(system, wait.until)
     if not wait.after_outage:
         system.wake_at(wait.until)
     elif effect := effect_on_standings(uptime, season, wait.until, work.now):

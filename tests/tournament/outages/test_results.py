@@ -7,7 +7,7 @@ import pytest
 
 from chalicelib.ops.health import troubles
 from chalicelib.tournament.advance import advance
-from tests.support.faults import MINUTE, failing
+from tests.support.faults import failing
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def report_oldest(masters, seconds):
     age = {
         "MetricName": "ApproximateAgeOfOldestMessage",
         "Dimensions": [{"Name": "QueueName", "Value": "masters-local-events"}],
-        "Timestamp": masters.at(-5, 10) - 2 * MINUTE,
+        "Timestamp": masters.clock.now(),
         "Value": seconds,
     }
     masters.system.client("cloudwatch").put_metric_data(Namespace="AWS/SQS", MetricData=[age])
@@ -85,11 +85,17 @@ def test_the_seal_waits_for_a_queue_that_nobody_is_reading(sunday_night):
 
 
 @pytest.mark.parametrize(("oldest_seconds", "order"), [(2, ["p01"]), (900, False)])
-def test_a_busy_queue_that_is_flowing_does_not_hold_the_seal(sunday_night, oldest_seconds, order):
+def test_a_busy_queue_holds_the_seal_only_until_all_that_came_in_time_is_taken(
+    sunday_night, oldest_seconds, order
+):
     masters = sunday_night
     queue_a_prize(masters)
+    masters.run_to(-5, 9, 58)
+    report_oldest(masters, 2)
+    masters.run_to(-5, 10, 1)
+    assert not final_order(masters), "a result from 09:59:59 may still be in the queue"
     report_oldest(masters, oldest_seconds)
-    masters.run_to(-5, 10)
+    masters.run_to(-5, 10, 3)
     assert final_order(masters) == order
 
 
@@ -145,8 +151,9 @@ def test_a_result_that_keeps_failing_holds_the_seal_although_the_queue_looks_you
     ops("declare-up", until=masters.at(-4).isoformat())
     with failing(masters.runtime.account, lambda call: call.operation == "TransactWriteItems"):
         masters.runtime.invoke("intake", delivery)
+    masters.run_to(-5, 10, 1)
     report_oldest(masters, seconds=2)
-    masters.run_to(-5, 10)
+    masters.run_to(-5, 10, 3)
     assert not final_order(masters)
 
 
@@ -158,13 +165,14 @@ def test_a_message_on_which_intake_times_out_stays_in_sight_until_it_is_taken(su
     masters.run_to(-5, 9, 20)
     with patch("chalicelib.tournament.intake.queue.take", side_effect=SystemExit), pytest.raises(SystemExit):
         masters.runtime.invoke("intake", delivery)
+    masters.run_to(-5, 10, 1)
     report_oldest(masters, seconds=2)
-    masters.run_to(-5, 10)
+    masters.run_to(-5, 10, 3)
     assert not final_order(masters)
     backlog = "Queued events keep failing. The oldest is message 1, of Sun 2026-03-29 23:30."
     assert troubles(masters.system)["QueueBacklog"] == [backlog]
     assert backlog in ops("status")["stuck"]
 
     assert masters.runtime.invoke("intake", delivery) == {"batchItemFailures": []}
-    masters.run_to(-5, 10, 1)  # The queue is still busy with other messages.
+    masters.run_to(-5, 10, 5)  # The queue is still busy with other messages.
     assert (final_order(masters), troubles(masters.system)["QueueBacklog"]) == (["p02", "p01"], [])
