@@ -1,4 +1,4 @@
-"""Plays one seat of a live table to its end, and comes back by itself when the connection drops.
+"""Plays one seat of a live table to its end, and reconnects if the connection drops.
 
 MASTERS_TOKEN=JWT python examples/play_seat.py ws://HOST/v1/tables/ID/play
 """
@@ -30,14 +30,15 @@ class Player:
                     await self.follow(socket)
             except (ConnectionClosed, InvalidHandshake, OSError) as error:
                 if isinstance(error, ConnectionClosed) and error.rcvd and error.rcvd.code >= 4000:
-                    raise  # Coming back would not help.
+                    raise  # The table has refused us, so reconnecting would not help.
                 await asyncio.sleep(0.2)
 
     def address(self) -> str:
         return self.url if self.number is None else f"{self.url}?after={self.number}"
 
     async def follow(self, socket: ClientConnection) -> None:
-        answered = None  # Forgotten with the connection, so a move that may have been lost is sent again.
+        # Each connection starts afresh, so a move that may have been lost is sent again.
+        answered = None
         while True:
             message = json.loads(await asyncio.wait_for(socket.recv(), 12))
             self.receive(message)
@@ -54,7 +55,7 @@ class Player:
             self.number, self.you = message["number"], message["you"]
 
     def choose(self) -> Any:
-        """The lowest bid, then the last card offered: trying to take no trick."""
+        """Try to take no trick: make the lowest bid, and then play the last of the legal cards."""
         return self.you["legal"][0 if self.table["phase"] == "bidding" else -1]
 
 

@@ -35,7 +35,13 @@ class MastersApi:
         headers = {"Authorization": f"Bearer {self.host_token()}"}
         try:
             reply = urllib3.request(
-                method, self.url + path, json=body, fields=query or None, headers=headers, timeout=35
+                method,
+                self.url + path,
+                json=body,
+                fields=query or None,
+                headers=headers,
+                timeout=35,
+                retries=False,
             )
         except urllib3.exceptions.HTTPError as error:
             raise MastersError(f"{self.url} did not answer: {error}") from error

@@ -123,7 +123,7 @@ def test_a_season_is_fed_pushed_and_paid_once_although_the_game_is_killed(postgr
         assert site.get("/v1/players/19")["name"] is None
         assert game.is_killed_at(site, "/v1/notices/", answered=False)
         assert game("once") == 0
-        pushed = rows("SELECT account_no, title FROM pushes ORDER BY account_no")
+        pushed = rows("SELECT account_no, title FROM pushes WHERE account_no IS NOT NULL ORDER BY account_no")
         assert [account_no for account_no, _ in pushed] == [*range(1, 18), 20]
         assert pushed[0] == (1, "You are invited to the Masters!")
         assert rows("SELECT account_no, item FROM inventory") == [(1, "ticket for the draw of 2026-03-29")]

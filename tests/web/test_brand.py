@@ -20,7 +20,7 @@ def pictures():
     """The origin of the game's own server of pictures."""
     with closing(Loopback()) as server:
         picture = HttpReply(200, {"Content-Type": "image/svg+xml"}, (WEB / "art/icon.svg").read_bytes())
-        server.start(lambda request: picture)
+        server.start(lambda request: HttpReply(404, {}, b"") if "gone" in request.target else picture)
         yield server.url
 
 
@@ -33,13 +33,19 @@ def site(browser, pictures):
         yield site
 
 
-def test_an_avatar_is_shown_beside_its_name(site, visit, pictures):
-    at, url = site.runtime.clock.now().isoformat(), f"{pictures}/p3.svg?size=64"
-    event = {"id": "face", "type": "player", "at": at, "player_id": "p3", "avatar_url": url}
-    site.runtime.request("POST", "/v1/events", {"events": [event]}, host=True)
-    picture = visit().open("masters/standings").locator(".avatar img")
-    picture.scroll_into_view_if_needed()
-    expect(picture).to_have_attribute("src", url)
+def test_an_avatar_is_shown_beside_its_name_unless_it_fails_to_load(site, visit, pictures):
+    urls = {"p3": f"{pictures}/p3.svg?size=64", "p4": f"{pictures}/gone.svg"}
+    common = {"type": "player", "at": site.runtime.clock.now().isoformat()}
+    events = [
+        common | {"id": f"face-{id_}", "player_id": id_, "avatar_url": url} for id_, url in urls.items()
+    ]
+    site.runtime.request("POST", "/v1/events", {"events": events}, host=True)
+    visitor = visit()
+    picture = visitor.open("masters/standings?season=3").locator(".avatar img")
+    picture.first.scroll_into_view_if_needed()
+    expect(picture).to_have_count(1)
+    expect(picture).to_have_attribute("src", urls["p3"])
+    visitor.forgive(404)
     expect(picture).not_to_have_js_property("naturalWidth", 0)
 
 

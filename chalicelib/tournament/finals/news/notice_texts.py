@@ -37,7 +37,8 @@ def notice_text(notice: Notice, situation: Situation, words: Words, zone: ZoneIn
 
     title, text = headline(situation, words)
     if isinstance(notice, TableOpens):
-        return Headline(_("Your table is open."), f"{round_name(notice.round, words)}. {text}")
+        call = _("Be at your table on time. While you are away, the server plays for you.")
+        return Headline(_("Your table is open."), f"{round_name(notice.round, words)}. {call}")
     if isinstance(notice, RoundSoon):
         return Headline(_("Your round starts soon"), fact(round_name(notice.round, words), notice.starts_at))
     if notice.type == "reward_ready":

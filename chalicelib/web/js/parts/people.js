@@ -6,6 +6,7 @@ import { t } from "../core/i18n.js";
 import { emblem } from "./art.js";
 
 const HUES = 8;
+const brokenPictures = new Set();
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 
 /** A bot has a numbered id and no name. A player who is unknown or erased has only an id. */
@@ -32,8 +33,16 @@ export function avatar(person) {
   const { anchor } = person;
   const spoken = anchor ? { role: "img", "aria-label": t(`anchor.${anchor}`) } : { "aria-hidden": "true" };
   const look = { "data-hue": hue, "data-letter": first?.segment };
-  const picture = person.avatar_url && h("img", { src: person.avatar_url, alt: "", loading: "lazy" });
-  return h("span.avatar", { ...spoken, ...look }, picture, anchor && emblem("anchor", anchor));
+  return h("span.avatar", { ...spoken, ...look }, picture(person.avatar_url), anchor && emblem("anchor", anchor));
+}
+
+/** A picture that fails to load is dropped for good, so that the letter behind it shows cleanly. */
+function picture(src) {
+  const onerror = ({ target }) => {
+    brokenPictures.add(target.getAttribute("src"));
+    target.remove();
+  };
+  return src && !brokenPictures.has(src) && h("img", { src, alt: "", loading: "lazy", onerror });
 }
 
 /** The avatar and name, linked to the profile card. */
