@@ -1,4 +1,4 @@
-"""Wiring alone: the API and each function that AWS invokes.
+"""The entry points: the API, and each other function that AWS invokes.
 
 A function imports its code when it is first called, so the API's cold start pays for none of it.
 """
@@ -34,7 +34,7 @@ def function(handler: Callable[[System, Any], Any]) -> Any:
 
 @function
 def advance(system: System, event: Any) -> None:
-    """Every schedule's target."""
+    """The sweep. It runs every minute, does whatever is due, and sends the mail that is owed."""
     from chalicelib.ops.health import publish_metrics
     from chalicelib.tournament.advance import advance
     from chalicelib.tournament.players.name_backfill import backfill_names
@@ -72,7 +72,7 @@ def mail_events(system: System, event: Any) -> None:
 
 @function
 def ops(system: System, event: Any) -> Any:
-    """An operator's action, from the dashboard, the Lambda console or `masters ops`."""
+    """An operator's action. The dashboard gets HTML, and other callers get the JSON of `console.perform`."""
     from chalicelib.ops.page.widgets import answer
 
     return answer(system, event)

@@ -71,7 +71,7 @@ class Monitoring(Construct):
             (
                 "FailedCalls",
                 queues.failed_calls,
-                "A wake-up, an event from SES or a forwarded notice failed.",
+                "A sweep, an event from SES or a forwarded notice failed.",
             ),
         ):
             waiting = queue.metric_approximate_number_of_messages_visible(period=MINUTE)

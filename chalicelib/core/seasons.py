@@ -64,11 +64,11 @@ def invitations_at(system: System, season: int) -> datetime:
     return calendar_of(system).invitations_at(season, rules_of(system, season).invitation_hour)
 
 
-def named_season(system: System, n: str, *, ended: bool) -> int:
-    """Return the season that a URL names. `current` is the running one, or with `ended` the one before."""
+def named_season(system: System, n: str, *, current_is_previous: bool) -> int:
+    """Return the season that a URL names. For the finals, `current` means the one before the running one."""
     running = max(first_season(system), running_season(system))  # The first season can be read early.
     if n == "current":
-        season = running - ended
+        season = running - 1 if current_is_previous else running
     elif n.isascii() and n.isdigit() and len(n) <= 6:
         season = int(n)
     else:

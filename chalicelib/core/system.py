@@ -93,10 +93,10 @@ class System:
         return Verifier(self.settings, self.store)
 
     def wake_at(self, when: datetime) -> None:
-        """Have `advance` run at that time. A process asks for each time only once."""
-        if not self.cache.lasting.get(("wake-up", when)):
+        """Schedule a sweep for that time. A process asks for each time only once."""
+        if not self.cache.lasting.get(("sweep", when)):
             schedules.wake_at(self.client("scheduler"), self.settings, when)
-            self.cache.lasting.put(("wake-up", when), True)
+            self.cache.lasting.put(("sweep", when), True)
 
 
 def remembered(read: Callable[Concatenate[System, P], V]) -> Callable[Concatenate[System, P], V]:

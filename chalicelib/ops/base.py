@@ -98,7 +98,7 @@ class Change(Action):
         """Add the change's writes to `work`, or none if things are already as asked."""
 
     def foresee(self, work: UnitOfWork) -> None:
-        """For the preview alone, add what later runs of `advance` will do because of this change."""
+        """For the preview alone, add what later sweeps will do because of this change."""
 
     def follow_up(self, system: System) -> None:
         """Do whatever comes after the commit."""

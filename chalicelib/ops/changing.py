@@ -1,4 +1,7 @@
-"""Previews or carries out a change. Both run the same code, and a preview only leaves out the commit."""
+"""Previews or carries out a change. Both run the same code, and a preview only leaves out the commit.
+
+A change sends no mail itself. It puts the mail in the outbox, and the next sweep sends it.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -32,7 +35,7 @@ class Decision(NamedTuple):
     changes_anything: bool
     finals_before: Finals | None
     overdue: list[Write]
-    """What the next run of `advance` would have written anyway. It is not this change's doing."""
+    """What the next sweep would have written anyway. It is not this change's doing."""
 
 
 def preview(system: System, change: Change) -> dict[str, Any]:
@@ -112,5 +115,5 @@ def _follow_the_weekend_through(system: System, season: int) -> None:
         workflow.advance(system, season)
         scale_engine(system)
     except Exception:
-        log.exception("The change is made, and the next run of advance will follow it through")
+        log.exception("The change is made, and the next sweep will follow it through")
     try_to_publish_notices(system)

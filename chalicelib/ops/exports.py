@@ -30,7 +30,7 @@ class ExportStandings(Export):
     """Write a season's standings to the bucket as CSV."""
 
     def read(self, system: System) -> dict[str, Any]:
-        rows = list(all_rows(system, named_season(system, str(self.season), ended=False)))
+        rows = list(all_rows(system, named_season(system, str(self.season), current_is_previous=False)))
         lines = [(row.player_id, *(getattr(row, column) for column in STANDINGS_COLUMNS)) for row in rows]
         columns = list(STANDINGS_COLUMNS)
         if game_weeks := " ".join(map(str, sorted(head_of(system, self.season).game_weeks))):

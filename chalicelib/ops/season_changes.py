@@ -188,7 +188,7 @@ class ReplayRound(WeekendChange):
 
 
 class Postpone(InSeason):
-    """Move a pending lock and the unplayed rounds by whole weeks, from the season's first day on."""
+    """Move a pending lock and the unplayed rounds by whole weeks, at any time once the season has begun."""
 
     example: ClassVar = {"season": 3, "saturday": "2026-04-11"}
 
@@ -199,7 +199,7 @@ class Postpone(InSeason):
         return f"What is left of season {self.season}'s Masters moves to the weekend of {self.saturday}."
 
     def decide(self, work: UnitOfWork) -> None:
-        season = named_season(work.system, str(self.season), ended=False)
+        season = named_season(work.system, str(self.season), current_is_previous=False)
         change_finals(
             work, season, lambda f: scheduling.postpone(f, self.saturday, work.now), actor="operator"
         )
@@ -212,7 +212,7 @@ class Cancel(InSeason):
         return f"Season {self.season}'s weekend is cancelled for good, with no results and no prizes."
 
     def decide(self, work: UnitOfWork) -> None:
-        season = named_season(work.system, str(self.season), ended=False)
+        season = named_season(work.system, str(self.season), current_is_previous=False)
         change_finals(work, season, lambda finals: scheduling.cancel(finals, work.now), actor="operator")
 
 

@@ -24,14 +24,14 @@ class HoldStandings(InSeason):
         )
 
     def decide(self, work: UnitOfWork) -> None:
-        hold_or_release(work, named_season(work.system, str(self.season), ended=False), "held")
+        hold_or_release(work, named_season(work.system, str(self.season), current_is_previous=False), "held")
 
 
 class ReleaseStandings(InSeason):
     """End a hold on a season's standings, and any wait for the game, the queue or an outage."""
 
     def describe(self, system: System) -> str:
-        season = named_season(system, str(self.season), ended=False)
+        season = named_season(system, str(self.season), current_is_previous=False)
         due_at = invitations_at(system, season)
         if system.now() < due_at:
             return (

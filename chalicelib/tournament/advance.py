@@ -1,4 +1,7 @@
-"""Do whatever is due. Every schedule calls this, so a firing may be late, doubled or lost."""
+"""The sweep: it compares what is stored with the clock, and does whatever is due.
+
+Every schedule starts a sweep and nothing else, so it does no harm if one fires late, twice or never.
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -30,7 +33,7 @@ class Progress(Document):
 
 
 def advance(system: System) -> None:
-    """One job's failure holds up no other; all failures are raised at the end.
+    """Run each job. One that fails holds up no other, and all failures are raised at the end.
 
     Ranking comes last, since it alone grows with the players and may use up the function's time.
     """
@@ -40,7 +43,7 @@ def advance(system: System) -> None:
         try:
             return job(system, *arguments)
         except Exception as failure:
-            log.exception("A job failed, and the next wake-up will try it again")
+            log.exception("A job failed, and the next sweep will try it again")
             failures.append(failure)
             return None
 
@@ -71,7 +74,7 @@ def advance(system: System) -> None:
 
 
 def open_seasons(system: System) -> range:
-    """From the oldest with anything left to do, up to the running one."""
+    """Return the seasons from the oldest that has anything left to do up to the running one."""
     progress = system.store.load(PROGRESS, Progress, cached=True)
     return range(
         progress.oldest_open_season if progress else first_season(system), running_season(system) + 1

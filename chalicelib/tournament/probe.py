@@ -1,4 +1,4 @@
-"""The first job of every scheduled run: reach us as a player would, and record whether that worked."""
+"""The first job of every sweep: reach us as a player would, and record whether that worked."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -8,7 +8,7 @@ from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import transact
 from chalicelib.tournament.finals.news.kinds import START
 from chalicelib.tournament.finals.store import recent_weekends
-from chalicelib.tournament.finals.weekend.delays import NOTICE
+from chalicelib.tournament.finals.weekend.delays import LEAD_TIME
 from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.outages.health_check import ask_api, ask_engine
 from chalicelib.tournament.outages.store import record_probe
@@ -32,7 +32,7 @@ def _checks(system: System) -> Iterator[tuple[str, Check]]:
     now = system.now()
     yield "the API", partial(ask_api, system)
     for weekend in recent_weekends(system):
-        if plays_within(weekend, NOTICE, now):
+        if plays_within(weekend, LEAD_TIME, now):
             yield "the engine", partial(ask_engine, system)
             if not weekend.under_way:
                 yield "Step Functions", partial(executions.status_of, system, weekend)

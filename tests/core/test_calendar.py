@@ -45,7 +45,7 @@ def test_changed_settings_reach_only_seasons_that_have_not_begun(system, clock):
 
 def test_current_names_the_running_season_or_the_latest_ended(system, clock):
     clock.move_to(bucharest(date(2026, 3, 30)))
-    assert [named_season(system, "current", ended=ended) for ended in (False, True)] == [4, 3]
+    assert [named_season(system, "current", current_is_previous=ended) for ended in (False, True)] == [4, 3]
 
 
 @pytest.mark.parametrize(
@@ -53,4 +53,4 @@ def test_current_names_the_running_season_or_the_latest_ended(system, clock):
 )
 def test_a_season_that_is_not_here_is_refused(system, n, refusal):
     with pytest.raises(refusal):
-        named_season(system, n, ended=False)
+        named_season(system, n, current_is_previous=False)

@@ -76,7 +76,7 @@ class Differences(Value):
 @routes.add("GET /v1/seasons/{n}/basis", who="host", refusals=SEASON_ERRORS)
 def get_basis(call: Call, n: str) -> Basis:
     """The calendar, rules and game's rankings by which a season is ranked. `masters reconcile` uses it."""
-    system, season = call.system, named_season(call.system, n, ended=False)
+    system, season = call.system, named_season(call.system, n, current_is_previous=False)
     rules, head, rankings = rules_of(system, season), head_of(system, season), game_rankings(system, season)
     return Basis(
         first_monday=calendar_of(system).first_monday,
@@ -97,7 +97,7 @@ def get_basis(call: Call, n: str) -> Basis:
 @routes.add("POST /v1/seasons/{n}/comparison", who="host", refusals=SEASON_ERRORS)
 def compare_players(call: Call, n: str, body: Checksums) -> Differences:
     """Our events for each player whose checksum differs. It changes nothing. `masters reconcile` uses it."""
-    system, season = call.system, named_season(call.system, n, ended=False)
+    system, season = call.system, named_season(call.system, n, current_is_previous=False)
     flags = flags_of(system, (player.player_id for player in body.players))
     differing, compared, events_read = [], 0, 0
     for player in body.players:

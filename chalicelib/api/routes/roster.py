@@ -60,14 +60,14 @@ class Declining(Value):
     """Refuse with `now_final` if the vote has closed, so that the player can be warned first."""
 
 
-FOR_GOOD_IF_NEED_BE = Declining()
+DECLINE_EVEN_IF_FINAL = Declining()
 
 
 @routes.add("GET /v1/seasons/{n}/roster", refusals=SEASON_ERRORS, max_age=5)
 def get_roster(call: Call, n: str) -> PublicRoster:
     """Who holds each of the 18 seats. All are empty until the invitations go out."""
     system = call.system
-    season = named_season(system, n, ended=True)
+    season = named_season(system, n, current_is_previous=True)
     finals = as_shown(system, load_finals(system, season, cached=True))
     roster = finals.roster
     if roster is None:
@@ -91,16 +91,16 @@ def get_roster(call: Call, n: str) -> PublicRoster:
 @routes.add("PUT /v1/seasons/{n}/seat", who="player", refusals=(*SEASON_ERRORS, *CONFIRM_ERRORS))
 def take_seat(call: Call, n: str, body: Confirmation) -> RosterStatus:
     """Confirm an invitation and vote, change the vote, or take an offered seat. Safe to repeat."""
-    season = named_season(call.system, n, ended=True)
+    season = named_season(call.system, n, current_is_previous=True)
     return transact(call.system, service.confirm, season, call.player, body.hour)
 
 
 @routes.add(
     "DELETE /v1/seasons/{n}/seat", who="player", refusals=(*SEASON_ERRORS, *DECLINE_ERRORS, NOW_FINAL)
 )
-def decline_seat(call: Call, n: str, query: Declining = FOR_GOOD_IF_NEED_BE) -> RosterStatus:
+def decline_seat(call: Call, n: str, query: Declining = DECLINE_EVEN_IF_FINAL) -> RosterStatus:
     """Decline. An invitee may confirm again until the vote closes; after that it is for good."""
-    season = named_season(call.system, n, ended=True)
+    season = named_season(call.system, n, current_is_previous=True)
     return transact(call.system, service.decline, season, call.player, unless_final=query.unless_final)
 
 

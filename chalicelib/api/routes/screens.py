@@ -124,7 +124,7 @@ def get_me(call: Call, query: MastersQuery) -> MastersScreen:
     `standing` is about the running season, and `seat` about the finals of the season before it.
     """
     system = call.system
-    season = query.season and named_season(system, str(query.season), ended=False)
+    season = query.season and named_season(system, str(query.season), current_is_previous=False)
     standing = standing_of(system, call.player, season)
     outlook = load_outlook(system, call.player, with_flags=True)  # The standing has just cached them.
     situation, profile = outlook.situation, outlook.profile

@@ -27,7 +27,7 @@ LISTING_ERRORS = (*SEASON_ERRORS, BAD_CURSOR, snapshots.CURSOR_EXPIRED)
 @routes.add("GET /v1/seasons/{n}/standings", refusals=LISTING_ERRORS, max_age=10)
 def get_standings(call: Call, n: str, query: Paging) -> Standings:
     """The season's standings: everyone with a point, as of about a minute ago until they are final."""
-    page = _Page.at(call.system, named_season(call.system, n, ended=False), query)
+    page = _Page.at(call.system, named_season(call.system, n, current_is_previous=False), query)
     span, profiles, listing = page.of(call.system, page.snapshot)
     return with_anchors(
         call.system, Standings(**listing, standings=standings_rows(page.snapshot, span, profiles))
@@ -37,7 +37,7 @@ def get_standings(call: Call, n: str, query: Paging) -> Standings:
 @routes.add("GET /v1/seasons/{n}/weeks/{week}", refusals=(*LISTING_ERRORS, NO_SUCH_WEEK), max_age=10)
 def get_week(call: Call, n: str, week: str, query: Paging) -> WeekRanking:
     """A week's first 100 by league prize coins. `week` is 1 to 4; places 1 to 20 earn points."""
-    season = named_season(call.system, n, ended=False)
+    season = named_season(call.system, n, current_is_previous=False)
     if week not in map(str, WEEKS):
         raise NO_SUCH_WEEK()
     page = _Page.at(call.system, season, query)

@@ -1,4 +1,4 @@
-"""Every schedule, defined once for the stack and for local runs. Each is only a wake-up for `advance`."""
+"""Every schedule, defined once for the stack and for local runs. Each only starts a sweep."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -22,7 +22,7 @@ def standing_schedules(rules: Rules) -> dict[str, str]:
 
 
 def wake_at(scheduler: Any, settings: Settings, when: datetime) -> None:
-    """Ask for one wake-up. It is named for its second, so asking again is harmless."""
+    """Schedule one sweep. The schedule is named for its second, so asking again is harmless."""
     # In UTC, because a Bucharest wall time happens twice when the clocks go back.
     second = (when + timedelta(microseconds=999_999)).astimezone(UTC)
     try:

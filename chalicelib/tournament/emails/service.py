@@ -87,7 +87,8 @@ def _has_calendar_entries(system: System, situation: Situation) -> bool:
     """Whether we may have sent the player an entry. Withdrawing one that they never got does no harm."""
     weekend, season, player_id = situation.weekend, situation.season, situation.player_id
     finalist = weekend and weekend.ending != "cancelled" and player_id in weekend.humans
-    if finalist or (situation.claim and situation.claim.reinstated_as):
+    claim = situation.claim
+    if finalist or (claim and (claim.reinstated_as or claim.invited_late)):
         return True
     first = calendar_of(system).saturday(season)
     ids = (mail_id(START.name, season, player_id, str(first + timedelta(weeks=n))) for n in range(4))

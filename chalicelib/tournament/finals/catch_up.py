@@ -19,7 +19,7 @@ from chalicelib.tournament.outages.uptime import OutageEffect, Uptime
 from chalicelib.tournament.players.accounts import Eligibility
 
 Actor = Literal["schedule", "operator", "player"]
-"""Who is acting on the finals. A player's request proves that we are up, and a scheduled run does not."""
+"""Who is acting on the finals. A player's request proves that we are up, and a sweep does not."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def catch_up(finals: Finals, facts: Facts, now: datetime, actor: Actor) -> tuple
 def _give_back_outages(
     roster: Roster, uptime: Uptime, now: datetime, actor: Actor
 ) -> tuple[Roster, list[OutageEffect]]:
-    """A scheduled run counts an outage once it has ended, so that players are told the new deadline once."""
+    """A sweep counts an outage once it has ended, so that players are told the new deadline once."""
     must_count_ongoing = actor != "schedule" or roster.must_lock(now)
     effects = []
     for outage in uptime.outages(now) if must_count_ongoing else uptime.past_outages:

@@ -55,7 +55,7 @@ class Outlook(NamedTuple):
 
 
 def as_shown(system: System, finals: Finals) -> Finals:
-    """Return the finals as a player's answer would find them now, even if the scheduled run is late."""
+    """Return the finals as a player's answer would find them now, even if the sweep is late."""
     if finals.roster is None or finals.roster.locked:
         return finals
     return catch_up(finals, Facts(uptime_of(system, cached=True)), system.now(), "player")[0]

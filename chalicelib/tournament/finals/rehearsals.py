@@ -62,4 +62,4 @@ def finals_named(system: System, n: str) -> int:
     is_number = n.isascii() and n.isdigit() and len(n) == 6
     if is_number and format_of(int(n)) is REHEARSAL and load_weekend(system, int(n)):
         return int(n)
-    return named_season(system, n, ended=True)
+    return named_season(system, n, current_is_previous=True)

@@ -1,4 +1,7 @@
-"""Postponing and cancelling, which an operator may do at any stage of the finals."""
+"""Postponing and cancelling, which an operator may do at any stage of the finals.
+
+Nothing here mentions mail, because `change_finals` works out whom any change must tell.
+"""
 
 from datetime import date, datetime
 

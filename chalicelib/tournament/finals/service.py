@@ -29,7 +29,7 @@ def change_finals(
 ) -> Finals:
     """Load the finals, bring them up to now, apply the command, and add the result and its news to `work`.
 
-    Every player's answer, scheduled run, workflow step and operator's action comes through here.
+    Every player's answer, sweep, workflow step and operator's action comes through here.
     """
     keys = finals_keys(season)
     stored = finals_in(work.system, season, work.get_many(keys))
@@ -82,7 +82,7 @@ def current_finals(system: System, season: int, actor: Actor = "operator") -> Fi
 
 
 def advance(system: System, season: int) -> None:
-    """Do what is due, and ask for another run at the roster's next deadline."""
+    """Do what is due, and schedule another sweep at the roster's next deadline."""
     roster = transact(system, change_finals, season).roster
     if roster and (when := deadlines.next_wake_up(roster, system.now())):
         system.wake_at(when)
@@ -132,8 +132,11 @@ def _answer(
         after = answer(before)
         if after == before:
             return before
-        # An invitee whose mail is unsent keeps the vote open. Their answer must never move the deadline
-        # that others have been shown earlier.
+        claim = after.claim_of(player_id)
+        if claim and before.postponed and before.claim_of(player_id) in before.untold:
+            # The invitation with the new date will now be dropped, so another mail must give that date.
+            after = after.with_claims(claim.replace(answered_before_move=True))
+        # An unsent invitation keeps the vote open. An answer must not shorten the deadline that others saw.
         return after.replace(vote_closes_at=before.vote_deadline(work.now))
 
     return seat_of(change_roster(work, season, command, actor="player"), player_id, work.now)

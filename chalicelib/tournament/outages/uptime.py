@@ -1,4 +1,4 @@
-"""The record of when players could reach us. The probe in every run of `advance` keeps it up to date."""
+"""The record of when players could reach us. The probe in every sweep keeps it up to date."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple

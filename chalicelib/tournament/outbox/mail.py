@@ -93,7 +93,9 @@ def mail_keys(system: System, player_id: str, season: int) -> list[Key]:
     tried = (key.sk.removeprefix(TRIED) for key in system.store.keys(f"PLAYER#{player_id}", TRIED))
     mails = (*queued(system), *records_of(system, tried).values())
     ids = {mail.id for mail in mails if (mail.player_id, mail.season) == (player_id, season)}
-    return [key for id_ in ids for key in (Key(QUEUE, id_), _record_key(id_), _note_key(player_id, id_))]
+    return [
+        key for id_ in ids for key in (Key(QUEUE, id_), _record_key(id_), _player_index_key(player_id, id_))
+    ]
 
 
 def queued(system: System, *, cached: bool = False) -> list[Mail]:
@@ -119,7 +121,7 @@ def update(work: UnitOfWork, mail: Mail, change: Callable[[Mail], Mail]) -> Mail
     after = change(before)
     work.save(key, after)
     if stored is None:
-        work.add(Put(_note_key(mail.player_id, mail.id), {}))
+        work.add(Put(_player_index_key(mail.player_id, mail.id), {}))
     if not belongs_in_queue(after, work.now):
         work.add(Delete(Key(QUEUE, mail.id)))
         work.require_unchanged(key)
@@ -172,5 +174,5 @@ def _record_key(mail_id: str) -> Key:
     return Key(f"MAIL#{mail_id}", "RECORD")
 
 
-def _note_key(player_id: str, mail_id: str) -> Key:
+def _player_index_key(player_id: str, mail_id: str) -> Key:
     return Key(f"PLAYER#{player_id}", TRIED + mail_id)

@@ -4,7 +4,7 @@ SES cannot tell that a request is a repeat. So a sender first takes a lease on t
 write, and of two senders at once only one sends. If a try gets no answer, the lease stays for a while, and
 SES's own event may settle the mail. If none comes, the mail is sent again: two copies are better than none.
 
-When SES refuses a mail, that counts as our fault and the mail stays owed, unless SES takes other mail.
+If SES refuses a mail but accepts others, that mail has failed. If it refuses all, the mail stays owed.
 """
 
 from collections.abc import Callable, Collection

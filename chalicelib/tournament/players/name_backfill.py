@@ -28,7 +28,7 @@ def all_names_are_indexed(system: System) -> bool:
 
 
 def backfill_names(system: System) -> None:
-    """Do the next few pages. Each run of `advance` calls this, and it is safe to repeat a page."""
+    """Do the next few pages. Each sweep calls this, and it is safe to repeat a page."""
     if all_names_are_indexed(system):
         return
     position = (system.store.load(BACKFILL, Backfill) or Backfill()).read_up_to

@@ -8,7 +8,7 @@ from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.tables.service import load_table
 from chalicelib.tournament.finals.service import change_weekend
-from chalicelib.tournament.finals.weekend.delays import NOTICE, delayed, is_too_late
+from chalicelib.tournament.finals.weekend.delays import LEAD_TIME, delayed, is_too_late
 from chalicelib.tournament.finals.weekend.model import Round, Weekend
 from chalicelib.tournament.finals.weekend.rounds import STAGES
 from chalicelib.tournament.outages.questions import (
@@ -53,7 +53,7 @@ def give_a_new_time(work: UnitOfWork, season: int) -> Weekend:
 def _delay_before_round(system: System, weekend: Weekend) -> OutageDelay | None:
     number, now = len(weekend.played) + 1, system.now()
     due_at = weekend.starts_at(number)
-    up_from = due_at - NOTICE if weekend.delay else due_at  # We must be up for a new time's whole notice.
+    up_from = due_at - LEAD_TIME if weekend.delay else due_at  # We must be up for a new time's whole notice.
     if now < up_from:
         return None
     expected_at = weekend.expected_at(number)

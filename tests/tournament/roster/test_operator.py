@@ -5,7 +5,7 @@ import pytest
 from chalicelib.core.errors import BadInput, NotFound, NotNow
 from chalicelib.tournament.finals.store import roster_key
 from tests.support import operator
-from tests.support.roster_week import NEXT_SATURDAY, SATURDAY, SEASON, at, players, text_of
+from tests.support.roster_week import NEXT_SATURDAY, SATURDAY, SEASON, at, played, players, text_of
 
 
 def twice(week, action, *arguments):
@@ -123,3 +123,18 @@ def test_a_seat_that_comes_free_goes_to_whoever_was_reinstated_first(week):
     operator.withdraw(week.system, SEASON, "p18")
     operator.reinstate(week.system, SEASON, "p23")
     assert (week.seat("p24").state, week.seat("p23").state) == ("invited", "reserve")
+
+
+def test_an_invitee_who_answers_before_the_new_invitation_leaves_still_hears_of_the_postponement(week):
+    operator.postpone(week.system, SEASON, NEXT_SATURDAY)
+    week.confirm("p01")
+    assert week.wake().mailed("postponement") == ["p01"]
+    assert "11 April" in text_of(week.last_mail_to("p01"))
+
+
+def test_the_minute_that_a_late_postponements_mail_takes_is_not_announced_as_more_time(account):
+    week = played(account)
+    week.wake(at("thu", 9, weeks=1), mail=False)
+    operator.postpone(week.system, SEASON, NEXT_SATURDAY)
+    week.wake(at("thu", 9, 1, weeks=1))
+    assert (week.roster.vote_closes_at, week.roster.vote_extended_at) == (at("thu", 21, 1, weeks=1), None)

@@ -38,7 +38,7 @@ class MailKind:
     status: Status
     """The player must have this status."""
     occasions: Occasions
-    """Yields one value for each mail of this kind that the player must have had, and none if there is none.
+    """Yields one value for each mail of this kind that the player should have received by now.
 
     The value's text is part of the mail's id. Never change it, or a mail that has been sent is sent again.
     """
@@ -112,7 +112,10 @@ def _reminder(situation: Situation) -> Iterator[object]:
 
 
 def _postponement(situation: Situation) -> Iterator[object]:
-    """Whoever has not answered gets a new invitation instead, and a seated player a new start time."""
+    """This mail tells of a postponement only those who have answered, while the vote is open.
+
+    A player who has not answered gets a new invitation or offer, and a seated player gets a new start time.
+    """
     roster, claim = situation.on_roster
     if claim.answered_before_move and not claim.unanswered:
         yield roster.saturday
@@ -207,13 +210,14 @@ INVITATION = MailKind(
     "invitation", "answering", _request_for_answer("invited"), roster_letters.invitation, notices.invited
 )
 OFFER = MailKind("offer", "answering", _request_for_answer("offered"), roster_letters.offer, notices.offered)
+REMINDER = MailKind("reminder", "answering", _reminder, roster_letters.reminder, notices.reminder)
 START = MailKind("start", "seated", _start, play_letters.timetable, calendar="add")
 KINDS = {
     kind.name: kind
     for kind in (
         INVITATION,
         OFFER,
-        MailKind("reminder", "answering", _reminder, roster_letters.reminder, notices.reminder),
+        REMINDER,
         MailKind("postponement", "answering", _postponement, roster_letters.postponement),
         MailKind("extension", "answering", _extension, roster_letters.extension),
         MailKind("reinstatement", "reinstated", _reinstatement),

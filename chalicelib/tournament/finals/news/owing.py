@@ -10,6 +10,7 @@ from chalicelib.tournament.finals.news.kinds import (
     INVITATION,
     KINDS,
     OFFER,
+    REMINDER,
     MailKind,
     answer_occasion,
     status_of,
@@ -26,7 +27,8 @@ ATTEMPT_MARK = "@"
 def news_owed(before: Finals, after: Finals, now: datetime) -> list[Write]:
     """Return the mail and notices for a change to the finals.
 
-    They fit in its transaction: at most 18 players lose a seat and 18 get one, with two writes for each.
+    They fit in a transaction of 100 writes. Each of the 18 seats causes at most two mails with their
+    notices: two for its holder, or one for a player who loses it and one for the player who gets it.
     """
     if after.roster is None:
         return []
@@ -57,7 +59,7 @@ def request_for_answer(roster: Roster, claim: Claim) -> str:
 
 
 def _news_for(situation: Situation) -> list[tuple[MailKind, str]]:
-    """List everything that a player in this situation must have been told."""
+    """List everything that a player in this situation should have been told by now."""
     status = status_of(situation)
     kinds = (kind for kind in KINDS.values() if kind.status == status)
     return [(kind, str(occasion)) for kind in kinds for occasion in kind.occasions(situation)]
@@ -70,6 +72,8 @@ def _owed(before: Situation, after: Situation, suffix: str) -> list[Write]:
     for kind, occasion in _news_for(after):
         if (kind, occasion) not in known:
             new.setdefault(kind, occasion)
+    if INVITATION in new:
+        new.pop(REMINDER, None)
     writes = []
     for kind, occasion in new.items():
         if kind.letter:

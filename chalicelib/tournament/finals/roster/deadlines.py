@@ -6,7 +6,7 @@ from itertools import islice
 
 from chalicelib.core.calendar import Calendar
 from chalicelib.core.settings import Rules
-from chalicelib.tournament.finals.roster.model import SEATS, Claim, Roster
+from chalicelib.tournament.finals.roster.model import PROMPT_MAIL, SEATS, Claim, Roster
 from chalicelib.tournament.outages.questions import deadline_after
 from chalicelib.tournament.outages.uptime import Outage
 from chalicelib.tournament.players.accounts import Eligibility
@@ -36,8 +36,11 @@ def start_clocks(roster: Roster, told_at: Mapping[str, datetime]) -> Roster:
     for claim in roster.untold:
         if (at := told_at.get(claim.player_id)) is None:
             continue
-        if not claim.has_own_deadline and at + roster.least_notice > roster.vote_closes_at:
-            roster = roster.replace(vote_closes_at=at + roster.least_notice, vote_extended_at=at)
+        moves_by = at + roster.least_notice - roster.vote_closes_at
+        if not claim.has_own_deadline and moves_by > timedelta():
+            roster = roster.replace(vote_closes_at=at + roster.least_notice)
+            if moves_by > PROMPT_MAIL:  # A smaller move is not worth a mail.
+                roster = roster.replace(vote_extended_at=at)
         roster = roster.with_claims(claim.replace(told_at=at))
     return roster
 

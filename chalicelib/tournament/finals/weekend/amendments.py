@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from chalicelib.core.calendar import Calendar, day_of, format_time
 from chalicelib.core.errors import BadInput, NotFound, NotNow
-from chalicelib.tournament.finals.weekend.delays import NOTICE, after_notice
+from chalicelib.tournament.finals.weekend.delays import LEAD_TIME, after_notice
 from chalicelib.tournament.finals.weekend.model import Delay, Ending, Round, Seating, Weekend
 from chalicelib.tournament.finals.weekend.rounds import STAGES
 
@@ -65,9 +65,9 @@ def rescheduled(weekend: Weekend, to: datetime, calendar: Calendar, now: datetim
         return weekend
     next_round_of(weekend)
     limit = calendar.lock_at(weekend.season + 1)
-    if not now + NOTICE <= to < limit:
+    if not now + LEAD_TIME <= to < limit:
         raise BadInput(
-            "bad_time", f"to: should be from {format_time(now + NOTICE)} and before {format_time(limit)}"
+            "bad_time", f"to: should be from {format_time(now + LEAD_TIME)} and before {format_time(limit)}"
         )
     saturday, week = weekend.saturday, timedelta(weeks=1)
     while saturday + timedelta(days=1) < day_of(to) and saturday + week < day_of(limit):

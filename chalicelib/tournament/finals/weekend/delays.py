@@ -6,18 +6,18 @@ from chalicelib.core.calendar import Calendar, day_of
 from chalicelib.tournament.finals.weekend.model import Delay, Weekend
 from chalicelib.tournament.finals.weekend.rounds import earliest_start
 
-NOTICE = timedelta(minutes=15)
+LEAD_TIME = timedelta(minutes=15)
 LONGEST_DELAY = timedelta(hours=3)
 
 
 def after_notice(now: datetime) -> datetime:
     """Return the earliest time that players can be told. The state machine waits in whole seconds."""
-    return (now + NOTICE + timedelta(microseconds=999_999)).replace(microsecond=0)
+    return (now + LEAD_TIME + timedelta(microseconds=999_999)).replace(microsecond=0)
 
 
 def is_too_late(weekend: Weekend, since: datetime, now: datetime) -> bool:
     """Say whether play that has waited since then must move to a later weekend."""
-    return now + NOTICE - _waiting_since(weekend, since) > LONGEST_DELAY
+    return now + LEAD_TIME - _waiting_since(weekend, since) > LONGEST_DELAY
 
 
 def delayed(weekend: Weekend, since: datetime, calendar: Calendar, now: datetime) -> Weekend:
