@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.served import PLAYERS, serving_a_season
+from tests.support.visitors import until
 from tests.support.weekends import short_games
 
 FRAMES = ((1920, 1080), (1280, 720), (800, 450))
@@ -76,6 +77,9 @@ def test_the_stream_view_fits_its_frame_at_each_moment_and_moves_on_by_itself(si
     stream.shows(".board .race")
     expect(page.locator(".hand")).to_have_count(0)
     assert not site.table_of("p1").ever_joined
+    # The server counts its sockets on real time. The count must be in before virtual time moves, because
+    # a bulletin is not replaced while the clock stands still.
+    until(page, lambda: site.runtime.engine.bulletins.watching.get(own) == 1)
     site.wait(6)
     assert sum(table["watching"] for table in site.get("/v1/seasons/3/finals")["rounds"][1]["tables"]) == 1
     site.wait(1800)

@@ -92,6 +92,7 @@ class SeatPanel(Value):
 def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reader) -> SeatPanel:
     seat, placing, starts_at = situation.seat, situation.placing, situation.round_start(1)
     title, text = headline(situation, reader.words)
+    play = situation.play if situation.may_still_play else {}
     return SeatPanel(
         season=situation.season,
         phase=situation.phase,
@@ -107,7 +108,7 @@ def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reade
         starts=reader.moment(starts_at) if starts_at else None,
         play=[
             PlayDay(round=number, label=round_name(number, reader.words), starts=reader.moment(at))
-            for number, at in _own_rounds(situation).items()
+            for number, at in play.items()
         ],
         weekend=own_weekend(situation, reader),
         reserves_ahead=seat.reserves_ahead,
@@ -119,14 +120,6 @@ def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reade
         place=placing.place if placing and situation.state != "playing" else None,
         result=prize_won(situation.award, reader.words) if situation.award else None,
     )
-
-
-def _own_rounds(situation: Situation) -> dict[int, datetime]:
-    """Leave out a stopped round in which the player's own table has already ended."""
-    if not situation.may_still_play:
-        return {}
-    finished = situation.prospects.round if situation.prospects else 0
-    return {number: at for number, at in situation.play.items() if number > finished}
 
 
 def next_milestone(situation: Situation, reader: Reader) -> Milestone | None:

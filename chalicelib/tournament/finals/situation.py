@@ -264,6 +264,4 @@ class Situation:
             return "vote_closes", None if self.roster.waiting else self.roster.vote_deadline(self.now)
         if not self.roster.locked:
             return "lock", self.roster.locks_at
-        if self.prospects and self.prospects.round == self.next_round:
-            return "round", None  # An outage stopped the round after the player's own table had ended.
         return "round", self.round_start(self.next_round) if self.next_round else None
