@@ -1,6 +1,6 @@
 """Generate Kotlin and C# clients, compile them, and pass real replies through their models.
 
-Run `python -m scripts.generated_clients`. docs/clients.md says what to install first.
+Run `python -m scripts.generated_clients`. docs/development.md says what to install first.
 """
 
 import argparse
@@ -155,7 +155,7 @@ def main() -> None:
     if not gson.is_file():
         missing.append(str(gson))
     if missing:
-        sys.exit(f"Not found: {', '.join(missing)}. docs/clients.md says what to install.")
+        sys.exit(f"Not found: {', '.join(missing)}. docs/development.md says what to install.")
     log.setLevel("ERROR")
     with (
         closing(Account(Clock(SUNDAY_NIGHT))) as account,

@@ -1,4 +1,4 @@
-"""The main journey in WebKitGTK, which has Safari's engine. CI does not run it: see docs/clients.md."""
+"""The main journey in WebKitGTK, which has Safari's engine. CI does not run it: see docs/development.md."""
 
 import os
 import shutil
