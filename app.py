@@ -7,7 +7,7 @@ import gc
 from collections.abc import Callable
 from typing import Any
 
-gc.disable()  # What is imported stays for good, and searching it for garbage is a tenth of a cold start.
+gc.disable()  # Imports make no garbage, and searching them for some takes a tenth of a cold start.
 try:
     from chalice.app import Chalice
 

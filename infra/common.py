@@ -35,7 +35,7 @@ def arn(scope: Construct, service: str, resource: str) -> str:
 
 
 def log_group(scope: Construct, name: str = "Logs") -> logs.LogGroup:
-    # Long enough to look into a weekend that was postponed as far as the rules allow.
+    # This is long enough to investigate a weekend that was postponed as far as the rules allow.
     retention = logs.RetentionDays.THREE_MONTHS
     return logs.LogGroup(scope, name, retention=retention, removal_policy=RemovalPolicy.DESTROY)
 

@@ -1,4 +1,4 @@
-"""The operator in the AWS console: the dashboard's widgets, who may use them, and Lambda's test events."""
+"""What operators get in the AWS console: the dashboard's widgets, two policies and test events."""
 
 import json
 
@@ -34,7 +34,7 @@ def operators_widgets(functions: dict[str, lambda_.Function]) -> list[cloudwatch
 
 
 def operators_policies(scope: Construct, stage: Stage, functions: dict[str, lambda_.Function]) -> None:
-    """The studio attaches these to its people. The console calls a function with the viewer's credentials."""
+    """Each operator needs one of these, because the console calls functions with the viewer's rights."""
     look, ops = functions["look"].function_arn, functions["ops"].function_arn
     iam.ManagedPolicy(
         scope,

@@ -1,4 +1,4 @@
-"""The engine on Fargate, behind TLS. `advance` runs its tasks around the finals, and none otherwise."""
+"""The engine on Fargate, behind TLS. The sweep starts its tasks when they are needed."""
 
 from aws_cdk import Duration, IgnoreMode, Stack
 from aws_cdk import aws_certificatemanager as acm
@@ -56,7 +56,7 @@ class Engine(Construct):
             protocol=elb.ApplicationProtocol.HTTP,
             targets=[self.service],
             # Sockets never drain by themselves, and their clients resume on another task.
-            # They are cut when this ends, before SIGTERM, which `TableRunner.hand_over` allows for.
+            # The balancer closes them after this delay and before SIGTERM. See `TableRunner.hand_over`.
             deregistration_delay=Duration.seconds(5),
             health_check=elb.HealthCheck(
                 path="/health",

@@ -1,4 +1,4 @@
-"""Alarms on what hurts players, each naming its heading in the runbook, and the one dashboard."""
+"""The alarms and the dashboard. Each alarm names its heading in the runbook."""
 
 from aws_cdk import Aws, Duration
 from aws_cdk import aws_cloudwatch as cloudwatch
@@ -25,7 +25,7 @@ GAUGES = {
     "StalledTables": ("Stalled table", "An open table has stopped moving."),
     "UnpaidRewards": ("Unpaid reward", "The game has left a reward or a revoked prize unacknowledged."),
     "HeldPrizes": ("Held prize", "A flagged finalist's prize waits to be released or voided."),
-    "FailingProbe": ("Failing probe", "Players cannot be shown to reach us, so deadlines and play wait."),
+    "FailingProbe": ("Failing probe", "The probe cannot reach us, so deadlines and play wait."),
     "FailingFeed": ("Failing feed", "The game has stopped sending results, or they are being rejected."),
     "QueueBacklog": ("Failing feed", "A queued event has kept failing for over ten minutes."),
     "WaitingStandings": ("Waiting standings", "The standings are past their time, and are not final."),
@@ -76,7 +76,7 @@ class Monitoring(Construct):
         ):
             waiting = queue.metric_approximate_number_of_messages_visible(period=MINUTE)
             self._alarm(name, "Dead letter", meaning, waiting, missing=TreatMissingData.IGNORE)
-            # While one dead letter keeps that alarm raised, the next would tell nobody.
+            # That alarm cannot ring again while it is raised, so this one rings for each new message.
             arrived = queue.metric_number_of_messages_sent(period=MINUTE)
             self._alarm(f"{name}Arriving", "Dead letter", meaning, arrived)
         oldest = queues.events.metric_approximate_age_of_oldest_message(period=MINUTE)

@@ -55,7 +55,7 @@ class Queues(Construct):
         self.events = self._queue(
             "events",
             visibility_timeout=Duration.seconds(6 * SIZES["intake"].seconds),
-            # The highest count that SQS allows, which lasts eight days. `intake` moves bad messages itself.
+            # SQS allows no more than 1,000 tries, which take eight days. `intake` moves bad messages itself.
             dead_letter_queue=sqs.DeadLetterQueue(queue=self.dead_events, max_receive_count=1000),
         )
         functions["intake"].add_event_source(

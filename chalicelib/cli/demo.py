@@ -16,7 +16,7 @@ from chalicelib.tournament.qualifying.offline import standings_of
 
 
 def demo(
-    file: Annotated[Path | None, typer.Argument(help="A season's events; made up if left out.")] = None,
+    file: Annotated[Path | None, typer.Argument(help="A season's events. The default is made up.")] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same cards, moves and results.")] = 0,
     record: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Write the weekend's record here.")

@@ -1,4 +1,4 @@
-"""The commands' wiring."""
+"""Builds the `masters` command from its subcommands, and prints their refusals."""
 
 import io
 import os
@@ -8,7 +8,7 @@ from chalicelib.core.errors import Refusal
 
 
 def main() -> None:
-    # Locally the handlers' log is for failures; set it to INFO to see what CloudWatch would.
+    # Local runs log only failures. Set this to INFO to see all that CloudWatch would get.
     os.environ.setdefault("POWERTOOLS_LOG_LEVEL", "ERROR")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal may lack a name's alphabet.

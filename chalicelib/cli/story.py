@@ -1,4 +1,4 @@
-"""The demo's story, told as the season is played."""
+"""Plays the demo's season, and prints what happens along the way."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -23,7 +23,7 @@ from chalicelib.tournament.finals.weekend.order_and_cut import classify
 from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES
 from chalicelib.tournament.players.profiles import profiles_of
 
-# The bar's steps: a week, the roster's three milestones, and each quarter of an hour at the tables.
+# The progress bar counts four weeks, the roster's three milestones, and 24 quarters of an hour of play.
 STEPS = 4 + 3 + 24
 CLAIM_NEWS = {
     "offered": "is offered a seat",
@@ -131,7 +131,7 @@ class Story:
         return self._say(f"Emails sent: {mails}. Prizes and Challenge draws waiting for the game: {waiting}.")
 
     def _roster_news(self) -> None:
-        """An actor that only watches."""
+        """Print the offers and lost seats. The runtime calls this like a simulated player."""
         if self._wake_ups_seen == self._runtime.wake_ups:
             return
         self._wake_ups_seen = self._runtime.wake_ups

@@ -12,7 +12,7 @@ from chalicelib.tournament.record.verify import verify as check
 
 
 def verify(record: Annotated[Path, typer.Argument(help="A weekend's record, as JSON.")]) -> None:
-    """Derive a record's hands, and check every move, score, cut and prize. Exit 1 names the first fault."""
+    """Check every hand, move, score, cut and prize in a record. Name the first fault, and exit with 1."""
     read = read_record(record)
     check(read)
     tables = [table for played in read.rounds for table in played.tables]
@@ -30,8 +30,8 @@ def verify(record: Annotated[Path, typer.Argument(help="A weekend's record, as J
     if underived:
         which = "this record" if len(underived) == len(tables) else ", ".join(underived)
         typer.echo(
-            f"The hands of {which} cannot be derived: there is no shuffle, as in earlier releases. "
-            "They are lawful, but nothing shows how they were chosen."
+            f"The hands of {which} cannot be derived, because no shuffle is recorded. "
+            "They keep the rules, but nothing shows how they were chosen."
         )
     if len(underived) < len(tables):
         uncut = sum(not any(table.shuffle.cuts) for table in tables if table.shuffle)

@@ -1,4 +1,4 @@
-"""A season's steps: each feature lists its own, for `advance`, the alarms and an operator's status."""
+"""One step of a season. Each feature lists its steps for the sweep, the alarms and `status`."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -6,6 +6,6 @@ from typing import NamedTuple
 
 class Step(NamedTuple):
     what: str
-    """In plain words, such as "close week 2"."""
+    """What is to be done, such as "close week 2"."""
     due_at: datetime
     done: bool

@@ -1,7 +1,7 @@
 """Seasons, weeks and deadlines. Days are Bucharest's; every instant returned is in UTC.
 
 Python adds and compares datetimes of one zone by their wall clocks, which goes wrong when clocks
-change. So instants stay in UTC, and only `bucharest` and `day_of` cross over.
+change. So instants stay in UTC. Use `bucharest` and `day_of` to convert between them and local days.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Refusals: what a caller did wrong or asked at the wrong time, with a stable code and plain words."""
+"""A refusal says that a request is wrong or came at the wrong time. Its code never changes."""
 
 from typing import NamedTuple
 

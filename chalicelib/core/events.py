@@ -276,7 +276,7 @@ def parse_event(raw: object) -> Event:
 
 
 def salvage_event(raw: Any) -> tuple[Event, str | None]:
-    """The event without any dispensable field that we cannot use, and why those were left out."""
+    """Parse an event, leaving out any dispensable field that we cannot use. Also return the reasons."""
     try:
         return parse_event(raw), None
     except BadEvent as bad:
@@ -285,7 +285,7 @@ def salvage_event(raw: Any) -> tuple[Event, str | None]:
 
 
 def as_json(event: Event) -> dict[str, Any]:
-    """The JSON object that `parse_event` reads back, the same for every spelling of one event."""
+    """Return JSON that `parse_event` reads back. It is the same however the event was spelled."""
     raw: dict[str, Any] = adapter().dump_python(event, mode="json", exclude_none=True)
     return raw
 

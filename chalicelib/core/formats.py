@@ -17,7 +17,7 @@ class PlayFormat:
     clocks: Mapping[str, float] = field(default_factory=dict)
     """The settings of `Rules` that this format replaces."""
     notice: timedelta | None = None
-    """How long after the roster locks play starts. None means that play follows the calendar."""
+    """The time from the roster's lock to the start of play. None means that play follows the calendar."""
     has_prizes: bool = True
 
     @property

@@ -44,7 +44,7 @@ def calendar_of(system: System) -> Calendar:
 
 
 def first_season(system: System) -> int:
-    """The season running at the deployment's first start. Earlier ones get no Masters."""
+    """Return the season in which the deployment first ran. Earlier seasons have no finals."""
     return max(1, calendar_of(system).season_at(origin_of(system).started_at))
 
 
@@ -53,7 +53,7 @@ def running_season(system: System) -> int:
 
 
 def rules_of(system: System, season: int) -> Rules:
-    """Return the rules that the season began with, or for a later season today's settings."""
+    """Return the rules that the season began with. A future season gets today's settings."""
     if season > running_season(system):
         return system.settings.rules.replace(**format_of(season).clocks)
     return _stored(system, _rules_key(season), Rules) or system.settings.rules

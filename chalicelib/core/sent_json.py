@@ -1,4 +1,4 @@
-"""JSON as others send it. An odd value is passed on, to fail its own field and not the whole message."""
+"""Reads JSON leniently, so that an odd value fails only its own field and not the whole message."""
 
 import json
 from typing import Any

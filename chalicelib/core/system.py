@@ -44,7 +44,7 @@ def _fetch(url: str) -> bytes:
 
 
 class Silence(NamedTuple):
-    """A time in which only the game's real messages show that it is there. None leaves that end open."""
+    """A period in which the game counts as silent unless it sends something. None means no limit."""
 
     start: datetime | None = None
     end: datetime | None = None
@@ -62,9 +62,9 @@ class System:
     reach: Callable[[str], bytes] = _fetch
     """Fetches a public URL as a player would, and raises unless the request succeeds."""
     up_until: Callable[[datetime], datetime] = lambda probed_at: probed_at
-    """Says until when a good probe proves that we were up. A virtual clock extends it over idle time."""
+    """Says until when a good probe shows that we were up. Local runs add the time that their clock skips."""
     silence_around: Callable[[datetime], Silence] = lambda moment: Silence()
-    """Only a virtual clock limits a silence of the game's, because its jumps do not count as one."""
+    """On AWS that period is all time. Local runs shorten it, so that a jump of the clock is no silence."""
 
     def client(self, service: str, config: Config = CLIENT_CONFIG) -> Any:
         with _making_client:  # Clients are thread-safe; making one is not.

@@ -43,7 +43,7 @@ def _field_docstrings(model: type) -> dict[str, str]:
 
 
 class Document(Value):
-    """A value that is stored. It keeps any field that a later release has added, so a rollback loses none.
+    """A value that is stored. It keeps the fields that it does not know, which newer code may have added.
 
     Change a document with `replace`. Building a new one from its fields would drop those extra fields.
     """

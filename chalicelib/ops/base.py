@@ -74,10 +74,10 @@ class Paged(Report):
 
 class Change(Action):
     always_acts: ClassVar[bool] = False
-    """It is carried out and audited even if `decide` writes nothing."""
+    """If true, the change is carried out and audited even when `decide` writes nothing."""
 
     reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
-    """Why, and who asked. It is kept in the audit trail, so leave out names and addresses."""
+    """Why you are doing this. It is kept in the audit trail, so leave out players' names and addresses."""
     operator: (
         Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)] | None
     ) = None
@@ -86,7 +86,7 @@ class Change(Action):
     """Without it, the action is only previewed."""
 
     def season_affected(self, system: System) -> int | None:
-        """Return the season whose finals this can change. They are brought up to now before it is judged."""
+        """Return the season whose finals this can change. Their due deadlines are enforced first."""
         return None
 
     @abstractmethod
@@ -108,7 +108,7 @@ class InSeason(Change):
     example: ClassVar[dict[str, Any]] = {"season": 3}
 
     season: Season
-    """The season being decided."""
+    """The number of the season whose standings or finals this changes."""
 
     def season_affected(self, system: System) -> int:
         return self.season
@@ -124,4 +124,4 @@ class AtTable(Change):
     example: ClassVar[dict[str, Any]] = {"table_id": "s3-r1-t1"}
 
     table_id: Id
-    """As `status` lists it."""
+    """The table's id, as `status` lists it."""

@@ -35,7 +35,7 @@ class Decision(NamedTuple):
     changes_anything: bool
     finals_before: Finals | None
     overdue: list[Write]
-    """What the next sweep would have written anyway. It is not this change's doing."""
+    """The writes that the next sweep would have made anyway. The preview leaves them out."""
 
 
 def preview(system: System, change: Change) -> dict[str, Any]:
@@ -115,5 +115,5 @@ def _follow_the_weekend_through(system: System, season: int) -> None:
         workflow.advance(system, season)
         scale_engine(system)
     except Exception:
-        log.exception("The change is made, and the next sweep will follow it through")
+        log.exception("The change is stored, and the next sweep will apply it to the tables")
     try_to_publish_notices(system)

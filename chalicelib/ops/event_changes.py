@@ -30,7 +30,7 @@ class Flag(ByEvent):
 
     player_id: Id
     at: Moment | None = None
-    """From when; now if left out. Without an offset it is Bucharest time."""
+    """When it takes effect. The default is now. Without an offset it is Bucharest time."""
 
     def describe(self, system: System) -> str:
         state = "flagged" if self.flagged else "no longer flagged"
@@ -40,7 +40,7 @@ class Flag(ByEvent):
         after = before.replace(changes=tuple(sorted((*before.changes, change))))
         summary = f"Player {self.player_id} is {state} from {since}, by event {change.event_id}."
         is_overruled = after.at(max(change.at, system.now())) != self.flagged
-        later = ["A later event overrules it since."] if is_overruled else []
+        later = ["But a later event overrules it."] if is_overruled else []
         return " ".join([summary, *later, *consequences(system, self.player_id, after)])
 
     def decide(self, work: UnitOfWork) -> None:
@@ -56,7 +56,7 @@ class Flag(ByEvent):
             )
 
     def _event_id(self, system: System) -> str:
-        """Return the next unused id of this player's series. An operator needs it to void the flag."""
+        """Return the next unused id for an operator's event about this player. A void needs that id."""
         ids = (f"{OPERATOR_PREFIX}{_digest(self.player_id)}-{number:04}" for number in count(1))
         return next(each for each in ids if intake.receipt_of(system, each).event is None)
 

@@ -76,7 +76,7 @@ def unpaid_rewards(system: System) -> Iterator[str]:
 
 
 def held_prizes(system: System) -> Iterator[str]:
-    """Look at every season. A prize is only ever held at its award, so a clear season stays clear."""
+    """A prize can be held only as it is awarded, so a season with no held prize is not read again."""
     for season in range(first_season(system), running_season(system)):
         if system.cache.lasting.get(("no prize is held", season)):
             continue

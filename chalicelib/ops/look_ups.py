@@ -42,7 +42,7 @@ class PlayerLookUp(Paged):
 
     player_id: Id
     season: Season | None = None
-    """Only this season's events and points. Without it, all events and the last two seasons' points."""
+    """Show only this season. By default you get all events, and the points of the last two seasons."""
 
     def read(self, system: System) -> dict[str, Any]:
         player_data = PlayerData(system, self.player_id)
@@ -94,7 +94,7 @@ class EventLookUp(Report):
 
 
 class StandingFlags(Paged):
-    """Every fair-play flag that stands, the game's and operators'."""
+    """Every fair-play flag that stands, whether the game or an operator raised it."""
 
     def read(self, system: System) -> dict[str, Any]:
         items = system.store.query(REGISTER, after=self.cursor or "")
@@ -115,7 +115,7 @@ class RosterLookUp(Report):
     """A season's invitations, offers and reserves, as they stand now."""
 
     season: Season | None = None
-    """The latest that has ended, if left out."""
+    """The default is the latest season that has ended."""
 
     def read(self, system: System) -> dict[str, Any]:
         season = self.season or max(first_season(system), running_season(system) - 1)
@@ -259,7 +259,7 @@ def _fate(mail: Mail | Earlier) -> Iterator[str]:
             "bounced": f"SES reported: {problem}.",
         }[mail.state]
     elif not mail.delivered_at:
-        yield "No word of its delivery."
+        yield "SES has not reported its delivery."
 
 
 def _award_row(award: Award) -> Row:

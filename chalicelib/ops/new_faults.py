@@ -1,4 +1,4 @@
-"""An alarm acts only when its state changes, so a fault under a raised alarm rings one of its own."""
+"""An alarm that is already raised cannot ring again. So a further fault rings the alarm `NewFaults`."""
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,12 +13,12 @@ from chalicelib.core.values import Document
 NEW_FAULTS = "NewFaults"
 KNOWN = Key("SYSTEM", "FAULTS")
 RESET_TIME = timedelta(minutes=5)
-"""For the alarm to fall back, so that it can ring again."""
+"""The alarm needs this long to return to OK, so that it can ring again."""
 
 
 class Known(Document):
     faults: dict[str, set[int]] = {}  # noqa: RUF012
-    """By metric, a checksum of each fault that has rung."""
+    """For each metric, the checksums of the faults that have been reported."""
     rang_at: datetime | None = None
 
 

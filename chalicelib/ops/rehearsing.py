@@ -25,7 +25,7 @@ class Rehearse(Change):
     """Play a short weekend now, for no prize and on no public screen. `status` gives its verdict."""
 
     players: Annotated[tuple[Id, ...], BeforeValidator(_listed), Field(max_length=SEATS)] = ()
-    """Ids, joined by commas, of those who get mail and a seat. Bots take the other seats."""
+    """The ids of players who get a mail and a seat, joined by commas. Bots take the other seats."""
 
     @property
     def named_players(self) -> tuple[str, ...]:

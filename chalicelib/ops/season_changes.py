@@ -48,7 +48,7 @@ class ExtendDeadline(InSeason):
     to: Moment
     """The new deadline. Without an offset it is Bucharest time."""
     player_id: Id | None = None
-    """The reserve; leave it out for the vote."""
+    """The reserve whose offer is to end later. Leave it out to extend the vote."""
 
     def describe(self, system: System) -> str:
         what = f"The offer to player {self.player_id}" if self.player_id else "The vote"
@@ -88,7 +88,7 @@ class Withdraw(ForPlayer):
 
 
 class Reinstate(ForPlayer):
-    """Give a player who lost their place wrongly a free seat, or the first turn at one, before the lock."""
+    """Give a free seat, or the next one, to a player who lost their place wrongly. Until Saturday noon."""
 
     def describe(self, system: System) -> str:
         found = current_finals(system, self.season).roster
@@ -106,7 +106,7 @@ class Reinstate(ForPlayer):
 
 
 class Disqualify(ForPlayer, WeekendChange):
-    """Put a finalist out, from the lock on, or take their prize back after the weekend."""
+    """Remove a finalist once the roster has locked. After the weekend, take their prize back."""
 
     def describe(self, system: System) -> str:
         who, found = f"Player {self.player_id}", load_weekend(system, self.season)
@@ -130,7 +130,7 @@ class Disqualify(ForPlayer, WeekendChange):
 
 
 class Hold(WeekendChange):
-    """Keep the next round from starting until it is rescheduled, from the lock on."""
+    """Keep the next round from starting until it is rescheduled. The roster must have locked."""
 
     def describe(self, system: System) -> str:
         return f"Season {self.season}'s next round waits until it is given a time. One under way plays on."
@@ -176,7 +176,7 @@ class ReplayRound(WeekendChange):
 
     round: int = Field(ge=1, le=5)
     replay: int = Field(1, ge=1)
-    """2 to replay the same round a second time, and so on."""
+    """Give 2 to replay the same round a second time, and so on."""
 
     def describe(self, system: System) -> str:
         return (
@@ -188,7 +188,7 @@ class ReplayRound(WeekendChange):
 
 
 class Postpone(InSeason):
-    """Move a pending lock and the unplayed rounds by whole weeks, at any time once the season has begun."""
+    """Move what is left of the finals to a later weekend. This is possible once the season has begun."""
 
     example: ClassVar = {"season": 3, "saturday": "2026-04-11"}
 
@@ -206,7 +206,7 @@ class Postpone(InSeason):
 
 
 class Cancel(InSeason):
-    """Call the weekend off, from the season's first day until round 1 has been played."""
+    """Call the finals off. This is possible from the season's first day until round 1 has been played."""
 
     def describe(self, system: System) -> str:
         return f"Season {self.season}'s weekend is cancelled for good, with no results and no prizes."

@@ -40,7 +40,7 @@ class RunDue(Change):
         return f"The work that is due is done now: {jobs}."
 
     def decide(self, work: UnitOfWork) -> None:
-        """A run makes many transactions of its own, so it comes after the audit entry's."""
+        """A sweep makes many transactions of its own, so `follow_up` runs it after the audit entry."""
 
     def foresee(self, work: UnitOfWork) -> None:
         for season in open_seasons(work.system):
@@ -76,7 +76,7 @@ class Announce(Change):
     example: ClassVar = {"text": "Round 2 starts at 19:45.", "until": "2026-04-04T19:45"}
 
     text: Announced
-    """In English, and for whoever has no text in their own language."""
+    """The text in English. It is also shown to anyone whose language has no text."""
     until: Moment
     """At most four weeks ahead. A moment that has passed takes the announcement down."""
     ro: Announced | None = None
@@ -105,14 +105,14 @@ class Announce(Change):
 
 
 class ResendMail(Change):
-    """Write a mail afresh and send it to today's address, if it is still true."""
+    """Send a mail again, to the player's present address, if it still applies."""
 
     example: ClassVar = {"player_id": "p007"}
 
     player_id: Id | None = None
-    """For their latest mail that is still true."""
+    """Send this player's latest mail that still applies."""
     mail_id: Id | None = None
-    """Or for one mail, as `player` or `status` lists it."""
+    """Or send this one mail. `player` and `status` list the ids."""
 
     @model_validator(mode="after")
     def _names_one(self) -> Self:

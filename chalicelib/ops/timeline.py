@@ -35,9 +35,9 @@ class TableTimeline(Paged):
     example: ClassVar = {"table_id": "s3-r1-t1"}
 
     table_id: Id
-    """As `player` or `status` lists it."""
+    """The table's id, as `player` or `status` lists it."""
     player_id: Id | None = None
-    """Only this player's lines, and the whole table's."""
+    """Show only the lines about this player, and those about the whole table."""
     deal: int | None = Field(None, ge=1)
     """Show this finished deal's hands, and only its lines. The table may still be playing."""
 

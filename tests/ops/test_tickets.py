@@ -45,7 +45,7 @@ def test_an_email_never_came(masters, ops):
 
     masters.invite(0)
     mail_id, first = fate()
-    assert first == "Sent on Mon 2026-03-30 10:00. No word of its delivery."
+    assert first == "Sent on Mon 2026-03-30 10:00. SES has not reported its delivery."
     ses_says(masters, mail_id, "Bounce", bounce={"bounceType": "Permanent", "bounceSubType": "NoEmail"})
     assert fate()[1].endswith("SES reported: Bounce Permanent NoEmail.")
 

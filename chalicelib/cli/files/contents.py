@@ -30,7 +30,7 @@ def unpacked(path: Path) -> bytes:
 
 
 def as_utf8(data: bytes, encoding: str | None) -> bytes:
-    """The text with Unix line ends and no byte-order marks. As a string it could take four times the room."""
+    """Return UTF-8 with Unix line ends and no byte-order marks. A `str` could be four times as large."""
     encoding, done = encoding or json.detect_encoding(data), io.BytesIO()
     try:
         text = io.TextIOWrapper(io.BytesIO(data), encoding)

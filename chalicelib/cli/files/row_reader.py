@@ -46,7 +46,7 @@ class RowReader:
                     self._note(f"{field!r:.60} was not read where the event has no such field", place)
         if type(player := values.get("player_id")) is str:
             values["player_id"] = intern(player)  # All of a player's events share one copy.
-        # The model takes any text, so it cannot see what an export did to an id or a name.
+        # The model accepts any text, so we look here for ids and names that an export has damaged.
         ids = f"{values.get('id')}{player}{values.get('target_id', '')}"
         if "." in ids or "+" in ids or "#" in ids or f"{player}" in PLACEHOLDERS:
             self._convert(values, _IDS)

@@ -10,7 +10,7 @@ TIME_ZONE = BUCHAREST.key
 
 
 def standing_schedules(rules: Rules) -> dict[str, str]:
-    """Expressions by name, in `TIME_ZONE`. Cron cannot say "every fourth week", so they fire weekly."""
+    """Return expressions in `TIME_ZONE`. Cron cannot say "every fourth week", so they fire every week."""
     return {
         "day-close": "cron(0 0 ? * TUE,WED,THU,FRI,SAT,SUN *)",
         "week-close": "cron(0 0 ? * MON *)",

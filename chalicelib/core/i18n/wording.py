@@ -14,7 +14,7 @@ LOCALES = Path(__file__).parent / "locales"
 
 @dataclass(frozen=True)
 class Words:
-    """Messages are written in English, with `%(name)s` for values; a catalogue translates them."""
+    """Translates messages. They are written in English, with `%(name)s` where a value goes."""
 
     language: Language
 
@@ -26,7 +26,7 @@ class Words:
         return self.translations.gettext(message) % values
 
     def ngettext(self, singular: str, plural: str, count: int, /, **values: object) -> str:
-        """The form that goes with `count`, which the message may show as `%(num)s`."""
+        """Choose the plural form for `count`. The message may show that number as `%(num)s`."""
         return self.translations.ngettext(singular, plural, count) % {"num": self.number(count), **values}
 
     def number(self, number: int) -> str:
@@ -35,27 +35,27 @@ class Words:
         return format_decimal(number, locale=self.language)
 
     def short_number(self, number: int) -> str:
-        """25,000,000 is 25M, 25 mil., 25 млн and 2.5 কো."""
+        """For example, 25,000,000 becomes 25M, 25 mil., 25 млн or 2.5 কো."""
         from babel.numbers import format_compact_decimal
 
         return format_compact_decimal(number, locale=self.language, fraction_digits=1).replace("\xa0", " ")
 
     def day(self, day: date, *, weekday: bool = True) -> str:
-        """Saturday, 4 April."""
+        """For example: Saturday, 4 April."""
         from babel.dates import format_date
 
         return format_date(day, "EEEE, d MMMM" if weekday else "d MMMM", locale=self.language)
 
     def clock(self, instant: datetime, zone: tzinfo) -> str:
-        """18:00. The rules name their hours on the 24-hour clock, so every language does."""
+        """For example: 18:00. Every language uses the 24-hour clock, because the rules do."""
         return f"{instant.astimezone(zone):%H:%M}"
 
     def moment(self, instant: datetime, zone: tzinfo) -> str:
-        """Saturday, 4 April, 18:00, by the offset that the zone will have then."""
+        """For example: Saturday, 4 April, 18:00. It uses the offset that the zone will have then."""
         return f"{self.day(instant.astimezone(zone).date())}, {self.clock(instant, zone)}"
 
     def city(self, zone: tzinfo) -> str:
-        """The city that a zone is named after: Bucharest, București, Бухарест. Else its offset: GMT+3."""
+        """Return the zone's city, such as București. A zone with no city gives its offset, such as GMT+3."""
         from babel.dates import get_timezone_location
 
         name = str(zone)
@@ -66,7 +66,7 @@ class Words:
         return get_timezone_location(zone, locale=self.language, return_city=True) if "/" in name else name
 
     def listing(self, items: list[str]) -> str:
-        """A, B, and C."""
+        """For example: A, B, and C."""
         from babel.lists import format_list
 
         return format_list(items, locale=self.language)
@@ -74,7 +74,7 @@ class Words:
 
 @cache
 def _translations(language: Language) -> NullTranslations:
-    """Compiled in memory, so that there is no build step and no compiled file to go stale."""
+    """Compile the catalogue in memory, so that there is no build step and no file to go stale."""
     if language == "en":
         return NullTranslations()
     from babel.messages.mofile import write_mo

@@ -2,7 +2,7 @@
 
 REMEDIES: dict[str, tuple[str, str]] = {
     "OverdueSteps": (
-        "Run what is due; if that fails, read the log of `advance`. A held weekend needs a new time.",
+        "Run what is due. If that fails, read the log of `advance`. A held weekend needs a new time.",
         "run-due reschedule postpone",
     ),
     "EngineMissing": ("Read the engine service's events in ECS. The round waits meanwhile.", ""),
@@ -18,8 +18,8 @@ REMEDIES: dict[str, tuple[str, str]] = {
         "Have the game send a good address, then resend. If many are unsent, look at SES.",
         "resend-mail extend-deadline",
     ),
-    "UnpaidRewards": ("The game has stopped collecting. Nothing expires; tell its team.", ""),
-    "HeldPrizes": ("Decide the case. Lifting the flag releases nothing.", "release-prize void-prize"),
+    "UnpaidRewards": ("The game has stopped collecting. Tell its team. Nothing expires.", ""),
+    "HeldPrizes": ("Decide the case. Lifting the flag does not release it.", "release-prize void-prize"),
     "FailingProbe": ("Try the address yourself. If only the probe fails, declare us up.", "declare-up"),
     "FailingFeed": ("Tell the game's team. If results may be missing, hold the standings.", "hold-standings"),
     "QueueBacklog": ("Read the log of `intake`. The standings wait until those messages are taken.", ""),
@@ -31,5 +31,5 @@ REMEDIES: dict[str, tuple[str, str]] = {
         "Until the vote closes, correct the standings. Afterwards, reinstate whoever was left out.",
         "correct-standings reinstate",
     ),
-    "FailedRehearsal": ("Real finals would fail at the same step. Mend it, then rehearse again.", "rehearse"),
+    "FailedRehearsal": ("Real finals would fail at the same step. Fix it, then rehearse again.", "rehearse"),
 }

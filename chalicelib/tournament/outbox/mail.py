@@ -27,7 +27,7 @@ State = Literal["owed", "sent", "untrue", "failed", "bounced"]
 
 
 class Earlier(Document):
-    """What had become of a mail when an operator had it sent again."""
+    """The outcome of an earlier sending of a mail that an operator has sent again."""
 
     state: State
     tried_at: datetime | None
@@ -78,7 +78,7 @@ def mail_id(kind: str, season: int, player_id: str, occasion: str = "") -> str:
 
 
 def owe_mail(kind: str, season: int, player_id: str, now: datetime, occasion: str = "") -> Write:
-    """Return one write with no condition."""
+    """Return the write that puts the mail in the queue. It has no condition, so it never fails a commit."""
     return _enqueue(Mail(kind=kind, season=season, player_id=player_id, occasion=occasion, owed_at=now))
 
 

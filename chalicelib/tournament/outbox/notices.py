@@ -146,7 +146,7 @@ _STORED: TypeAdapter[Notice] = TypeAdapter(
 
 
 def owe_notice(notice: Notice, until: datetime | None = None) -> Write:
-    """Return one write with no condition. The notice lapses at `until`, even if it has not gone out."""
+    """Return the write that queues the notice. The notice lapses at `until`, even if it has not gone out."""
     notice_id = id_of(notice.type, notice.season, notice.model_dump(mode="json", exclude={"id", "type"}))
     detail = notice.replace(id=notice_id).model_dump_json()
     return Put(

@@ -62,7 +62,7 @@ def challenge_draw(day: date, player_id: str, now: datetime) -> ChallengeDraw:
 
 
 def owe_reward(reward: Reward) -> Write:
-    """Return one write with no condition. A repeat changes nothing, even after the acknowledgement."""
+    """Return the write that lists the reward. A repeat changes nothing, even after the acknowledgement."""
     return Update(
         UNPAID.key(reward.id),
         "SET #body = if_not_exists(#body, :body)",

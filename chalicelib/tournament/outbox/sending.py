@@ -20,7 +20,7 @@ from chalicelib.tournament.outbox.ses import FINAL_REFUSALS, THROTTLED_TRIES, Me
 
 LEASE_DURATION = timedelta(minutes=5)
 URGENT_LEASE_DURATION = timedelta(minutes=2)
-"""For a mail that tells of something as little as 15 minutes away."""
+"""This is for a mail about a round that may be only 15 minutes away."""
 FAILURES_PER_SWEEP = 3
 FEW_PLAYERS = 2
 

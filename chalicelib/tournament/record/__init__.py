@@ -1,1 +1,1 @@
-"""The public account of a weekend: as it goes, once it is over, and its verification."""
+"""The record, which is the public account of a weekend. This package publishes and verifies it."""

@@ -20,7 +20,7 @@ from chalicelib.whist.shuffle import Cut, Hex32
 
 T = TypeVar("T")
 Omitted = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
-"""Left out of the JSON when there is none."""
+"""A field of this type is left out of the JSON when it is None."""
 Day = Annotated[date, Field(ge=date(1970, 1, 1), lt=date(9000, 1, 1))]
 
 
@@ -58,7 +58,7 @@ class RecordedDeal(Value):
 
 
 class RecordedShuffle(Value):
-    """This and the moves are enough to work out every hand."""
+    """With this and the moves, anyone can work out every hand."""
 
     commitment: Hex32
     """The SHA-256 of the secret's bytes, public since before the table opened."""
@@ -77,19 +77,19 @@ class RecordedTable(Value):
     ended_at: AwareDatetime
     deals: tuple[RecordedDeal, ...]
     shuffle: Omitted[RecordedShuffle] = None
-    """Absent from a table that an earlier release opened."""
+    """Absent if the table had no commitment. Its hands then cannot be checked."""
     places: Players
     """Best first."""
 
 
 class GivenUpTable(Value):
-    """An operator had it dealt again or stopped. One that never opened is only an id."""
+    """A table that an operator had dealt again or stopped. If it never opened, it has only an id."""
 
     id: str
     seats: Players = ()
     started_at: Omitted[AwareDatetime] = None
     deals: tuple[RecordedDeal, ...] = ()
-    """Those played to their end."""
+    """The deals that were played to their end."""
     shuffle: Omitted[RecordedShuffle] = None
 
 
@@ -99,7 +99,7 @@ class RecordedRound(Value):
     scheduled_at: AwareDatetime
     """Its earliest start, after any postponement."""
     moved: Omitted[bool] = None
-    """A table may have opened before that: an outage stopped it, or an operator named an earlier time."""
+    """True if a table may have opened before `scheduled_at`, because an outage or an operator moved play."""
     tables: tuple[RecordedTable, ...]
 
 
@@ -119,22 +119,24 @@ class FinalResult(Value):
     released_on: Omitted[Day] = None
     """Only an older saved record has this, for a prize that was held and then released."""
     disqualified: Omitted[bool] = None
-    """One disqualified during the weekend has no prize. One disqualified after it has a voided prize."""
+    """A player disqualified during the weekend has no prize. After the weekend, their prize is voided."""
 
 
 class Record(Value):
     format: int = Field(ge=1)
     season: int = Field(ge=1)
+    """A number above 900,000 is a rehearsal, which has two deals at each table and no results."""
     state: Ending
+    """An `abandoned` weekend has only its whole rounds. A `cancelled` one has no rounds or results."""
     hour: Literal[17, 18, 19]
-    """In Bucharest."""
+    """The hour at which each day's play starts, in Bucharest."""
     saturday: Day
     """The Saturday of the weekend for which the Grand final was scheduled."""
     first_monday: Day
     """The first day of season 1."""
     settings: Rules
     entrants: tuple[Entrant, ...]
-    """In season order, bots last."""
+    """The 18 finalists in the order of the season's standings, with the bots last."""
     rounds: tuple[RecordedRound, ...]
     given_up: tuple[GivenUpTable, ...] = ()
     results: tuple[FinalResult, ...]

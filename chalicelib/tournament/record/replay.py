@@ -14,7 +14,7 @@ from chalicelib.whist.game import Game
 from chalicelib.whist.shuffle import commitment_to, derive_deal
 
 Sizes = Sequence[int] | None
-"""The cards each in each deal, where the game is not the usual one."""
+"""How many cards a player gets in each deal. None means the full game."""
 
 
 def replay(
@@ -40,7 +40,7 @@ def replay_given_up(
 def _replayed(
     table: RecordedTable | GivenUpTable, entrants: Sequence[Entrant], streak_bonuses: bool, sizes: Sizes
 ) -> Game:
-    """A table's dealing is checked as a whole before its play, since a game starts from all its deals."""
+    """Check the hands of every deal before any play, because a `Game` is made from all its deals."""
     for number, deal in enumerate(table.deals, 1):
         with within(f"deal {number}"):
             _check_dealing(deal, (sizes or DEAL_SIZES)[number - 1], len(table.seats))

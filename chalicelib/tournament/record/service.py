@@ -168,6 +168,6 @@ def _with_secret(table: AnyTable, secrets: Mapping[str, str]) -> AnyTable:
 
 
 def _archive_key(season: int) -> str:
-    """The bucket deletes objects under `live/` after two days, which suits play that wins nothing."""
+    """A rehearsal's record goes under `live/`, where the bucket deletes it after two days."""
     folder = "records" if format_of(season).has_prizes else "live/records"
     return f"{folder}/season-{season}.json"

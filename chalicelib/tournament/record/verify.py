@@ -56,7 +56,8 @@ def _check_given_up(record: Record, sizes: Sizes) -> None:
     for table in record.given_up:
         with within(f"given-up table {show(table.id)}"):
             replay_given_up(table, record.entrants, record.settings.streak_bonuses, sizes)
-    # An older record lists none. A table's cards depend on its id, so the id cannot be faked.
+    # A table's cards depend on its id, so we can trust the id to show that it replaced another table.
+    # Records whose tables have no shuffle do not list their given-up tables.
     for table_id in [table.id for table in counted if table.shuffle] + [each.id for each in record.given_up]:
         if later := re.fullmatch(r"(.*)-d([0-9]{1,4})", table_id):
             before = later[1] if later[2] == "2" else f"{later[1]}-d{int(later[2]) - 1}"

@@ -1,1 +1,1 @@
-"""A short weekend now, played by the code that plays a real one, and judged step by step."""
+"""A rehearsal is a short weekend that the real code plays at once. This package checks each part."""

@@ -1,4 +1,4 @@
-"""What follows a rehearsal's verdict: its weekend ends, and later all that it stored is deleted."""
+"""Ends a rehearsal's weekend after its verdict, and later deletes all that it stored."""
 
 from chalicelib.core.aws.store import Delete
 from chalicelib.core.system import System
@@ -30,7 +30,7 @@ def stop(system: System, rehearsal: Rehearsal) -> None:
 
 
 def clear(system: System, rehearsal: Rehearsal) -> None:
-    """The bucket's lifecycle rule deletes the record."""
+    """Delete the rehearsal's items. The bucket's lifecycle rule deletes its record."""
     season = rehearsal.season
     keys = [
         *table_keys(system, season),

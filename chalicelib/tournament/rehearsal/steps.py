@@ -1,4 +1,4 @@
-"""What a rehearsal must get through, in order. A step that raises is tried again by the next sweep."""
+"""The steps that a rehearsal must pass, in order. If one raises, the next sweep tries it again."""
 
 from collections.abc import Callable
 from datetime import timedelta

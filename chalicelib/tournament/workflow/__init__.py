@@ -1,1 +1,1 @@
-"""Drives a weekend: the state machine, its steps, the engine's tasks and an operator's changes."""
+"""Drives a weekend with Step Functions, and runs as many engine tasks as it needs."""

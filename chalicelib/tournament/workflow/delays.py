@@ -36,7 +36,7 @@ def is_waiting(system: System, weekend: Weekend) -> bool:
 
 
 def give_a_new_time(work: UnitOfWork, season: int) -> Weekend:
-    """While the outage lasts there is no time to give, until it is too late to play this weekend at all."""
+    """We wait for the outage to end first, unless it is already too late to play on this weekend."""
 
     def command(before: Weekend) -> Weekend:
         delay, now = find_delay(work.system, before), work.now
@@ -53,7 +53,8 @@ def give_a_new_time(work: UnitOfWork, season: int) -> Weekend:
 def _delay_before_round(system: System, weekend: Weekend) -> OutageDelay | None:
     number, now = len(weekend.played) + 1, system.now()
     due_at = weekend.starts_at(number)
-    up_from = due_at - LEAD_TIME if weekend.delay else due_at  # We must be up for a new time's whole notice.
+    # A new time counts only if we were up for the whole notice that its players were given.
+    up_from = due_at - LEAD_TIME if weekend.delay else due_at
     if now < up_from:
         return None
     expected_at = weekend.expected_at(number)

@@ -1,4 +1,4 @@
-"""The engine's tasks: as many as the audience needs around the finals, one for practice, or none."""
+"""Sets the number of engine tasks: enough for the audience of the finals, one for practice, or none."""
 
 from datetime import datetime, timedelta
 from math import ceil
@@ -15,20 +15,20 @@ from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.finals.weekend.rounds import STAGES
 
 TASKS = 2
-"""The fewest, so that one can die."""
+"""The finals get at least this many tasks, so that play goes on if one dies."""
 PRACTICE_TASKS = 1
 MOST_TASKS = 40
-"""Anyone may watch, so the bill needs an end."""
+"""Anyone may watch, so this limit keeps a huge audience from making a huge bill."""
 SPECTATORS_PER_TASK = 5_000
-"""Half of what a task admits, which leaves room for a lost task's crowd, and for growth while more start."""
+"""A task admits twice this many. That leaves room if another task dies, or while more are starting."""
 WARM_UP = timedelta(minutes=90)
 """Longer than the 80 minutes from one round to the next, so the engine stays up between a day's rounds."""
 
 
 def scale_engine(system: System) -> None:
-    """Compares with what ECS really has, since a new service or a person may have set another count.
+    """Read the count from ECS and correct it, because a deploy or a person may have changed it.
 
-    The count never falls while the finals need it: ECS would choose the task, and it may hold players.
+    We never lower it during the finals, because ECS might stop a task that holds players.
     """
     desired = _service(system)["desiredCount"]
     if engine_wanted(system):
@@ -49,11 +49,11 @@ def tasks_for(spectators: int) -> int:
 
 
 def engine_fault(system: System) -> str | None:
-    """Why no task is healthy, if none is. The load balancer picks a healthy one whenever it has any."""
+    """Say why no task is healthy, or return None. The load balancer uses a healthy task if there is one."""
     running = _service(system)["runningCount"]
     if not running:
         return "no engine task is running"
-    for _ in range(2):  # The first may meet a task that has only just failed.
+    for _ in range(2):  # The first request may reach a task that has only just failed.
         try:
             system.reach(engine_health_url(system.settings))
         except Exception as error:
@@ -69,7 +69,7 @@ def engine_wanted(system: System) -> bool:
 
 
 def warm_ups(weekend: Weekend) -> list[datetime]:
-    """When the engine is first wanted on each day, and before the next round if that resumes a day."""
+    """Return when to start the engine: before each day's first round, and before the next round."""
     days_first = [number for number, stage in STAGES.items() if stage.slot == 0]
     return [weekend.starts_at(n) - WARM_UP for n in STAGES if n in (*days_first, weekend.next_number)]
 
@@ -82,7 +82,7 @@ def plays_within(weekend: Weekend, ahead: timedelta, now: datetime) -> bool:
 
 
 def _audience(system: System) -> int:
-    """Of the round in play. A crowd comes faster than tasks start, so before a round it is the last one's."""
+    """Count the spectators. They come faster than tasks start, so before a round we use the last one's."""
     weekends = recent_weekends(system)
     begun = [(weekend.season, each.number) for weekend in weekends for each in weekend.rounds if each.begun]
     near = any(plays_within(weekend, WARM_UP, system.now()) for weekend in weekends)

@@ -1,4 +1,4 @@
-"""A weekend's executions in Step Functions: one for each attempt, named for it."""
+"""Starts and stops a weekend's executions in Step Functions. Each attempt has one, named after it."""
 
 import json
 from contextlib import suppress

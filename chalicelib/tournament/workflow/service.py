@@ -1,4 +1,4 @@
-"""What `advance` does for a weekend: keep one live execution on it, and settle it when it is over."""
+"""The sweep's work on a weekend. It keeps one execution running, and settles the weekend at its end."""
 
 from datetime import datetime, timedelta
 
@@ -16,7 +16,7 @@ from chalicelib.tournament.workflow.engine_scaling import warm_ups
 from chalicelib.tournament.workflow.settlement import settle
 
 STUCK_AFTER = timedelta(minutes=3)
-"""How long an execution may leave a step undone before it counts as lost. Its retries take about one."""
+"""An execution that leaves a step undone for this long is replaced. A step's retries take a minute."""
 
 
 def advance(system: System, season: int) -> None:
@@ -36,7 +36,7 @@ def advance(system: System, season: int) -> None:
 
 
 def _sync_tables(system: System, weekend: Weekend) -> None:
-    """Close, stop and bar at the tables as the weekend says. A sweep that died may have left this undone."""
+    """Close given-up tables, remove disqualified players, and stop a delayed round. It is safe to repeat."""
     for table_id in weekend.given_up:
         transact(system, close_table, table_id)
     for player_id in weekend.disqualified:

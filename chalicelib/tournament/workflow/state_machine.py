@@ -1,4 +1,4 @@
-"""The one state machine, for the stack and for local runs: the five rounds in a line, then the prizes.
+"""The state machine, for the stack and for local runs. It plays five rounds, then awards the prizes.
 
 An execution's data is only its season and attempt, plus the start time or the table ids of the current round.
 """
