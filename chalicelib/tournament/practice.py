@@ -29,10 +29,11 @@ PRACTISING_STATES = ("invited", "offered", "confirmed", "playing", "out")
 """A finalist who is out keeps their seat on the roster, so they may practise until the finals end."""
 GAMES_A_DAY = 10
 BREAK_BEFORE_A_ROUND = timedelta(minutes=15)
-ABANDONED_AFTER = timedelta(minutes=10)
-"""A table that has had no move for this long is closed."""
-DELETED_AFTER = timedelta(minutes=10)
-"""A table is kept this long after its end. It keeps the engine running, so the next game starts at once."""
+IDLE_AFTER = timedelta(minutes=10)
+"""When nothing has happened at a table for this long, it is closed, or deleted if it has ended.
+
+Until then it keeps the engine running, so the player's next game starts at once.
+"""
 
 NOT_A_FINALIST = Error(NotYours, "not_a_finalist", "Practice needs an invitation, an offer or a seat.")
 ROUND_IS_NEAR = Error(
@@ -100,11 +101,10 @@ def tidy_practice_tables(system: System) -> None:
         table, now = load_table(system, listed.id), system.now()
         if table and table.ever_joined:
             transact(system, _note_sitting, listed, table.opened_at)
-        if table is None or (table.done and now >= table.last.at + DELETED_AFTER):
+        is_idle = table is not None and now >= table.last.at + IDLE_AFTER
+        if table is None or (table.done and is_idle):
             delete_practice_table(system, listed.id)
-            continue
-        is_abandoned = now >= table.moved_at + ABANDONED_AFTER
-        if is_abandoned or _plays_soon(listed.player_id, recent_weekends(system), now):
+        elif is_idle or _plays_soon(listed.player_id, recent_weekends(system), now):
             transact(system, close_table, listed.id)
 
 

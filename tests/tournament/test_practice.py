@@ -12,6 +12,7 @@ from chalicelib.tables.practice import practice_tables
 from chalicelib.tables.secrets import SECRETS
 from chalicelib.tables.service import load_table, open_tables
 from chalicelib.tournament.practice import GAMES_A_DAY
+from tests.support.operator import cancel, postpone
 from tests.support.rehearsals import with_sockets
 from tests.support.weekends import deployment, short_games
 
@@ -89,6 +90,24 @@ def test_an_abandoned_table_closes_and_the_daily_limit_ends_at_midnight(masters)
     assert (len(tables), ask(masters, "p01")) == (GAMES_A_DAY, (409, "practice_limit"))
     masters.run_to(-4)
     assert ask(masters, "p01").startswith("practice-")
+
+
+def test_a_table_stays_open_for_a_player_who_sits_down_at_its_last_moment(masters):
+    masters.invite(1)
+    table_id = ask(masters, "p01")
+    wait(masters, 9.9)
+    masters.runtime.engine.join(table_id, "p01")
+    wait(masters, 0.2)
+    assert load_table(masters.system, table_id).playing
+
+
+def test_practice_goes_on_through_a_postponement_and_ends_with_a_cancellation(masters):
+    masters.invite(1).run_to(0, 17, 50)
+    assert ask(masters, "p01") == (409, "round_is_near")
+    postpone(masters.system, 3, masters.saturday + timedelta(weeks=1))
+    assert ask(masters, "p01").startswith("practice-")
+    cancel(masters.system, 3)
+    assert (ask(masters, "p01"), is_offered(masters, "p01")) == ((403, "not_a_finalist"), False)
 
 
 def test_there_is_no_practice_around_a_round_of_ones_own(masters):
