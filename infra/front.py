@@ -88,16 +88,17 @@ class Front(Construct):
 
     def _api_behaviors(self, origin: cloudfront.IOrigin) -> dict[str, cloudfront.BehaviorOptions]:
         """A public read has no token in its cache key, so all players share one copy of it."""
-        behavior = partial(
-            cloudfront.BehaviorOptions,
-            origin=origin,
-            viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.HTTPS_ONLY,
-            response_headers_policy=self._headers,
+        behavior = partial(cloudfront.BehaviorOptions, origin=origin, response_headers_policy=self._headers)
+        shared = partial(
+            behavior,
+            allowed_methods=cloudfront.AllowedMethods.ALLOW_GET_HEAD_OPTIONS,
+            # Many calendar apps fetch a `webcal` address over plain HTTP first.
+            viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
         )
-        shared = partial(behavior, allowed_methods=cloudfront.AllowedMethods.ALLOW_GET_HEAD_OPTIONS)
         personal = partial(
             behavior,
             allowed_methods=cloudfront.AllowedMethods.ALLOW_ALL,
+            viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.HTTPS_ONLY,
             cache_policy=self._cache("personal", "Accept-Language", "Authorization"),
             origin_request_policy=cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
         )

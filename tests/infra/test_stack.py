@@ -192,9 +192,13 @@ def test_public_reads_share_one_cached_copy_and_nothing_else_does(stack, operati
     cache = stack.all("CloudFront::CachePolicy")[behavior["CachePolicyId"]]["CachePolicyConfig"]
     key = cache["ParametersInCacheKeyAndForwardedToOrigin"]
     assert operation.method in behavior["AllowedMethods"]
+    assert behavior["ViewerProtocolPolicy"] == (
+        "redirect-to-https" if operation.who == "anyone" else "https-only"
+    )
     headers = key["HeadersConfig"].get("Headers", [])
     assert ("Authorization" in headers) == (operation.who != "anyone")
-    worded = "language" in operation.models["return"].model_fields or "announcement" in path
+    names_its_language = "language" in operation.models["return"].model_fields
+    worded = names_its_language or "announcement" in path or operation.gives_calendar
     if operation.who in ("anyone", "optional"):
         assert ("Accept-Language" in headers) == ("FunctionAssociations" in behavior) == worded
     assert key["QueryStringsConfig"]["QueryStringBehavior"] == "all"
