@@ -40,13 +40,19 @@ def test_a_finalist_waits_for_an_engine_and_plays_to_the_end(site, visit):
     port, masters = free_port(), Masters(site.runtime)
     configure(site.runtime.system, engine_url=f"ws://127.0.0.1:{port}")
     visitor = visit("p1")
+    visitor.page.clock.install()
     page = visitor.open("masters")
     page.get_by_role("link", name="Practise against bots").click()
     expect(page.locator(".practice li")).to_have_count(4)
     assert masters.engine_tasks() == 0
     page.get_by_role("button", name="Start a practice game").click()
     page.wait_for_url("**playing=yes")
-    expect(page.locator(".coming")).to_be_visible()
+    expect(page.locator(".coming")).to_be_in_viewport()
+    page.clock.fast_forward("08:00")  # No engine has come.
+    expect(page.locator(".refusal")).to_contain_text("We could not reach your table")
+    expect(page.locator(".refusal")).to_be_in_viewport()
+    page.get_by_role("button", name="Start a practice game").click()
+    page.wait_for_url("**playing=yes")
     assert visitor.axe_findings() == []
 
     site.runtime.run_until(site.runtime.clock.now())

@@ -1,5 +1,7 @@
 """The stream view is opened once, before the finals, and nobody touches it until the next season's."""
 
+from datetime import timedelta
+
 import pytest
 from playwright.sync_api import expect
 
@@ -24,7 +26,8 @@ WHAT_DOES_NOT_FIT = """(parts) => {
   }
   return faults;
 }"""
-PARTS = ".overview :is(h1, h2, li, tr, .panel, footer), .strip, .seat, .prompt, .transport > *, .race tr"
+PARTS = """.overview :is(h1, h2, li, tr, .panel, footer), .strip, .seat, .prompt, .transport > *,
+  .board:not(:has(.transport)) :is(.panel, .race tr)"""
 
 
 @pytest.fixture
@@ -59,11 +62,22 @@ def test_the_stream_view_fits_its_frame_at_each_moment_and_moves_on_by_itself(si
     site.confirm(*PLAYERS[:17])
     site.jump("lock")
     stream.shows(".tables .tile", 3)
+    site.operate("hold", season=3)
+    stream.shows(".overview > header p:not(:has(.countdown))")
+    site.operate("postpone", season=3, saturday="2026-04-11")
+    stream.shows(".overview > header .countdown")
+
+    site.jump("round_1")
+    stream.shows(".tile .facts .icon", 3)
+    site.play_until("p1", lambda table: table.game.finished)
+    site.runtime.be_down_until(site.runtime.clock.now() + timedelta(minutes=10))
+    stream.shows("footer span:text('из-за нашего сбоя')")
 
     site.jump("round_2")
     site.play_until("p1", lambda table: table.game.finished)
     own = site.table_of("p1").id
     site.operate("pause-table", table_id=own)
+    site.operate("disqualify", season=3, player_id="p3")
     stream.shows(".tile.paused")
     projected = site.get("/v1/seasons/3/finals")["projected"]
     expect(page.locator(".race bdi")).to_have_text([row["name"] or "Бот 1" for row in projected])
@@ -95,6 +109,11 @@ def test_the_stream_view_fits_its_frame_at_each_moment_and_moves_on_by_itself(si
     expect(page.locator(".tile .won")).to_have_count(18)
     site.wait(90)
     stream.shows(".tile .side", 10)
+    site.jump("round_4")
+    site.wait(90)
+    stream.shows(".tile .side", 8)
+    site.wait(1800)
+    stream.shows(".tile .won", 8)
     site.jump("round_5")
     site.wait(90)
     stream.shows(".tables[data-count='1'] .facts .icon")

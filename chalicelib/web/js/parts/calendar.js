@@ -34,6 +34,7 @@ export function calendarPanels({ upcoming, champion, finals }) {
       h("h2", t("home.next")),
       upcomingList(upcoming),
       h("a.button.plain", { href: subscribe }, icon("clock"), t("home.subscribe")),
+      h("p.hint", t("home.feed"), " ", h("span.feed", feed.href)), // Android has no app for `webcal`.
     ),
   ];
 }

@@ -29,6 +29,7 @@ export function practice(page) {
     page.remember("playing", "no");
     const button = h("button.button.gold", { onclick: start }, t("practice.start"));
     page.show(lobby(trouble && h("p.refusal", { role: "alert" }, trouble), button));
+    if (trouble) scrollTo(0, 0);
   }
 
   async function start() {
@@ -63,7 +64,7 @@ export function practice(page) {
       forGood.set("practised", true);
       page.remember("playing", "no");
     }
-    if (!document.querySelector(".board")) scrollTo(0, 0); // The guide is longer than a phone's screen.
+    if (!document.querySelector(".board")) scrollTo(0, 0); // The player may be far down in the guide.
     page.show(view(connection, people, isFirstGame, start));
     if (connection.legal.length && !document.activeElement.matches(".held, .bid")) focusFirstChoice();
   }
@@ -73,16 +74,17 @@ export function practice(page) {
   else offer();
 }
 
+/** The guide is longer than a phone's screen, so it comes last. A player can read it while they wait. */
 const lobby = (...action) =>
   h(
     "section.practice.panel",
     h("h1", t("practice.title")),
     h("p", t("practice.about")),
+    action,
     h(
       "ol",
       TIPS.map((tip) => h("li", t(`practice.tip.${tip}`))),
     ),
-    action,
   );
 
 const waiting = () => h("p.coming", { role: "status" }, emblem("rose"), t("practice.coming"));
@@ -101,12 +103,8 @@ function view(connection, people, withTips, again) {
   return board(scene, {
     back: "#/masters",
     middle: done ? over : bidding,
-    below: [
-      prompt(scene, connection),
-      you && !done && hand(you.hand, legal, move),
-      tip && h("p.tip", t(`practice.tip.${tip}`)),
-    ],
-    beside: lastTrick(scene),
+    below: [prompt(scene, connection), you && !done && hand(you.hand, legal, move)],
+    beside: [tip && h("p.tip", t(`practice.tip.${tip}`)), lastTrick(scene)],
   });
 }
 
