@@ -147,7 +147,7 @@ class Front(Construct):
             self,
             name,
             cache_policy_name=f"{self._stage.prefix}-{name}",
-            # Above zero, CloudFront would keep even what is marked private.
+            # With a minimum above zero, CloudFront would cache even a reply that is marked private.
             min_ttl=Duration.seconds(0),
             default_ttl=Duration.seconds(0),
             max_ttl=Duration.days(1),
