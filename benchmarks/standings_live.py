@@ -1,68 +1,148 @@
-"""The work of a busy minute, of making the standings final and of reading them, with many players ranked."""
+"""The CPU time and memory of a busy minute's ranking, of an API function and of the final ranking.
+
+Each function is a process of its own, which calls servers on loopback through boto3. It needs Linux.
+"""
 
 import argparse
+import json
 import os
-from collections.abc import Callable
-from contextlib import closing
+import subprocess
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from random import Random
+from statistics import mean
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
-from benchmarks.capacity import metered
-from benchmarks.standings_file import START, Raw
-from benchmarks.traffic import LAST_DAY, SEASON, deployment, send, sweep
-from chalicelib.core.aws.store import CHANGED, Item, Put
-from chalicelib.core.calendar import WEEKS
-from chalicelib.core.system import System
+from benchmarks.large_season import Objects, Tallies
+from benchmarks.standings_file import START
+from benchmarks.traffic import SEASON
+from chalicelib.core.calendar import bucharest, day_of
+from chalicelib.core.seasons import first_season, fix_settings, invitations_at
+from chalicelib.core.unit_of_work import update_document
+from chalicelib.local import loopback
 from chalicelib.local.account import Account
-from chalicelib.tournament.qualifying import service
-from chalicelib.tournament.qualifying.own_standing import standing_of
-from chalicelib.tournament.qualifying.tallies import WON, tally_key
+from chalicelib.local.clock import Clock
+from chalicelib.tournament.qualifying.published import Head, head_key, head_of
+
+MINUTE = timedelta(minutes=1)
+MINUTES_AFTER_MIDNIGHT = 5
+LOOK_UPS_A_MINUTE = 60
+SWEEP = ("app", "chalicelib.tournament.advance", "chalicelib.ops.health")
+API = ("app", "chalicelib.core.aws.tokens")
 
 
-def fill(system: System, players: int, ranked: int) -> None:
-    """Tallies as a season's events would leave them, since sending those would take the emulator hours."""
-    rng, writes = Random(1), []
-    for player in range(players):
-        tally: Item = {"version": 1, CHANGED: int(START.timestamp())}
-        for week in WEEKS:
-            at = START + timedelta(weeks=week - 1, seconds=rng.randrange(6 * 86400))
-            tally[f"coins{week}"] = int(rng.paretovariate(2) * 10_000)
-            tally[f"last{week}"] = at.isoformat(timespec="microseconds")
-            if player < ranked and (week == 1 or rng.random() < 0.5):
-                tally |= {f"{WON}{at:%Y%m%d}": tally[f"last{week}"], "watched": True}
-        writes.append(Put(tally_key(SEASON, f"p{player}"), tally))
-    for start in range(0, players, 100):
-        system.store.write(*writes[start : start + 100])
+class Run(NamedTuple):
+    result: Any
+    seconds: float
+    megabytes: float
+    used: Counter[str]
 
 
-def report(account: Account, name: str, action: Callable[[], object]) -> None:
-    with metered(account) as used:
-        action()
-    print(
-        f"{name:42}{used.own_seconds:7.3f} s of own CPU, {used.items_returned:7,} tallies returned, "
-        f"{used.read_units:7,.0f} read units, {used.bucket_bytes / 1e6:4.1f} MB of S3"
-    )
+Function = Callable[..., Run]
+
+
+class Deployment:
+    def __init__(
+        self, account: Account, tallies: Tallies, objects: Objects, environment: dict[str, str]
+    ) -> None:
+        self.account, self.tallies, self._objects, self._environment = account, tallies, objects, environment
+
+    @contextmanager
+    def function(self, imports: Sequence[str]) -> Iterator[Function]:
+        command = [sys.executable, "-m", "benchmarks.function_process", *imports]
+        with subprocess.Popen(
+            command, env=self._environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        ) as child:
+
+            def call(action: str, player_id: str = "") -> Run:
+                assert child.stdin
+                assert child.stdout
+                self._objects.used, self.tallies.served = Counter(), 0
+                now = self.account.clock.now().isoformat()
+                request = {"now": now, "season": SEASON, "action": action, "player_id": player_id}
+                print(json.dumps(request), file=child.stdin, flush=True)
+                reply = json.loads(child.stdout.readline())
+                return Run(**reply, used=self._objects.used + Counter(tallies=self.tallies.served))
+
+            yield call
+
+
+def environment_of(account: Account, aws_url: str) -> dict[str, str]:
+    """Return what a process needs to join the account."""
+    environment = {"AWS_ENDPOINT_URL": aws_url, "POWERTOOLS_LOG_LEVEL": "ERROR"}
+    for name, value in account.system.settings.model_dump(mode="json", exclude_defaults=True).items():
+        environment[f"MASTERS_{name.upper()}"] = value if isinstance(value, str) else json.dumps(value)
+    return environment
+
+
+def measure(deployment: Deployment, minutes: int, prizes: int) -> tuple[int, dict[str, list[Run]]]:
+    """Play the minutes around the midnight that starts the season's last day, and then end the season."""
+    system, clock, tallies = deployment.account.system, deployment.account.clock, deployment.tallies
+    runs: dict[str, list[Run]] = defaultdict(list)
+    last_day = day_of(invitations_at(system, SEASON)) - timedelta(days=1)
+    clock.move_to(bucharest(last_day) - (minutes - MINUTES_AFTER_MIDNIGHT) * MINUTE)
+    with deployment.function(SWEEP) as first:
+        first("rank")
+    with deployment.function(SWEEP) as sweep, deployment.function(API) as api:
+        sweep("look up", "nobody")  # This makes its clients, as the rest of a sweep would have.
+        for minute in range(minutes):
+            tallies.award_prizes(prizes, clock.now())
+            clock.move_to(clock.now() + MINUTE)
+            run = sweep("rank")
+            kind = "during the daily check" if day_of(clock.now()) == last_day else "with nothing else to do"
+            runs[f"A minute {'that writes a new file' if run.used['files'] else kind}"].append(run)
+            for player_id in Random(minute).choices(tallies.ids, k=LOOK_UPS_A_MINUTE):
+                runs["An API function's look-up of a player"].append(api("look up", player_id))
+        live = api("checksum").result
+    clock.move_to(invitations_at(system, SEASON))
+    update_document(system, head_key(SEASON), Head, lambda _: head_of(system, SEASON).replace(sealed=True))
+    with deployment.function(SWEEP) as last:
+        runs["The final ranking"].append(last("rank"))
+        if not head_of(system, SEASON).final or last("checksum").result != live:
+            raise SystemExit("The minutes' rankings and the final ranking do not agree.")
+    return live[0], runs
+
+
+def report(runs: dict[str, list[Run]]) -> None:
+    print("| Work | Runs | CPU: mean; most | Peak memory | Tallies read | S3: gets; puts; MB |")
+    for name, each in runs.items():
+        seconds = [run.seconds for run in each]
+        used = {key: mean(run.used[key] for run in each) for key in ("tallies", "GET", "PUT", "bytes")}
+        print(
+            f"| {name} | {len(each)} | {mean(seconds):.3f}; {max(seconds):.3f} s "
+            f"| {max(run.megabytes for run in each):.0f} MB | {used['tallies']:,.0f} "
+            f"| {used['GET']:.2f}; {used['PUT']:.0f}; {used['bytes'] / 1e6:.2f} |"
+        )
+    minutes = [run.seconds for name, each in runs.items() if name.startswith("A minute") for run in each]
+    print(f"The mean of all minutes is {mean(minutes):.2f} s. Load average: {os.getloadavg()[0]:.1f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--players", type=int, default=100_000)
     parser.add_argument("--ranked", type=int, default=50_000)
+    parser.add_argument("--prizes", type=int, default=1000, help="in each minute")
+    parser.add_argument("--minutes", type=int, default=45)
     options = parser.parse_args()
-    with closing(deployment()) as account:
-        system = account.system
-        fill(system, options.players, options.ranked)
-        report(account, "A whole read, with no floors yet", lambda: sweep(account, 22 * 60))
-        prize: Raw = {"type": "league_prize", "at": LAST_DAY.isoformat(), "coins": 1000}
-        players = range(0, options.players, max(1, options.players // 1000))
-        send(system, [prize | {"id": f"e{player}", "player_id": f"p{player}"} for player in players])
-        report(account, f"A minute with {len(players):,} prizes", lambda: sweep(account, 1))
-        system.cache.clear()
-        report(account, "A function's first read of a snapshot", lambda: standing_of(system, "p1", SEASON))
-        report(account, "Its next", lambda: standing_of(system, "newcomer", SEASON))
-        report(account, "Making the standings final", lambda: sweep(account, 12 * 60))
-        assert service.final_order(system, SEASON, 0, 18)
-        print(f"{len(service.all_rows(system, SEASON)):,} ranked. Load average: {os.getloadavg()[0]:.1f}")
+    tallies, objects = Tallies(SEASON, options.players, options.ranked), Objects()
+    with (
+        closing(Account(Clock(START))) as account,
+        closing(account.emulators.listen()) as table,
+        closing(loopback.Loopback(objects.answer)) as bucket,
+        patch.object(loopback, "MAX_BODY_BYTES", 2**30),
+    ):
+        fix_settings(account.system, first_season(account.system))
+        account.emulators.interceptors.append(tallies.intercept)
+        environment = os.environ | environment_of(account, table.url) | {"AWS_ENDPOINT_URL_S3": bucket.url}
+        ranked, runs = measure(
+            Deployment(account, tallies, objects, environment), options.minutes, options.prizes
+        )
+    print(f"{ranked:,} ranked. The last live standings and the final ones agree in every row.")
+    report(runs)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ from chalicelib.local.clock import Clock
 from chalicelib.local.gateway import Gateway
 from chalicelib.tournament import intake
 from chalicelib.tournament.qualifying import service
-from chalicelib.tournament.qualifying.listings import StandingsRow
+from chalicelib.tournament.qualifying.published import head_of, newest
+from chalicelib.tournament.qualifying.ranking import Row
 
 SEASON = 3
 SENDERS = 16
@@ -44,6 +45,10 @@ def send(system: System, events: Sequence[Raw], batch: int = intake.MAX_BATCH) -
 def sweep(account: Account, minutes: int) -> None:
     account.clock.move_to(account.clock.now() + timedelta(minutes=minutes))
     service.advance(account.system, SEASON)
+
+
+def standings(system: System) -> Sequence[Row]:
+    return newest(system, SEASON, head_of(system, SEASON))
 
 
 def costs(account: Account, players: int) -> dict[str, Usage]:
@@ -73,7 +78,7 @@ def costs(account: Account, players: int) -> dict[str, Usage]:
     send(account.system, list(season(2 * players, players)))
     send(account.system, [event(player, type="challenge_win") for player in range(0, players, 10)])
     sweep(account, 10)
-    ranked = [row for row in service.all_rows(account.system, SEASON) if row.challenge_days][30].player_id
+    ranked = [row for row in standings(account.system) if row.days_won][30].player_id
     get("/v1/me", ranked)
     measure("A quiet minute", lambda: sweep(account, 1))
     post(*map(prize, range(100)))
@@ -85,11 +90,11 @@ def costs(account: Account, players: int) -> dict[str, Usage]:
     return found
 
 
-def table_from(streams: list[list[Raw]]) -> list[StandingsRow]:
+def table_from(streams: list[list[Raw]]) -> list[Row]:
     with closing(deployment()) as account, ThreadPoolExecutor(len(streams)) as senders:
         list(senders.map(lambda stream: send(account.system, stream, batch=20), streams))
         sweep(account, 1)
-        return service.all_rows(account.system, SEASON)
+        return list(standings(account.system))
 
 
 def compare_senders(events: int) -> None:

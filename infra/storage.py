@@ -30,6 +30,12 @@ class Storage(Construct):
                     expiration=Duration.days(2),
                     noncurrent_version_expiration=Duration.days(1),
                 ),
+                # The files of live standings outlast the snapshots, for the spare snapshot's sake.
+                s3.LifecycleRule(
+                    prefix="live-rows/",
+                    expiration=Duration.days(14),
+                    noncurrent_version_expiration=Duration.days(1),
+                ),
                 # A few old versions let us undo a mistake, without piling up for files that change often.
                 s3.LifecycleRule(
                     noncurrent_version_expiration=Duration.days(1),

@@ -13,6 +13,7 @@ from chalicelib.core.calendar import bucharest
 from chalicelib.core.seasons import first_season, fix_settings
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
+from chalicelib.tournament.qualifying import refresh, row_file, snapshot
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -44,6 +45,15 @@ def system(account):
 @pytest.fixture
 def clock(account):
     return account.clock
+
+
+@pytest.fixture
+def large_game(monkeypatch):
+    """A few players are enough for the standings to be kept as a million's are."""
+    monkeypatch.setattr(snapshot, "MOST_RECENT_ROWS", 2)
+    monkeypatch.setattr(row_file, "BLOCK_ROWS", 3)
+    monkeypatch.setattr(row_file, "PAGE_BYTES", 512)
+    monkeypatch.setattr(refresh, "BUSY_FROM", 1)
 
 
 @pytest.fixture

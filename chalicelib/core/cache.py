@@ -9,8 +9,9 @@ import cachetools
 
 RECENT_FOR = timedelta(seconds=5)
 RECENT_ITEMS = 5_000
-LASTING_WEIGHT = 1_000
-"""Each lasting value weighs 1, unless it has a `cache_weight` attribute."""
+LASTING_BYTES = 75_000_000
+USUAL_BYTES = 75_000
+"""What a lasting value counts as, unless it is bytes or gives its own `cached_bytes`."""
 
 
 class Cache:
@@ -51,9 +52,14 @@ class Caches:
     def __init__(self, now: Callable[[], datetime]) -> None:
         self.recent = Cache(cachetools.TTLCache(RECENT_ITEMS, RECENT_FOR, now))
         """What the store has read in the last few seconds, so that a crowd on one page makes no hot key."""
-        self.lasting = Cache(cachetools.LRUCache(LASTING_WEIGHT, lambda v: getattr(v, "cache_weight", 1)))
+        self.lasting = Cache(cachetools.LRUCache(LASTING_BYTES, _size_of))
         """Values that never change once they exist."""
 
     def clear(self) -> None:
         self.recent.clear()
         self.lasting.clear()
+
+
+def _size_of(value: Any) -> int:
+    size = len(value) if isinstance(value, bytes) else getattr(value, "cached_bytes", USUAL_BYTES)
+    return min(max(size, USUAL_BYTES), LASTING_BYTES // 2)

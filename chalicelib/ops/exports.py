@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any, ClassVar
 
 from chalicelib.core.errors import NotNow
@@ -12,9 +13,9 @@ from chalicelib.ops.base import Report, Season
 from chalicelib.tournament.finals.awards import Award, awards_of
 from chalicelib.tournament.finals.store import load_weekend
 from chalicelib.tournament.players.profiles import profiles_of
-from chalicelib.tournament.qualifying.service import all_rows
-from chalicelib.tournament.qualifying.snapshots import head_of
+from chalicelib.tournament.qualifying.published import head_of, newest
 
+PROFILES_AT_ONCE = 1000
 STANDINGS_COLUMNS = ("points", "best_week", "challenge_days", "coins")
 PRIZE_COLUMNS = ("prize", "bars", "coins", "vip_dates", "coffee", "keepsake")
 
@@ -30,13 +31,16 @@ class ExportStandings(Export):
     """Write a season's standings to the bucket as CSV."""
 
     def read(self, system: System) -> dict[str, Any]:
-        rows = list(all_rows(system, named_season(system, str(self.season), current_is_previous=False)))
-        lines = [(row.player_id, *(getattr(row, column) for column in STANDINGS_COLUMNS)) for row in rows]
-        columns = list(STANDINGS_COLUMNS)
-        if game_weeks := " ".join(map(str, sorted(head_of(system, self.season).game_weeks))):
+        season = named_season(system, str(self.season), current_is_previous=False)
+        head, columns = head_of(system, season), list(STANDINGS_COLUMNS)
+        game_weeks = [" ".join(map(str, sorted(head.game_weeks)))] if head.game_weeks else []
+        if game_weeks:
             columns.append("weeks_by_game_ranking")
-            lines = [(*line, game_weeks) for line in lines]
-        return _export(system, f"season-{self.season}-standings", columns, lines)
+        lines = (
+            (row.player_id, row.points, row.best_week, len(row.days_won), row.coins, *game_weeks)
+            for row in newest(system, season, head)
+        )
+        return _export(system, f"season-{season}-standings", columns, lines)
 
 
 class ExportResults(Export):
@@ -61,11 +65,15 @@ def _prize_cells(award: Award | None) -> Sequence[object]:
 
 
 def _export(
-    system: System, name: str, columns: Sequence[str], lines: Sequence[Sequence[Any]]
+    system: System, name: str, columns: Sequence[str], lines: Iterable[Sequence[Any]]
 ) -> dict[str, Any]:
     """Each line starts with a player's id, and they are in order of place."""
-    profiles = profiles_of(system, [line[0] for line in lines])
-    rows = [(place, player, profiles[player].name, *rest) for place, (player, *rest) in enumerate(lines, 1)]
+    rows: list[Sequence[object]] = []
+    unread = iter(lines)
+    while batch := list(islice(unread, PROFILES_AT_ONCE)):
+        profiles = profiles_of(system, [line[0] for line in batch])
+        for player, *rest in batch:
+            rows.append((len(rows) + 1, player, profiles[player].name, *rest))
     # It holds names, so it goes where the bucket's lifecycle rule will delete it.
     key = f"live/exports/{name}.csv"
     system.bucket.put(key, as_csv([("place", "player_id", "name", *columns), *rows]), "text/csv")

@@ -11,7 +11,7 @@ from chalicelib.ops.base import Paged, Row
 from chalicelib.tournament.players.name_backfill import all_names_are_indexed
 from chalicelib.tournament.players.name_index import INDEXED_LENGTH, indexed_under, search_form
 from chalicelib.tournament.players.profiles import Profile, profiles_of
-from chalicelib.tournament.qualifying.snapshots import head_of, newest
+from chalicelib.tournament.qualifying.published import head_of, newest
 
 STILL_INDEXING = "Names from before the last upgrade are still being indexed, so some players may be missing."
 

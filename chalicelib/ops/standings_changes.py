@@ -9,9 +9,9 @@ from chalicelib.ops.names import mention
 from chalicelib.ops.standings_checks import top_18_change
 from chalicelib.tournament.finals.service import follow_correction
 from chalicelib.tournament.intake import late_results
+from chalicelib.tournament.qualifying.published import head_of, newest
 from chalicelib.tournament.qualifying.ranking import INVITED
 from chalicelib.tournament.qualifying.service import hold_or_release
-from chalicelib.tournament.qualifying.snapshots import head_of, newest
 
 
 class HoldStandings(InSeason):
@@ -56,14 +56,14 @@ class CorrectStandings(InSeason):
 
     def describe(self, system: System) -> str:
         head, late = head_of(system, self.season), late_results.late_results(system, self.season)
-        ranking = late_results.rank_with(system, self.season, head, late).ranking
+        corrected = late_results.rank_with(system, self.season, head, late).snapshot
         return (
             f"Season {self.season} is ranked again with today's flags and rankings and with its late events, "
-            f"of which there are {len(late):,}. So {top_18_change(system, self.season, head, ranking)}"
+            f"of which there are {len(late):,}. So {top_18_change(system, self.season, head, corrected)}"
         )
 
     def decide(self, work: UnitOfWork) -> None:
-        rows = late_results.correct_standings(work, self.season).ranking.rows
+        rows = late_results.correct_standings(work, self.season).snapshot
         follow_correction(work, self.season, [row.player_id for row in rows])
 
     def follow_up(self, system: System) -> None:

@@ -12,9 +12,9 @@ from chalicelib.tournament.feed import failing_messages
 from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.intake.late_results import LateResult, late_results, rank_with
 from chalicelib.tournament.qualifying.game_rankings import GameRanking, game_rankings
-from chalicelib.tournament.qualifying.ranking import INVITED, WEEK_LISTED, Ranking, differing_only_in_case
-from chalicelib.tournament.qualifying.snapshots import Head, head_of, is_being_checked, newest
-from chalicelib.tournament.qualifying.tallies import tallies_of
+from chalicelib.tournament.qualifying.published import Head, head_of, is_being_checked, newest
+from chalicelib.tournament.qualifying.ranking import INVITED, WEEK_LISTED, Row, differing_only_in_case
+from chalicelib.tournament.qualifying.tallies import stored_tallies
 from chalicelib.tournament.qualifying.waiting import wait_of
 
 QUEUE_GRACE = timedelta(minutes=10)
@@ -73,13 +73,13 @@ def late_arrivals(system: System) -> Iterator[str]:
         if late:
             what.append(_named(late))
         if what:
-            effect = top_18_change(system, season, head, rank_with(system, season, head, late).ranking)
+            effect = top_18_change(system, season, head, rank_with(system, season, head, late).snapshot)
             yield f"Season {season}: {' and '.join(what)} came late. With `correct-standings`, {effect}"
 
 
-def top_18_change(system: System, season: int, head: Head, corrected: Ranking) -> str:
+def top_18_change(system: System, season: int, head: Head, corrected: Sequence[Row]) -> str:
     before = [row.player_id for row in newest(system, season, head)[:INVITED]]
-    after = [row.player_id for row in corrected.rows[:INVITED]]
+    after = [row.player_id for row in corrected[:INVITED]]
     enters = mention(player for player in after if player not in before)
     leaves = mention(player for player in before if player not in after)
     if enters or leaves:
@@ -107,16 +107,15 @@ def standings_notes(system: System) -> Iterator[str]:
 
 def _disagreements(system: System, season: int, head: Head, final: dict[int, GameRanking]) -> Iterator[str]:
     """Compare the coins of everyone who earns points by either ranking. The order of a tie may differ."""
-    ranking = rank_with(system, season, head, []).ranking
+    ranked = rank_with(system, season, head, [])
     for week, sent in final.items():
-        if not ranking.weeks_by_prizes[week]:
+        if not ranked.weeks_by_prizes[week]:
             continue  # This game sends its rankings without its prizes.
-        rows = (*ranking.weeks[week], *ranking.weeks_by_prizes[week])
+        rows = (*ranked.snapshot.weeks[week], *ranked.weeks_by_prizes[week])
         players = list(dict.fromkeys(row.player_id for row in rows if row.points))
-        tallies = tallies_of(UnitOfWork(system), season, players)
-        by_prizes = {player: own.weeks[week].coins for player, own in tallies.items() if week in own.weeks}
-        for player in players:
-            listed, ours = sent.row_of(player), by_prizes.get(player, 0)
+        for player, stored in stored_tallies(UnitOfWork(system), season, players).items():
+            won = stored.tally.weeks.get(week)
+            listed, ours = sent.row_of(player), won.coins if won else 0
             if listed is None or listed.coins != ours:
                 says = (
                     f"gives player {player} {listed.coins:,} coins"

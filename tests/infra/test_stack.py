@@ -101,7 +101,8 @@ def test_only_live_snapshots_expire(stack):
     bucket = stack.all("S3::Bucket")[stack.environment["MASTERS_BUCKET"]]
     rules = bucket["LifecycleConfiguration"]["Rules"]
     assert [(rule["Prefix"], rule["ExpirationInDays"]) for rule in rules if "ExpirationInDays" in rule] == [
-        ("live/", 2)
+        ("live/", 2),
+        ("live-rows/", 14),
     ]
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from chalicelib.tournament.qualifying.snapshots import head_of
+from chalicelib.tournament.qualifying.published import head_of
 from tests.simulation.agenda import insist
 from tests.simulation.weather import HOUR, MINUTE
 

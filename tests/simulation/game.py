@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count
 
 from chalicelib.core.calendar import bucharest
-from chalicelib.tournament.qualifying.snapshots import head_of
+from chalicelib.tournament.qualifying.published import head_of
 from tests.simulation.agenda import insist
 from tests.simulation.events_queue import EventsQueue
 from tests.simulation.feed import Feed

@@ -13,7 +13,7 @@ from chalicelib.tournament.intake.receipts import receipt_in, receipt_key
 from chalicelib.tournament.intake.recording import Recorder
 from chalicelib.tournament.outbox import sending, ses
 from chalicelib.tournament.outbox.mail import Mail
-from chalicelib.tournament.qualifying.contenders import read_contenders
+from chalicelib.tournament.qualifying.tallies import read_tallies
 from tests.simulation.faults import WRITES
 from tests.simulation.game import PLAYERS
 from tests.simulation.weather import HOUR, Spell
@@ -82,10 +82,10 @@ def taking_every_event_as_new(runtime):
 
 
 def reading_the_index_at_close(runtime):
-    def from_index(system, season, floors, since=1, **options):
-        return read_contenders(system, season, floors, since, **options)
+    def from_index(system, season, floors, changed=(1, None)):
+        return read_tallies(system, season, floors, changed=changed)
 
-    return patch("chalicelib.tournament.qualifying.refresh.read_contenders", from_index)
+    return patch("chalicelib.tournament.qualifying.refresh.read_tallies", from_index)
 
 
 def under_constant(fault, take_out):

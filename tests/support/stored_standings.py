@@ -8,6 +8,8 @@ import pytest
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tournament import intake
 from chalicelib.tournament.qualifying import service
+from chalicelib.tournament.qualifying.listings import standings_rows
+from chalicelib.tournament.qualifying.published import head_of, newest
 
 on_both_emulators = pytest.mark.parametrize("dynamodb", ["ministack", "moto"])
 
@@ -17,9 +19,14 @@ def send(system, *raws):
     return [result.status for batch in batches for result in intake.take(system, batch)]
 
 
+def all_rows(system, season=3):
+    snapshot = newest(system, season, head_of(system, season))
+    return standings_rows(snapshot, range(len(snapshot)), {})
+
+
 def table(system, season=3):
     service.advance(system, season)
-    return service.all_rows(system, season)
+    return all_rows(system, season)
 
 
 def points(system, season=3):

@@ -17,7 +17,7 @@ from chalicelib.tournament.player_data.comparison import (
 )
 from chalicelib.tournament.players.flags import flags_of
 from chalicelib.tournament.qualifying.game_rankings import game_rankings
-from chalicelib.tournament.qualifying.snapshots import head_of
+from chalicelib.tournament.qualifying.published import head_of
 
 routes = Routes(__name__, tag="intake")
 

@@ -12,16 +12,17 @@ from chalicelib.core.seasons import SEASON_ERRORS, calendar_of, named_season
 from chalicelib.core.system import System
 from chalicelib.tournament.players.profiles import Profile, profiles_of
 from chalicelib.tournament.prizes.anchors import with_anchors
-from chalicelib.tournament.qualifying import snapshots
+from chalicelib.tournament.qualifying import published
 from chalicelib.tournament.qualifying.listings import Standings, WeekRanking, ranking_rows, standings_rows
 from chalicelib.tournament.qualifying.ranking import Row, WeekRow
+from chalicelib.tournament.qualifying.snapshot import Snapshot
 
 routes = Routes(__name__, tag="qualifying")
 
 EPOCH = datetime.fromtimestamp(0, UTC)
 CURSOR = re.compile(r"([0-9a-f]{24})-([0-9]{1,16})-([0-9]{1,8})")
 NO_SUCH_WEEK = Error(NotFound, "no_such_week", "A season has weeks 1 to 4.")
-LISTING_ERRORS = (*SEASON_ERRORS, BAD_CURSOR, snapshots.CURSOR_EXPIRED)
+LISTING_ERRORS = (*SEASON_ERRORS, BAD_CURSOR, published.CURSOR_EXPIRED)
 
 
 @routes.add("GET /v1/seasons/{n}/standings", refusals=LISTING_ERRORS, max_age=10)
@@ -55,25 +56,25 @@ class _Page(NamedTuple):
     """A cursor names its snapshot, so that a listing stays whole while the standings move on."""
 
     season: int
-    snapshot: snapshots.Snapshot
+    snapshot: Snapshot
     as_of: datetime
-    head: snapshots.Head
+    head: published.Head
     start: int
     limit: int
 
     @classmethod
     def at(cls, system: System, season: int, query: Paging) -> "_Page":
-        head = snapshots.head_of(system, season, cached=True)
+        head = published.head_of(system, season, cached=True)
         if not query.cursor:
-            return cls(season, snapshots.newest(system, season, head), head.as_of, head, 0, query.limit)
+            return cls(season, published.newest(system, season, head), head.as_of, head, 0, query.limit)
         if not (cursor := CURSOR.fullmatch(query.cursor)):
             raise BAD_CURSOR()
         as_of = EPOCH + timedelta(microseconds=int(cursor[2]))
         if as_of > head.as_of:  # The page before came from a process with a newer head than ours.
-            head = snapshots.head_of(system, season)
-        snapshot = snapshots.newest(system, season, head)
+            head = published.head_of(system, season)
+        snapshot = published.newest(system, season, head)
         if snapshot.id != cursor[1]:
-            snapshot = snapshots.earlier(system, season, cursor[1])
+            snapshot = published.earlier(system, season, cursor[1])
         return cls(season, snapshot, as_of, head, int(cursor[3]), query.limit)
 
     def of(
@@ -85,7 +86,7 @@ class _Page(NamedTuple):
             "season": self.season,
             "as_of": self.as_of,
             "final": self.head.final and self.as_of == self.head.as_of,
-            "checking": snapshots.is_being_checked(system, self.season, self.head),
+            "checking": published.is_being_checked(system, self.season, self.head),
             "next": cursor if span.stop < len(rows) else None,
         }
         return span, profiles_of(system, [rows[index].player_id for index in span], cached=True), listing

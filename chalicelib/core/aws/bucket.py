@@ -10,7 +10,7 @@ class Bucket:
         self.client = client
         self.name = name
 
-    def put(self, key: str, body: bytes, content_type: str = "application/json") -> None:
+    def put(self, key: str, body: bytes | bytearray, content_type: str = "application/json") -> None:
         self.client.put_object(
             Bucket=self.name, Key=key, Body=body, ContentType=content_type, Metadata={"format": str(FORMAT)}
         )
@@ -21,3 +21,8 @@ class Bucket:
         except self.client.exceptions.NoSuchKey:
             return None
         return body
+
+    def get_range(self, key: str, start: int, length: int) -> bytes:
+        """Return part of an object that must exist. The part is shorter if the object ends within it."""
+        reply = self.client.get_object(Bucket=self.name, Key=key, Range=f"bytes={start}-{start + length - 1}")
+        return bytes(reply["Body"].read())

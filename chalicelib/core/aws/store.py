@@ -206,18 +206,20 @@ class Store:
         return [key for key in keys if key.sk == sk], Key(**_decode(last)) if last else None
 
     def query_filtered(
-        self, pk: str, where: str, values: Mapping[str, Any], *, changed_since: int | None = None
+        self, pk: str, where: str, values: Mapping[str, Any], *, changed: tuple[int, int | None] | None = None
     ) -> Iterator[Item]:
         """Yield a partition's items that pass the filter expression `where`.
 
-        With `changed_since`, yield only those that changed from that second on. They come from the index,
-        which may be behind the table, so never make a final decision from them.
+        With `changed`, yield only those that last changed in that span of seconds, whose end may be open.
+        They come from the index, which may be behind the table, so never make a final decision from them.
         """
         request: dict[str, Any] = {"ConsistentRead": True, "KeyConditionExpression": "pk = :pk"}
         values = {**values, "pk": pk}
-        if changed_since is not None:
-            request = {"IndexName": INDEX, "KeyConditionExpression": f"pk = :pk AND {CHANGED} >= :since"}
-            values["since"] = changed_since
+        if changed:
+            since, until = changed
+            span = ">= :since" if until is None else "BETWEEN :since AND :until"
+            request = {"IndexName": INDEX, "KeyConditionExpression": f"pk = :pk AND {CHANGED} {span}"}
+            values |= {"since": since} | ({} if until is None else {"until": until})
         return self._pages(
             None,
             FilterExpression=where,

@@ -34,7 +34,7 @@ from chalicelib.tournament.outages.store import UPTIME, uptime_of
 from chalicelib.tournament.players.accounts import account_keys, accounts_in
 from chalicelib.tournament.players.flags import Flags, flags_in, flags_key
 from chalicelib.tournament.players.profiles import Profile, profile_in, profile_key
-from chalicelib.tournament.qualifying.snapshots import head_key, head_of, newest
+from chalicelib.tournament.qualifying.published import head_key, head_of, newest
 
 ROUND_IS_NEAR = timedelta(hours=1)
 

@@ -16,9 +16,9 @@ from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork, transact_each, update_document
 from chalicelib.tournament.intake.receipts import late_list, receipt_in, receipt_key
 from chalicelib.tournament.intake.recording import Recorder
-from chalicelib.tournament.qualifying import snapshots
-from chalicelib.tournament.qualifying.refresh import Ranked, rank_again
-from chalicelib.tournament.qualifying.snapshots import Head, head_key, head_of
+from chalicelib.tournament.qualifying import published
+from chalicelib.tournament.qualifying.published import Head, Ranked, head_key, head_of
+from chalicelib.tournament.qualifying.refresh import rank_again
 
 
 class LateResult(NamedTuple):
@@ -52,10 +52,10 @@ def correct_standings(work: UnitOfWork, season: int) -> Ranked:
         raise NotNow("correcting", "The last correction is still being stored. Try again in a minute.")
     late = late_results(system, season)
     ranked = rank_with(system, season, head, late)
-    corrected = snapshots.publish(system, season, head, *ranked, afresh=False)
+    corrected = published.publish(system, season, head, ranked, afresh=False)
     if late:
         event_ids = [result.event_id for result in late]
-        corrected = corrected.replace(counted_late=snapshots.store_event_ids(system, season, event_ids))
+        corrected = corrected.replace(counted_late=published.store_event_ids(system, season, event_ids))
     if late or (corrected.snapshot, corrected.game_weeks) != (head.snapshot, head.game_weeks):
         work.save(head_key(season), corrected.replace(as_of=work.now))
     return ranked
@@ -66,7 +66,7 @@ def store_counted(system: System, season: int) -> None:
     name = head_of(system, season, cached=True).counted_late
     if name is None:
         return
-    counted = set(snapshots.stored_event_ids(system, season, name))
+    counted = set(published.stored_event_ids(system, season, name))
     late = [result for result in late_results(system, season) if result.event_id in counted]
     transact_each(system, late, _read_ahead, _count)
 

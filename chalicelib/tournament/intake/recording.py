@@ -34,8 +34,8 @@ from chalicelib.tournament.intake.receipts import (
 from chalicelib.tournament.players.flags import flag_writes, flags_key
 from chalicelib.tournament.players.profiles import profile_key, profile_writes
 from chalicelib.tournament.qualifying.challenge import DayEvent
+from chalicelib.tournament.qualifying.published import head_of
 from chalicelib.tournament.qualifying.seal import TooLate, require_unsealed, seal_keys
-from chalicelib.tournament.qualifying.snapshots import head_of
 from chalicelib.tournament.qualifying.tallies import (
     challenge_writes,
     day_key,

@@ -8,8 +8,9 @@ from chalicelib.core.seasons import calendar_of, rules_of
 from chalicelib.core.system import System
 from chalicelib.tournament.players.flags import Flags
 from chalicelib.tournament.qualifying.game_rankings import game_rankings
+from chalicelib.tournament.qualifying.published import head_of, newest
 from chalicelib.tournament.qualifying.ranking import WEEK_LISTED, Tally
-from chalicelib.tournament.qualifying.snapshots import Snapshot, head_of, newest
+from chalicelib.tournament.qualifying.snapshot import Snapshot
 from chalicelib.tournament.qualifying.tallies import tally_in, tally_key
 
 

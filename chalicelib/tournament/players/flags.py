@@ -69,9 +69,8 @@ def registered_flags(
 ) -> Iterator[tuple[str, Registered]]:
     """With `standing_since`, those cleared before then are left out, unless they have only just changed."""
     now = system.now()
-    for item in system.store.query_filtered(
-        REGISTER, "attribute_exists(#body)", {}, changed_since=changed_since
-    ):
+    changed = (changed_since, None) if changed_since else None
+    for item in system.store.query_filtered(REGISTER, "attribute_exists(#body)", {}, changed=changed):
         flags, settled = flags_in(item), item[CHANGED] < (now - SETTLED_AFTER).timestamp()
         if not (standing_since and settled) or flags.during(standing_since, now):
             yield item["sk"], Registered(item["version"], flags)

@@ -13,8 +13,8 @@ from chalicelib.core.seasons import first_season
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.core.values import Document
+from chalicelib.tournament.qualifying.published import Head, head_key
 from chalicelib.tournament.qualifying.ranking import GameRow
-from chalicelib.tournament.qualifying.snapshots import Head, head_key
 
 RankingStatus = Literal["accepted", "duplicate", "outdated", "late"]
 

@@ -19,8 +19,8 @@ from chalicelib.tournament.qualifying.own_results import (
     coins_of_20th,
     current_challenge,
 )
+from chalicelib.tournament.qualifying.published import head_of, is_being_checked, newest
 from chalicelib.tournament.qualifying.ranking import INVITED, Row, TieBreak
-from chalicelib.tournament.qualifying.snapshots import head_of, is_being_checked, newest
 from chalicelib.tournament.qualifying.tallies import day_in, day_key, tally_in, tally_key
 
 

@@ -122,6 +122,11 @@ def rank(
     return Ranking(weeks, sorted(filter(None, rows), key=Row.key), weeks_by_prizes)
 
 
+def challenge_row(player_id: str, tally: Tally, flags: Flags | None, as_of: datetime) -> Row | None:
+    """Return the row that `rank` gives a player who is in no weekly ranking."""
+    return None if flags and flags.at(as_of) else _row(player_id, tally, [], flags)
+
+
 def differing_only_in_case(ids: Iterable[str]) -> list[list[str]]:
     """Group ids that may be one id in two spellings, as a UUID often is. We count them as different ids."""
     spellings = defaultdict(set)

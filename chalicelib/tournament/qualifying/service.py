@@ -12,12 +12,11 @@ from chalicelib.core.unit_of_work import UnitOfWork, transact, update_document
 from chalicelib.tournament.feed import has_results_waiting
 from chalicelib.tournament.outages.questions import effect_on_standings, were_up_at
 from chalicelib.tournament.outages.store import note_effect, uptime_of
-from chalicelib.tournament.qualifying import snapshots
 from chalicelib.tournament.qualifying.draws import issue_draws
-from chalicelib.tournament.qualifying.listings import StandingsRow, standings_rows
+from chalicelib.tournament.qualifying.published import Head, first_head, head_key, head_of, newest
 from chalicelib.tournament.qualifying.refresh import published_from_all, refreshed
 from chalicelib.tournament.qualifying.seal import seal_writes
-from chalicelib.tournament.qualifying.snapshots import Head, first_head, head_key, head_of
+from chalicelib.tournament.qualifying.snapshot import Snapshot
 from chalicelib.tournament.qualifying.waiting import wait_of
 
 
@@ -28,15 +27,15 @@ def advance(system: System, season: int) -> bool:
     if system.now() >= invitations_at(system, season):
         transact(system, _seal_if_due, season)
 
-    def published(stored: Head | None) -> Head:
+    def ranked(stored: Head | None) -> Head:
         head = stored or first_head(system, season)
         if head.final:
             return head
         if head.is_sealed:
-            return published_from_all(system, season, head.replace(as_of=system.now(), final=True))
+            return published_from_all(UnitOfWork(system), season, head.replace(final=True))
         return refreshed(system, season, head)
 
-    head = update_document(system, head_key(season), Head, published)
+    head = update_document(system, head_key(season), Head, ranked)
     issue_draws(system)
     return head.final
 
@@ -82,15 +81,9 @@ def final_count(system: System, season: int) -> int:
     return len(_final_snapshot(system, season) or ())
 
 
-def all_rows(system: System, season: int) -> list[StandingsRow]:
-    """Return the newest standings, without names."""
-    rows = snapshots.newest(system, season, head_of(system, season))[:]
-    return standings_rows(rows, range(len(rows)), {})
-
-
-def _final_snapshot(system: System, season: int) -> snapshots.Snapshot | None:
+def _final_snapshot(system: System, season: int) -> Snapshot | None:
     head = head_of(system, season)
-    return snapshots.newest(system, season, head) if head.final else None
+    return newest(system, season, head) if head.final else None
 
 
 def _seal_if_due(work: UnitOfWork, season: int) -> None:

@@ -32,6 +32,7 @@ from chalicelib.tournament.qualifying.ranking import Tally, Winnings
 # One partition takes only 1,000 write units a second. If this number changes, a running season's tallies
 # can no longer be found.
 SHARDS = 16
+FIRST_TALLY = (0, "")
 MAX_DAY_EVENTS = 200
 WON = "won_"
 EARLIER = "earlier"
@@ -46,11 +47,16 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 class StoredTally(NamedTuple):
     version: int
     watched: bool
-    """It is always a contender, because it has had a Challenge win or a void has lowered it."""
+    """It is in the index whatever its coins, because it has had a Challenge win or a void has lowered it."""
     tally: Tally
+    changed: int = 0
+    """The epoch second of its last change, if it is in the index."""
 
-    def contends(self, floors: Mapping[int, int]) -> bool:
-        return self.watched or any(won.coins >= floors[week] for week, won in self.tally.weeks.items())
+    def reaches(self, floors: Mapping[int, int]) -> bool:
+        return any(won.coins >= floors[week] for week, won in self.tally.weeks.items())
+
+    def is_indexed(self, floors: Mapping[int, int]) -> bool:
+        return self.watched or self.reaches(floors)
 
 
 class Day(Document):
@@ -88,25 +94,50 @@ def day_in(item: Item | None) -> list[DayEvent]:
     return [cast(DayEvent, parse_event(raw)) for raw in parse(Day, item).events] if item else []
 
 
-def read_shard(
-    system: System, season: int, shard: int, floors: Mapping[int, int], changed_since: int | None
+def read_tallies(
+    system: System,
+    season: int,
+    floors: Mapping[int, int],
+    *,
+    watched: bool = True,
+    changed: tuple[int, int | None] | None = None,
 ) -> Iterator[tuple[str, StoredTally]]:
-    """Yield the tallies that are watched or that reach a week's floor. DynamoDB filters out the rest."""
-    where = " OR ".join(["attribute_exists(#watched)", *(f"#coins{week} >= :floor{week}" for week in WEEKS)])
-    values = {f"floor{week}": floors[week] for week in WEEKS}
-    for item in system.store.query_filtered(
-        _partition(season, shard), where, values, changed_since=changed_since
-    ):
-        yield item["sk"], _stored(item)
+    """Yield the tallies that reach a week's floor, and the `watched` ones. DynamoDB filters out the rest.
+
+    The read is consistent, unless `changed` gives a span of epoch seconds to read from the index.
+    """
+    reaching = " OR ".join(f"#coins{week} >= :floor{week}" for week in WEEKS)
+    where = f"attribute_exists(#watched) OR {reaching}" if watched else reaching
+    for shard in range(SHARDS):
+        values = {f"floor{week}": floors[week] for week in WEEKS}  # The reader may have raised them.
+        for item in system.store.query_filtered(_partition(season, shard), where, values, changed=changed):
+            yield item["sk"], _stored(item)
+
+
+def next_tallies(
+    system: System, season: int, after: tuple[int, str], count: int
+) -> tuple[list[tuple[str, StoredTally]], tuple[int, str] | None]:
+    """Read the tallies after a shard and a player. Also return where to go on, or None at the end."""
+    found: list[tuple[str, StoredTally]] = []
+    first_shard, player_id = after
+    for shard in range(first_shard, SHARDS):
+        items = system.store.query(_partition(season, shard), after=player_id, limit=count - len(found))
+        found += ((item["sk"], _stored(item)) for item in items)
+        if len(found) == count:
+            return found, (shard, found[-1][0])
+        player_id = ""
+    return found, None
 
 
 def has_tallies(system: System, season: int) -> bool:
     return any(list(system.store.query(_partition(season, shard), limit=1)) for shard in range(SHARDS))
 
 
-def tallies_of(work: UnitOfWork, season: int, player_ids: Iterable[str]) -> dict[str, Tally]:
-    items = work.get_many(tally_key(season, player_id) for player_id in player_ids)
-    return {key.sk: tally_in(item) for key, item in items.items()}
+def stored_tallies(work: UnitOfWork, season: int, player_ids: Iterable[str]) -> dict[str, StoredTally]:
+    """A player who has no tally gets an empty one."""
+    keys = [tally_key(season, player_id) for player_id in player_ids]
+    items = work.get_many(keys)
+    return {key.sk: _stored(items.get(key, {})) for key in keys}
 
 
 def tallies_changed_in(work: UnitOfWork, season: int) -> dict[str, StoredTally]:
@@ -193,18 +224,18 @@ def _revision(
 ) -> Put:
     """Write the next version of a tally. A change to None removes that attribute.
 
-    Only a contender's tally goes into the index, because the index doubles the cost of a write.
+    Only a tally that can matter to the standings goes into the index, which doubles the cost of a write.
     """
     version, guard = tally.get("version", 0) + 1, unchanged(key, tally or None)
     changed = tally | changes | {"version": version, CHANGED: None}
     attributes = {name: value for name, value in changed.items() if value is not None}
-    if floors is None or _stored(attributes).contends(floors):
+    if floors is None or _stored(attributes).is_indexed(floors):
         attributes[CHANGED] = int(system.now().timestamp())
     return Put(key, attributes, condition=guard.condition, values=guard.values)
 
 
 def _stored(item: Item) -> StoredTally:
-    return StoredTally(item["version"], "watched" in item, tally_in(item))
+    return StoredTally(item.get("version", 0), "watched" in item, tally_in(item), item.get(CHANGED) or 0)
 
 
 def _latest(tally: Item, week: int) -> list[int]:

@@ -10,7 +10,7 @@ from chalicelib.tournament import feed
 from chalicelib.tournament.outages.questions import when_standings_can_be_final
 from chalicelib.tournament.outages.store import uptime_of
 from chalicelib.tournament.qualifying.game_rankings import stored_rankings
-from chalicelib.tournament.qualifying.snapshots import Head
+from chalicelib.tournament.qualifying.published import Head
 from chalicelib.tournament.qualifying.tallies import has_tallies
 
 TIME_TO_CATCH_UP = timedelta(hours=1)

@@ -62,6 +62,7 @@ def test_the_sample_season_gives_the_sample_table_live_and_final(system, clock):
     ("dynamodb", "seed", "players", "size"),
     [("moto", 0, 3, 40), *(("ministack", seed, 4, 80) for seed in range(6)), ("ministack", 6, 45, 400)],
 )
+@pytest.mark.usefixtures("large_game")
 def test_any_order_of_arrival_gives_one_table(system, clock, monkeypatch, seed, players, size):
     # So that a few dozen players are enough to raise the floors.
     monkeypatch.setattr(contenders, "ABOVE_FLOOR", 20)

@@ -16,7 +16,7 @@ from tests.support.events import challenge, day, event, offline, prize, void, wi
 from tests.support.game_rankings import put_ranking
 from tests.support.operator import operate, reinstate, withdraw
 from tests.support.roster_week import at, invited, players, text_of
-from tests.support.stored_standings import everything_in_table, nameless, send
+from tests.support.stored_standings import all_rows, everything_in_table, nameless, send
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_the_corrected_standings_are_those_of_all_the_events(system, clock):
     with patch("chalicelib.ops.standings_changes.CorrectStandings.follow_up"):  # The function died here.
         operate(system, "correct-standings", season=3)
     expected = nameless(offline([*before, *after, cleared]).standings)
-    assert service.all_rows(system, 3) == expected
+    assert all_rows(system, 3) == expected
 
     straggler = prize("a", 1, day(3))
     assert send(system, straggler) == ["late"]
@@ -98,7 +98,7 @@ def test_the_corrected_standings_are_those_of_all_the_events(system, clock):
     advance(system)
     assert f"event {straggler['id']} came late" in late(system)[0]
     operate(system, "correct-standings", season=3)
-    assert service.all_rows(system, 3) == nameless(offline([*before, *after, cleared, straggler]).standings)
+    assert all_rows(system, 3) == nameless(offline([*before, *after, cleared, straggler]).standings)
 
 
 def test_a_ring_found_on_monday_leaves_and_a_wrong_flag_is_taken_back(week, system):

@@ -5,11 +5,12 @@ from contextlib import suppress
 import pytest
 
 from chalicelib.core.aws.store import CHANGED
-from chalicelib.tournament.qualifying import contenders, ranking, service
-from chalicelib.tournament.qualifying.snapshots import head_of, stored_contenders
+from chalicelib.tournament.qualifying import contenders, ranking, reranking, service
+from chalicelib.tournament.qualifying.published import head_of, stored_ranking
 from chalicelib.tournament.qualifying.tallies import tally_key
 from tests.support.events import INVITATIONS, day, event, prize, void, win
 from tests.support.stored_standings import (
+    all_rows,
     calls_of,
     everything_in_table,
     expire_live_objects,
@@ -21,6 +22,10 @@ from tests.support.stored_standings import (
     send,
     table,
 )
+
+
+def stored_contenders(system):
+    return stored_ranking(system, 3, head_of(system, 3))[1]
 
 
 @pytest.fixture(autouse=True)
@@ -88,7 +93,7 @@ def test_two_closes_of_one_week_at_once_give_one_ranking(account, system, clock)
 
     with just_before(account, "PutObject", rival):
         service.advance(system, 3)
-    assert [(row.player_id, row.points) for row in service.all_rows(system, 3)] == [("b", 100), ("a", 85)]
+    assert [(row.player_id, row.points) for row in all_rows(system, 3)] == [("b", 100), ("a", 85)]
 
 
 def test_a_run_that_dies_at_any_call_is_finished_by_the_next(account, system, clock):
@@ -141,7 +146,7 @@ def test_flags_cleared_before_the_season_are_not_carried(system, clock):
     send(system, event("flag", "still", day(-50)))
     clock.move_to(day(4, 0))
     table(system)
-    assert set(stored_contenders(system, 3, head_of(system, 3)).flags) == {"this season", "still"}
+    assert set(stored_contenders(system).flags) == {"this season", "still"}
 
 
 def test_a_flag_voided_just_before_midnight_does_not_come_back_from_the_index(account, system, clock):
@@ -159,7 +164,7 @@ def test_a_flag_voided_just_before_midnight_does_not_come_back_from_the_index(ac
 def crowd(system, monkeypatch):
     """The prizes of 35 players, of whom 22 are contenders."""
     monkeypatch.setattr(contenders, "ABOVE_FLOOR", 22)
-    monkeypatch.setattr(contenders, "CROWD", 1)
+    monkeypatch.setattr(reranking, "CROWD", 1)
     for module in contenders, ranking:
         monkeypatch.setattr(module, "WEEK_LISTED", 20)
     prizes = [prize(f"p{n}", 2**35 >> n, day(3)) for n in range(35)]
@@ -174,7 +179,7 @@ def test_a_tally_enters_the_index_when_its_sum_reaches_the_floor(system, crowd):
     assert CHANGED not in system.store.get(tally_key(3, "a"))
     send(system, prize("a", 1, day(3)))
     table(system)
-    assert "a" in stored_contenders(system, 3, head_of(system, 3)).tallies
+    assert "a" in stored_contenders(system).tallies
 
 
 def test_a_prize_taken_while_the_floor_was_lowered_shows_within_minutes(account, system, clock, crowd):
@@ -189,7 +194,7 @@ def test_a_prize_taken_while_the_floor_was_lowered_shows_within_minutes(account,
 
 @pytest.mark.parametrize("removal", [void, lambda raw: event("flag", raw["player_id"], day(3))])
 def test_players_below_the_floor_move_up_when_those_above_are_gone(system, clock, crowd, removal):
-    assert len(stored_contenders(system, 3, head_of(system, 3)).tallies) == 22
+    assert len(stored_contenders(system).tallies) == 22
     clock.move_to(day(3, 13))
     table(system)
     send(system, *map(removal, crowd[:12]))
@@ -200,13 +205,13 @@ def test_the_newest_standings_outlive_the_expiry_of_live_objects(system, clock):
     send(system, prize("a", 1, day(3)))
     before = table(system)
     expire_live_objects(system)
-    assert service.all_rows(system, 3) == before
+    assert all_rows(system, 3) == before
     send(system, win("b", day(3)))
     assert points(system) == {"a": 100, "b": 20}
     clock.move_to(INVITATIONS)
     final = table(system)
     expire_live_objects(system)
-    assert service.all_rows(system, 3) == final
+    assert all_rows(system, 3) == final
 
 
 def test_one_wake_up_after_a_long_outage_does_all_that_was_due(account, system, clock):

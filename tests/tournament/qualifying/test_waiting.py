@@ -6,11 +6,11 @@ from chalicelib.core.errors import NotNow
 from chalicelib.ops.health import troubles
 from chalicelib.tournament import intake
 from chalicelib.tournament.qualifying import service
-from chalicelib.tournament.qualifying.snapshots import SnapshotMissing, head_of
+from chalicelib.tournament.qualifying.published import SnapshotMissing, head_of
 from tests.support.events import day, event, prize, void
 from tests.support.game_rankings import WEEK_1, put_ranking
 from tests.support.operator import operate
-from tests.support.stored_standings import bucket_keys, just_before, send
+from tests.support.stored_standings import all_rows, bucket_keys, just_before, send
 
 
 def monday(hour, minute=0):
@@ -143,7 +143,7 @@ def test_a_void_and_its_replacement_both_count_after_an_outage_over_ten(runtime,
     assert send(system, void(won[0], monday(10, 30)), prize("a", 300, day(27))) == ["accepted"] * 2
     runtime.run_until(monday(11, 30), sweep=False)
     assert head_of(system, 3).final
-    assert [(row.player_id, row.coins) for row in service.all_rows(system, 3)] == [("b", 350), ("a", 300)]
+    assert [(row.player_id, row.coins) for row in all_rows(system, 3)] == [("b", 350), ("a", 300)]
 
 
 def test_a_missing_final_snapshot_is_never_replaced_by_a_live_one(system, api, won, heard_at, order_at):

@@ -1,34 +1,31 @@
-"""Snapshots of the standings in the bucket, without names, and the item that points at the newest.
+"""The published standings: the item that points at the newest snapshot, and the objects in the bucket.
 
-An object is named after its content, so two runs cannot overwrite each other's work. Objects under `live/`
+An object is named after its content, so two sweeps cannot overwrite each other's work. Objects under `live/`
 expire after two days. The newest live snapshot has a spare copy elsewhere, in case it is not replaced.
 """
 
 import hashlib
 import json
 import zlib
-from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
-from typing import Any, Literal, TypeVar
+from typing import Literal, NamedTuple
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from chalicelib.core.aws.store import Key
-from chalicelib.core.calendar import WEEKS
 from chalicelib.core.errors import Error, NotNow
 from chalicelib.core.seasons import calendar_of, invitations_at
 from chalicelib.core.system import System, remembered
 from chalicelib.core.values import Document
 from chalicelib.tournament.qualifying.contenders import NO_FLOORS, Contenders
-from chalicelib.tournament.qualifying.ranking import Ranking, Row, Source, WeekRow
+from chalicelib.tournament.qualifying.ranking import Source, WeekRow
+from chalicelib.tournament.qualifying.snapshot import Header, Snapshot
 
 HEAD = "STANDINGS"
 BINARY = "application/octet-stream"
 CURSOR_EXPIRED = Error(NotNow, "cursor_expired", "That listing is too old: start from its first page.")
-
-T = TypeVar("T")
 
 
 class SnapshotMissing(Exception):
@@ -52,6 +49,9 @@ class Head(Document):
     floors: dict[int, int] = NO_FLOORS
     read_again_at: datetime | None = None
     """Set when a floor is lowered. Until intake learns of that, it leaves new contenders out of the index."""
+    checked_up_to: tuple[int, str] | None = None
+    """While the daily check of all tallies goes on, the shard and the player that it has reached."""
+    busy: bool = False
 
     @property
     def is_sealed(self) -> bool:
@@ -61,29 +61,14 @@ class Head(Document):
         return "game" if week in self.game_weeks else "prizes"
 
 
-class Snapshot(Sequence[Row]):
-    """One line of JSON holds the weeks, and each later line holds a row. A row is parsed when it is read."""
+class Ranked(NamedTuple):
+    """A snapshot that is not published yet, and what it was made from."""
 
-    cache_weight = 220
-    """A snapshot is large, so the cache holds at most four."""
-
-    def __init__(self, packed: bytes) -> None:
-        self.id = _name(packed)
-        self._text = zlib.decompress(packed)
-        weeks, *self._lines = self._text.split(b"\n")
-        self.weeks = _codec(dict[int, list[WeekRow]]).validate_json(weeks)
-
-    def __len__(self) -> int:
-        return len(self._lines)
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return [_codec(Row).validate_json(line) for line in self._lines[index]]
-        return _codec(Row).validate_json(self._lines[index])
-
-    def index_of(self, player_id: str) -> int | None:
-        start = self._text.find(b"\n[" + to_json(player_id) + b",")
-        return None if start < 0 else self._text.count(b"\n", 0, start)
+    snapshot: Snapshot
+    contenders: Contenders
+    game_weeks: dict[int, str]
+    weeks_by_prizes: dict[int, list[WeekRow]]
+    lowered_a_floor: bool
 
 
 def head_key(season: int) -> Key:
@@ -105,7 +90,7 @@ def is_being_checked(system: System, season: int, head: Head) -> bool:
 
 def newest(system: System, season: int, head: Head) -> Snapshot:
     if head.snapshot is None:
-        return Snapshot(_pack(Ranking({week: [] for week in WEEKS}, [], {})))
+        return Snapshot(system, Header(), [])
     try:
         return _opened(system, _path(season, head.snapshot, final=head.final))
     except NotNow:
@@ -118,37 +103,36 @@ def earlier(system: System, season: int, snapshot_id: str) -> Snapshot:
     return _opened(system, _path(season, snapshot_id))
 
 
-def publish(
-    system: System,
-    season: int,
-    head: Head,
-    ranking: Ranking,
-    contenders: Contenders,
-    game_weeks: dict[int, str],
-    *,
-    afresh: bool,
-) -> Head:
+def publish(system: System, season: int, head: Head, ranked: Ranked, *, afresh: bool) -> Head:
     """Store the objects that have changed, and return a head that points at them.
 
-    With `afresh`, unchanged objects are stored again too, which restarts their two days.
+    With `afresh`, unchanged objects are stored again too, which restarts the time until they expire.
     """
-    packed = _pack(ranking)
-    snapshot_id = _name(packed)
-    if afresh or snapshot_id != head.snapshot:
-        system.bucket.put(_path(season, snapshot_id, final=head.final), packed, BINARY)
+    snapshot, contenders = ranked.snapshot, ranked.contenders
+    if snapshot.needs_new_file(renewing=afresh):
+        folder = f"{'standings' if head.final else 'live-rows'}/{season}"
+        snapshot = snapshot.with_new_file(folder, staying_recent=contenders.tallies)
+    if afresh or snapshot.id != head.snapshot:
+        system.bucket.put(_path(season, snapshot.id, final=head.final), snapshot.packed, BINARY)
         if not head.final:
-            system.bucket.put(_spare_path(season), packed, BINARY)
-    packed = zlib.compress(_codec(Contenders).dump_json(contenders), 1)
+            system.bucket.put(_spare_path(season), snapshot.packed, BINARY)
+    packed = zlib.compress(_contenders_codec().dump_json(contenders), 1)
     if afresh or _name(packed) != head.contenders:
         system.bucket.put(_path(season, _name(packed), final=head.final), packed, BINARY)
     return head.replace(
-        snapshot=snapshot_id, contenders=_name(packed), floors=contenders.floors, game_weeks=game_weeks
+        snapshot=snapshot.id, contenders=_name(packed), floors=contenders.floors, game_weeks=ranked.game_weeks
     )
 
 
-def stored_contenders(system: System, season: int, head: Head) -> Contenders | None:
-    packed = head.contenders and system.bucket.get(_path(season, head.contenders, final=head.final))
-    return _codec(Contenders).validate_json(zlib.decompress(packed)) if packed else None
+def stored_ranking(system: System, season: int, head: Head) -> tuple[Snapshot, Contenders] | None:
+    """Return what the next ranking can start from, unless some of it has expired."""
+    snapshot, contenders = (
+        name and system.bucket.get(_path(season, name, final=head.final))
+        for name in (head.snapshot, head.contenders)
+    )
+    if not (snapshot and contenders):
+        return None
+    return Snapshot.unpack(system, snapshot), _contenders_codec().validate_json(zlib.decompress(contenders))
 
 
 def store_event_ids(system: System, season: int, event_ids: list[str]) -> str:
@@ -165,15 +149,11 @@ def stored_event_ids(system: System, season: int, name: str) -> list[str]:
     return list(json.loads(packed))
 
 
-def _pack(ranking: Ranking) -> bytes:
-    return zlib.compress(b"\n".join([to_json(ranking.weeks), *map(to_json, ranking.rows)]), 1)
-
-
 def _open(system: System, path: str) -> Snapshot:
     packed = system.bucket.get(path)
     if packed is None:
         raise CURSOR_EXPIRED()
-    return Snapshot(packed)
+    return Snapshot.unpack(system, packed)
 
 
 _opened = remembered(_open)
@@ -192,5 +172,5 @@ def _name(packed: bytes) -> str:
 
 
 @cache
-def _codec(kind: type[T]) -> TypeAdapter[T]:
-    return TypeAdapter(kind)
+def _contenders_codec() -> TypeAdapter[Contenders]:
+    return TypeAdapter(Contenders)
