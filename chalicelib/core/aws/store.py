@@ -1,5 +1,6 @@
 """The one DynamoDB table: consistent reads, conditional writes and versioned documents."""
 
+import json
 import random
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -139,6 +140,7 @@ class Store:
         self.table = table
         self._recent = recent
         self._sleep = sleep
+        client.meta.events.register("before-parse.dynamodb", _parse_as_json, unique_id="parse as JSON")
 
     def get(self, key: Key, *, cached: bool = False) -> Item | None:
         item: Item | None = self._recent.get(key, NOT_CACHED) if cached else None
@@ -318,13 +320,16 @@ class Store:
 _NAME = re.compile(r"#\w+")
 
 
+def _parse_as_json(response_dict: Item, customized_response_dict: Item, **_: Any) -> None:
+    """botocore's parser takes ten times as long. Only binary values need it, and we store none."""
+    if response_dict["status_code"] == 200:
+        customized_response_dict.update(json.loads(response_dict["body"]))
+        response_dict["body"] = b"{}"
+
+
 class _Reader(TypeDeserializer):  # type: ignore[misc]
     def _deserialize_n(self, value: str) -> int | Decimal:
-        number = Decimal(value)
-        return int(number) if number == number.to_integral_value() else number
-
-    def _deserialize_b(self, value: bytes) -> bytes:
-        return value
+        return int(value) if value.lstrip("-").isdigit() else Decimal(value)
 
 
 _serialize, _deserialize = TypeSerializer().serialize, _Reader().deserialize
