@@ -62,7 +62,10 @@ def as_shown(system: System, finals: Finals) -> Finals:
 
 
 def load_outlook(system: System, player_id: str, *, with_flags: bool = False) -> Outlook:
-    """`with_flags` reads any player's flags, to explain what one took. Home does without, to stay cheap."""
+    """`with_flags` reads any player's flags, to explain what one took. Home does without, to stay cheap.
+
+    The flags and the profile then come from the cache, where `/v1/me` has just put them.
+    """
     running, first, now = running_season(system), first_season(system), system.now()
     ended = [season for season in (running - 1, running - 2) if season >= first]
     unsettled = [season for season in ended if not settled_finals(system, season)]
@@ -71,8 +74,8 @@ def load_outlook(system: System, player_id: str, *, with_flags: bool = False) ->
     shared = [*(key for n in unsettled for key in finals_keys(n)), plan_key(max(running, first)), REHEARSALS]
     shared += map(head_key, (running, *ended))
     if with_flags:
-        shared.append(flags_key(player_id))
-    items = system.store.get_many(shared, cached=True, fresh=[profile_key(player_id)])
+        shared += [flags_key(player_id), profile_key(player_id)]
+    items = system.store.get_many(shared, cached=True, fresh=[] if with_flags else [profile_key(player_id)])
     recent = load_many_finals(system, ended, cached=True)
     has_part_in = [season for season in ended if _has_part(system, recent[season], player_id)]
     fresh = _keys_to_read_fresh(system, recent, has_part_in, player_id)

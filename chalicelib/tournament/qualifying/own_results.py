@@ -14,6 +14,8 @@ from chalicelib.tournament.qualifying.ranking import Source, Tally, WeekRow
 
 OVERNIGHT = timedelta(hours=3)
 """For this long after its latest event, yesterday's Challenge may still be the one that is being played."""
+NIGHT = timedelta(hours=6)
+"""From this long after midnight, yesterday's Challenge is neither shown nor read."""
 
 Uncounted = Literal["counting", "flagged", "withheld"]
 
@@ -134,12 +136,18 @@ def coins_of_20th(rows: list[WeekRow], rules: Rules) -> int:
     return rows[paid - 1].coins if len(rows) >= paid else 0
 
 
+def days_in_view(now: datetime) -> list[date]:
+    """Return today, and at night also yesterday."""
+    return sorted({day_of(now - NIGHT), day_of(now)})
+
+
 def current_challenge(
     events: Mapping[date, list[DayEvent]], flags: Flags, rules: Rules, now: datetime
 ) -> ChallengeToday:
-    """Choose between today's Challenge and yesterday's. `events` holds both days."""
-    yesterday, today = (_challenge_on(day, events[day], flags, rules) for day in sorted(events))
-    if today.entered or today.won or not (yesterday.entered or yesterday.won):
+    """Choose between today's Challenge and yesterday's. `events` holds the `days_in_view`."""
+    *earlier, today = (_challenge_on(day, events[day], flags, rules) for day in sorted(events))
+    yesterday = next((each for each in earlier if each.entered or each.won), None)
+    if today.entered or today.won or not yesterday:
         return today
     latest = max(event.at for event in events[yesterday.day])
     crossed_midnight = yesterday.games_left > 0 or day_of(latest) == today.day

@@ -1,6 +1,6 @@
 """One player's place in the standings, and the results that make it. It takes two DynamoDB requests."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Literal
 
 from chalicelib.core.calendar import WEEKS, day_of
@@ -18,6 +18,7 @@ from chalicelib.tournament.qualifying.own_results import (
     OwnWeek,
     coins_of_20th,
     current_challenge,
+    days_in_view,
 )
 from chalicelib.tournament.qualifying.published import head_of, is_being_checked, newest
 from chalicelib.tournament.qualifying.ranking import INVITED, Row, TieBreak
@@ -90,8 +91,8 @@ def standing_of(system: System, player_id: str, season: int | None = None) -> St
     around = range(0) if index is None else range(max(0, index - 1), min(len(snapshot), index + 2))
 
     own_keys = tally_key(season, player_id), flags_key(player_id)
-    day_keys = {day: day_key(player_id, day) for day in (day_of(now) - timedelta(days=1), day_of(now))}
-    people = [snapshot[near].player_id for near in around]
+    day_keys = {day: day_key(player_id, day) for day in days_in_view(now)}
+    people = {player_id, *(snapshot[near].player_id for near in around)}
     items = system.store.get_many([*own_keys, *day_keys.values(), *map(profile_key, people)])
     tally_item, flags_item = map(items.get, own_keys)
     played = {day: day_in(items.get(key)) for day, key in day_keys.items()}

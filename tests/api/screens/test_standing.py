@@ -112,3 +112,20 @@ def test_before_the_first_season_everything_is_about_season_1(request):
     assert (screen["week_ends"]["title"], screen["week_ends"]["at"][:10]) == ("Season 1 begins", "2026-01-05")
     for page in ("current/standings", "current/weeks/1", "1/roster", "1/finals"):
         assert api("GET", f"/v1/seasons/{page}").json["season"] == 1
+
+
+@pytest.mark.parametrize(
+    ("hour", "days"), [(5, ["DAY#2026-03-10", "DAY#2026-03-11"]), (6, ["DAY#2026-03-11"])]
+)
+def test_the_screen_reads_each_item_once_and_yesterday_only_at_night(me, account, hour, days):
+    def note(call, perform):
+        requests.append(call)
+        return perform()
+
+    requests = []
+    me("p1", at=day(9, hour))
+    account.emulators.interceptors.append(note)
+    me("p10", counted=False)
+    [request] = requests
+    [asked] = request.json["RequestItems"].values()
+    assert sorted(key["sk"]["S"] for key in asked["Keys"]) == [*days, "FLAGS", *["PROFILE"] * 3, "p10"]
