@@ -13,7 +13,7 @@ from chalicelib.tournament.finals.roster.model import Roster
 from tests.support.weekends import deployment, short_games
 
 LATER = "from_a_later_release"
-MAPPINGS = ("floors", "given", "event", "delays", "faults", "prizes")
+MAPPINGS = ("floors", "given", "event", "delays", "faults", "prizes", "game_weeks", "first_result_in")
 """Their keys are data, and not fields."""
 QUEUES = ("OUTBOX#", "TABLES", "REWARDS#")
 
