@@ -14,6 +14,7 @@ from chalicelib.core.aws.store import (
     Busy,
     Check,
     ConditionFailed,
+    Delete,
     Item,
     Key,
     Put,
@@ -120,6 +121,12 @@ def update_document(system: System, key: Key, model: type[V], change: Callable[[
         return changed
 
     return transact(system, use_case)
+
+
+def delete_in_order(system: System, keys: Sequence[Key]) -> None:
+    """Put last the keys through which the others are found. Then a second call can finish a failed one."""
+    for start in range(0, len(keys), MAX_WRITES):
+        system.store.write(*map(Delete, keys[start : start + MAX_WRITES]))
 
 
 def transact_each(

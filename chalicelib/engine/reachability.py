@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from chalicelib.core.log import log
 from chalicelib.core.system import System
 from chalicelib.tables.table import Table
+from chalicelib.tournament.outages.health_check import error_of
 from chalicelib.tournament.outages.questions import delay_of_table
 from chalicelib.tournament.outages.store import UPTIME, uptime_of
 from chalicelib.tournament.outages.uptime import Uptime
 
 REPEAT_EVERY = timedelta(seconds=5)
-TRIES = 2
 SOCKET_READ_SECONDS = 0.1
 """A check first waits this long. If the process was frozen, moves sent in time are still in its sockets."""
 
@@ -61,17 +61,12 @@ class ReachabilityCheck:
         self._latest, self.requested = (began, self._system.now()), False
 
     def _answers(self, began: datetime) -> bool:
-        for _ in range(TRIES):
-            try:
-                self._ask(self._system)
-            except Exception as error:
-                log.warning(
-                    "The engine could not reach a public address", check=self._ask.__name__, error=repr(error)
-                )
-            else:
-                # A long silence was a fault too, although it has just ended.
-                return self._system.now() - began < REPEAT_EVERY
-        return False
+        if error := error_of(lambda: self._ask(self._system)):
+            log.warning(
+                "The engine could not reach a public address", check=self._ask.__name__, error=repr(error)
+            )
+            return False
+        return self._system.now() - began < REPEAT_EVERY  # A long silence was a fault too.
 
     def _sweep_got_through(self, since: datetime) -> bool:
         """If so, or if an operator has declared us up, the fault is in this check and must not stop play."""

@@ -66,18 +66,22 @@ class InstantCheck(ReachabilityCheck):
         return deadline
 
 
-class SteppedEngine(Engine):
-    """An engine that does its work only when it is told to."""
+class VirtualEngine(Engine):
+    """An engine that works only when it is told to, and that can play ahead of the clock.
+
+    Playing ahead lets it store hundreds of moves in one write.
+    """
 
     def __init__(
         self,
         system: System,
         bot: Bot = quick_bot,
         pool: Executor | None = None,
-        clock_type: type[TableClock] = TableClock,
-        check_type: type[ReachabilityCheck] = ReachabilityCheck,
+        clock_type: type[TableClock] = VirtualClock,
+        check_type: type[ReachabilityCheck] = InstantCheck,
     ) -> None:
         super().__init__(system, bot, pool, clock_type, check_type)
+        self.bulletins.shortest_gap = timedelta()  # A virtual clock may stand still.
         self._read_at: datetime | None = None
 
     @property
@@ -85,8 +89,11 @@ class SteppedEngine(Engine):
         """The open tables by id, as of the last step or move."""
         return {key: runner.table for key, runner in self._runners.copy().items() if key in self._open}
 
-    def step(self, *, look: bool = False) -> datetime | None:
-        """Do all that is due, and return when more will be. `look` first reads what others have written."""
+    def step(self, until: datetime | None = None, *, look: bool = False) -> datetime | None:
+        """Store all that is due by `until`, or by now, and return when more will be due.
+
+        With `look`, first read what others have written.
+        """
         with self._lock:
             look = look or self._should_look()
 
@@ -94,21 +101,32 @@ class SteppedEngine(Engine):
                 if look:
                     yield self.read_list
                 for table_id in self.followed:
-                    yield partial(self.step_table, table_id, look=look)
+                    yield partial(self.step_table, table_id, until, look=look)
                 yield self.post_bulletins
 
             return _run_all(jobs())
 
-    def step_table(self, table_id: str, *, look: bool) -> datetime | None:
+    def step_table(self, table_id: str, until: datetime | None = None, *, look: bool) -> datetime | None:
         runner = self.runner(table_id)
         if look:
             runner.catch_up()
-        due = self._play(runner)
-        if (ended_at := runner.table.ended_at) and ended_at > self.system.now():
-            return ended_at
+        due = self.play_table_until(table_id, until)
         if runner.table.done:
             self.finish(runner)
-        return due
+        return self._end_ahead(runner.table) or due
+
+    def play_table_until(self, table_id: str, moment: datetime | None) -> datetime | None:
+        runner = self.runner(table_id)
+        with runner.lock:
+            _clock_of(runner).ahead_to = moment
+            try:
+                return runner.play()
+            finally:
+                _clock_of(runner).ahead_to = None
+
+    def finish(self, runner: TableRunner) -> None:
+        if not self._end_ahead(runner.table):
+            super().finish(runner)
 
     def read_list(self) -> None:
         began = self.system.now()
@@ -134,54 +152,8 @@ class SteppedEngine(Engine):
             raise NotNow("not_joined", "Join the table before moving.")
         runner.move(seat, connection, runner.table.turn_number, move)
 
-    def _play(self, runner: TableRunner) -> datetime | None:
-        due = runner.play()
-        if not any(check.requested for check in self.checks):
-            return due
-        for check in self.checks:
-            check.run()
-        return runner.play()
-
-    def _should_look(self) -> bool:
-        """Seldom while tables play, since an append finds out by itself that another writer was first."""
-        if not self._open or any(table.paused or table.done for table in self.tables.values()):
-            return True
-        return not self._read_at or self.system.now() - self._read_at >= READ_EVERY
-
-
-class VirtualEngine(SteppedEngine):
-    """An engine that can play ahead of the clock, and so store hundreds of moves in one write."""
-
-    def __init__(self, system: System, bot: Bot = quick_bot, pool: Executor | None = None) -> None:
-        super().__init__(system, bot, pool, VirtualClock, InstantCheck)
-        self.bulletins.shortest_gap = timedelta()  # A virtual clock may stand still.
-        self._until: datetime | None = None
-
-    def play_until(self, moment: datetime, *, look: bool = False) -> datetime | None:
-        """A step that stores all that is due by `moment`."""
-        with self._lock:
-            self._until = moment
-            try:
-                return self.step(look=look)
-            finally:
-                self._until = None
-
-    def play_table_until(self, table_id: str, moment: datetime | None) -> datetime | None:
-        runner = self.runner(table_id)
-        with runner.lock:
-            _clock_of(runner).ahead_to = moment
-            try:
-                return runner.play()
-            finally:
-                _clock_of(runner).ahead_to = None
-
     def simulate(self, table_id: str, move: Callable[[Table], ServerMove | None]) -> None:
         _clock_of(self.runner(table_id)).simulated_move = move
-
-    def finish(self, runner: TableRunner) -> None:
-        """An end that was stored ahead of the clock is reported only when the clock reaches it."""
-        if not runner.table.ended_at or runner.table.ended_at <= self.system.now():
-            super().finish(runner)
 
     @contextmanager
     def frozen(self) -> Iterator[None]:
@@ -191,8 +163,15 @@ class VirtualEngine(SteppedEngine):
                 locks.enter_context(runner.lock)
             yield
 
-    def _play(self, runner: TableRunner) -> datetime | None:
-        return self.play_table_until(runner.table.id, self._until)
+    def _end_ahead(self, table: Table) -> datetime | None:
+        """An end that was stored ahead of the clock is reported only when the clock reaches it."""
+        return table.ended_at if table.ended_at and table.ended_at > self.system.now() else None
+
+    def _should_look(self) -> bool:
+        """Seldom while tables play, since an append finds out by itself that another writer was first."""
+        if not self._open or any(table.paused or table.done for table in self.tables.values()):
+            return True
+        return not self._read_at or self.system.now() - self._read_at >= READ_EVERY
 
 
 class ServerThread:

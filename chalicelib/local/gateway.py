@@ -9,10 +9,16 @@ from chalice.config import Config
 from chalice.local import ForbiddenError, LambdaContext, LocalChalice, LocalGateway
 
 import app
-from chalicelib.api.routing import error_response
+from chalicelib.core.errors import Error, NotFound, Refusal
 from chalicelib.local.emulators import acting_as
 from chalicelib.local.issuer import Issuer
-from chalicelib.local.loopback import HttpReply, HttpRequest
+from chalicelib.local.loopback import HttpReply, HttpRequest, error_reply
+
+NO_SUCH_ROUTE = Error(NotFound, "no_such_route", "There is no such route.")
+
+
+class WrongMethod(Refusal):
+    status = 405
 
 
 class Reply(NamedTuple):
@@ -52,11 +58,10 @@ class Gateway:
                     request.method, request.target, dict(request.headers), request.body or None
                 )
         except (ForbiddenError, UnicodeEncodeError):  # Chalice's two ways to say that no route matched.
-            reply = error_response(404, "no_such_route", "There is no such route.").to_dict()
+            return error_reply(NO_SUCH_ROUTE())
         if reply["statusCode"] == 405:
             allowed = reply["headers"]["Allow"]
-            reply = error_response(405, "wrong_method", f"This route takes {allowed}.").to_dict()
-            reply["headers"]["Allow"] = allowed
+            return error_reply(WrongMethod("wrong_method", f"This route takes {allowed}."), Allow=allowed)
         return HttpReply(reply["statusCode"], reply["headers"], (reply["body"] or "").encode())
 
     def request(

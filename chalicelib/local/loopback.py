@@ -9,6 +9,7 @@ from socketserver import TCPServer
 from typing import Any, NamedTuple
 
 from chalicelib.api.routing import TOO_LARGE, error_response
+from chalicelib.core.errors import Refusal
 
 LOOPBACK = "127.0.0.1"
 MAX_BODY_BYTES = 10 * 1024 * 1024
@@ -28,6 +29,12 @@ class HttpReply(NamedTuple):
     status: int
     headers: Mapping[str, str]
     body: bytes
+
+
+def error_reply(refusal: Refusal, **more_headers: str) -> HttpReply:
+    """Answer as the API does when it refuses a request."""
+    reply = error_response(refusal.status, refusal.code, refusal.message).to_dict()
+    return HttpReply(refusal.status, reply["headers"] | more_headers, reply["body"].encode())
 
 
 Answer = Callable[[HttpRequest], HttpReply]
@@ -79,9 +86,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not length.isdecimal() or "transfer-encoding" in headers:
             return self.send_error(411, "Send the body with a Content-Length.")
         if float(length) > MAX_BODY_BYTES:  # `int` refuses a number with thousands of digits.
-            refusal = error_response(TOO_LARGE.status, TOO_LARGE.code, TOO_LARGE.meaning).to_dict()
-            closing = refusal["headers"] | {"Connection": "close"}
-            return self._send(HttpReply(TOO_LARGE.status, closing, refusal["body"].encode()))
+            return self._send(error_reply(TOO_LARGE(), Connection="close"))
         body = self.rfile.read(int(float(length)))
         return self._send(self.server.answer(HttpRequest(self.command, self.path, headers, body)))
 

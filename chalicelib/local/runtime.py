@@ -107,7 +107,7 @@ class Runtime:
         until = self.clock.now() if self.actors else max(moment, self.clock.now())
         try:
             with gateway.role("engine"):
-                return self.engine.play_until(until, look=look)
+                return self.engine.step(until, look=look)
         except Exception as failure:
             self._failures.append(failure)
             return self.clock.now() + ENGINE_RETRY

@@ -11,16 +11,17 @@ from urllib.parse import urlsplit
 
 from pydantic import AwareDatetime, TypeAdapter, ValidationError
 
-from chalicelib.api.routing import error_response
+from chalicelib.api.routing import JSON
 from chalicelib.core.branded_pages import WEB, brand_config, branded_files
-from chalicelib.core.errors import BadInput, NotFound, NotNow, NotYours, Refusal
+from chalicelib.core.errors import BadInput, NotNow, NotYours, Refusal
 from chalicelib.core.events import Id
 from chalicelib.core.seasons import first_season, running_season
 from chalicelib.core.stage import StageFile
 from chalicelib.core.values import Value, explain
 from chalicelib.local.console import Click, call_widget, console_page
 from chalicelib.local.crowd import Crowd
-from chalicelib.local.loopback import LOOPBACK, HttpReply, HttpRequest
+from chalicelib.local.gateway import NO_SUCH_ROUTE
+from chalicelib.local.loopback import LOOPBACK, HttpReply, HttpRequest, error_reply
 from chalicelib.local.runtime import Runtime
 from chalicelib.local.timetable import moments_ahead
 from chalicelib.tournament.finals.store import load_weekend
@@ -75,11 +76,11 @@ class Sandbox:
             reply = route(request.body)
             if isinstance(reply, HttpReply):
                 return reply
-            return _json(200, json.dumps(reply, default=datetime.isoformat))
+            return HttpReply(200, JSON, json.dumps(reply, default=datetime.isoformat).encode())
         except ValidationError as error:
-            return _error(BadInput("bad_input", explain(error)))
+            return error_reply(BadInput("bad_input", explain(error)))
         except Refusal as refusal:
-            return _error(refusal)
+            return error_reply(refusal)
 
     def _move_clock(self, body: bytes) -> Any:
         jump, clock = Jump.model_validate_json(body), self._runtime.clock
@@ -158,7 +159,7 @@ class Sandbox:
         name = path.lstrip("/") or "index.html"
         file = WEB / name
         if not (re.fullmatch(r"/|(/[\w-]{1,80}){1,5}\.\w{1,20}", path, re.ASCII) and file.is_file()):
-            raise NotFound("no_such_route", "There is no such route.")
+            raise NO_SUCH_ROUTE()
         kind, body = TYPES.guess_type(file.name)[0] or "application/octet-stream", file.read_bytes()
         if name in self._branded_files:
             body = self._branded_files[name].encode()
@@ -189,11 +190,3 @@ def opened(mail: Any) -> dict[str, Any]:
     ]
     to, subject = str(message["To"]), str(message["Subject"])
     return {"to": to, "subject": subject, "text": text, "html": html, "attachments": attachments}
-
-
-def _json(status: int, body: str) -> HttpReply:
-    return HttpReply(status, {"Content-Type": "application/json", "Cache-Control": "no-store"}, body.encode())
-
-
-def _error(refusal: Refusal) -> HttpReply:
-    return _json(refusal.status, error_response(refusal.status, refusal.code, refusal.message).body)

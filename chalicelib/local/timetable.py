@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from chalicelib.core.seasons import calendar_of, invitations_at
+from chalicelib.core.seasons import invitations_at
 from chalicelib.core.system import System
 from chalicelib.local.runtime import Runtime
 from chalicelib.tournament.finals.roster.model import USUAL_HOUR
-from chalicelib.tournament.finals.store import load_finals, load_weekend
+from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES, earliest_start
 
 LONG_ENOUGH_FOR_A_FINAL = timedelta(hours=3)
@@ -28,17 +28,13 @@ def run_to(runtime: Runtime, season: int, code: str) -> None:
 
 
 def _moments(system: System, season: int) -> Iterator[tuple[str, datetime]]:
-    calendar, roster, weekend = (
-        calendar_of(system),
-        load_finals(system, season).roster,
-        load_weekend(system, season),
-    )
-    if (roster and roster.cancelled) or (weekend and weekend.ending):
+    finals = load_finals(system, season)
+    roster, weekend, saturday = finals.roster, finals.weekend, finals.saturday
+    if finals.cancelled or (weekend and weekend.ending):
         return
     yield "invitations", invitations_at(system, season)
-    yield "vote_closes", roster.vote_closes_at if roster else calendar.vote_closes_at(season)
-    yield "lock", roster.locks_at if roster else calendar.lock_at(season)
-    saturday = roster.saturday if roster else calendar.saturday(season)
+    yield "vote_closes", roster.vote_closes_at if roster else finals.calendar.vote_closes_at(season)
+    yield "lock", finals.locks_at
     hour = (roster.hour or roster.leading_hour) if roster else USUAL_HOUR
     starts = [weekend.starts_at(n) if weekend else earliest_start(n, saturday, hour) for n in STAGES]
     yield from ((f"round_{number}", at) for number, at in enumerate(starts, 1))

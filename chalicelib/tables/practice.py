@@ -1,14 +1,15 @@
 """Practice tables. They have a list of their own, so nothing that looks at the open tables sees them."""
 
-from chalicelib.core.aws.store import Delete, Key, Put, document, parse
+from chalicelib.core.aws.store import Key, Put, document, parse
 from chalicelib.core.events import BOT_PREFIX
 from chalicelib.core.formats import PRACTICE
 from chalicelib.core.seasons import rules_of
 from chalicelib.core.system import System
-from chalicelib.core.unit_of_work import MAX_WRITES, UnitOfWork
+from chalicelib.core.unit_of_work import UnitOfWork, delete_in_order
 from chalicelib.core.values import Document
 from chalicelib.tables import secrets, store
 from chalicelib.tables.entries import Opened, Seat
+from chalicelib.tables.service import table_keys
 
 PRACTICE_TABLES = "PRACTICE"
 PACE = 1.0
@@ -44,11 +45,7 @@ def practice_tables(system: System) -> list[PracticeTable]:
 
 
 def delete_practice_table(system: System, table_id: str) -> None:
-    """The log goes from its end and the listing goes last, so the next call can finish a failed one."""
-    log = system.store.keys(store.entry_key(table_id, 0).pk)
-    keys = [*reversed(log), secrets.secret_key(table_id), listing_key(table_id)]
-    for start in range(0, len(keys), MAX_WRITES):
-        system.store.write(*map(Delete, keys[start : start + MAX_WRITES]))
+    delete_in_order(system, [*table_keys(system, table_id), listing_key(table_id)])
 
 
 def listing_key(table_id: str) -> Key:

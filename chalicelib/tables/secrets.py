@@ -11,7 +11,7 @@ from pydantic import Field, SecretBytes
 from chalicelib.core.aws.store import Key, parse
 from chalicelib.core.errors import NotFound
 from chalicelib.core.system import System
-from chalicelib.core.unit_of_work import UnitOfWork, transact, update_document
+from chalicelib.core.unit_of_work import UnitOfWork, update_document
 from chalicelib.core.values import Document
 from chalicelib.tables import store
 from chalicelib.tables.table import Table
@@ -60,12 +60,11 @@ def publish(system: System, table: Table) -> None:
     assert table.secret
     clear = table.secret.get_secret_value().hex()
 
-    def reveal(work: UnitOfWork) -> None:
-        stored = work.load(secret_key(table.id), TableSecret)
+    def revealed(stored: TableSecret | None) -> TableSecret:
         assert stored
-        work.save(secret_key(table.id), stored.replace(clear=clear))
+        return stored.replace(clear=clear)
 
-    transact(system, reveal)
+    update_document(system, secret_key(table.id), TableSecret, revealed)
 
 
 def published(system: System, table_ids: Iterable[str]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Opening and reading tables, and what an operator may do to one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from chalicelib.core.aws.store import Delete, Key, parse
@@ -11,7 +11,7 @@ from chalicelib.core.settings import Settings
 from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.tables import secrets, store
-from chalicelib.tables.entries import Called, Emptied, Entry, Opened, Seat
+from chalicelib.tables.entries import Called, Emptied, Opened, Seat
 from chalicelib.tables.store import OpenTable
 from chalicelib.tables.table import Table
 from chalicelib.whist import cards
@@ -75,10 +75,14 @@ def load_table(system: System, table_id: str) -> Table | None:
     return table
 
 
-def table_keys(system: System, season: int) -> Iterator[Key]:
-    """For each table that was ever seated in a season, the keys of its log and then that of its secret."""
-    for secret in system.store.keys(secrets.SECRETS, f"s{season}-"):
-        yield from (*system.store.keys(store.entry_key(secret.sk, 0).pk), secret)
+def table_keys(system: System, table_id: str) -> list[Key]:
+    """The log from its end, and then the secret. Deleted in this order, what is left can always be read."""
+    return [*reversed(system.store.keys(store.entry_key(table_id, 0).pk)), secrets.secret_key(table_id)]
+
+
+def seated_tables(system: System, season: int) -> list[str]:
+    """The id of each table that was ever seated in a season."""
+    return [key.sk for key in system.store.keys(secrets.SECRETS, f"s{season}-")]
 
 
 def pause_table(work: UnitOfWork, table_id: str) -> None:
@@ -102,14 +106,14 @@ def bar_player(work: UnitOfWork, table_id: str, player_id: str) -> None:
     table = load_table(work.system, table_id)
     if table and not table.done and Seat(player_id) in table.seats:
         seat = table.seats.index(Seat(player_id))
-        _append(work, table, Emptied(at=max(work.now, table.last.at), seat=seat, for_good=True))
+        _append(work, table, Emptied(at=work.now, seat=seat, for_good=True))
 
 
 def close_table(work: UnitOfWork, table_id: str) -> None:
     """Give a table up for good: its end is never reported. An unknown or ended table is left alone."""
     table = load_table(work.system, table_id)
     if table and not table.done:
-        _append(work, table, Called(kind="closed", at=max(work.now, table.last.at)))
+        _append(work, table, Called(kind="closed", at=work.now))
         work.add(Delete(store.listing_key(table_id)))
 
 
@@ -125,10 +129,11 @@ def _call(
     if table is None:
         raise NotFound("no_such_table", f"There is no table {table_id}.")
     if needed(table):
-        _append(work, table, Called(kind=kind, at=max(work.now, table.last.at), with_round=with_round))
+        _append(work, table, Called(kind=kind, at=work.now, with_round=with_round))
 
 
-def _append(work: UnitOfWork, table: Table, entry: Entry) -> None:
+def _append(work: UnitOfWork, table: Table, entry: Called | Emptied) -> None:
+    entry = entry.replace(at=max(entry.at, table.last.at))  # An engine's clock may be ahead of ours.
     work.add(store.append(table.id, table.number + 1, [entry]))
 
 

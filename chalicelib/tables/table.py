@@ -43,6 +43,11 @@ class Table(NamedTuple):
     """When the turn's clock, or the wait, started."""
     moved_at: datetime
     """When it last had a move, opened or resumed. No roll call changes it."""
+    reachable_at: datetime
+    """When it last opened, resumed, or had a move with every human connected.
+
+    That was its players' last chance to be here, so an outage after that has stopped the table.
+    """
     number: int = 0
     """The number of the last entry."""
     moves: tuple[Moved, ...] = ()
@@ -54,8 +59,6 @@ class Table(NamedTuple):
     clock_given_back: bool = False
     stopped: bool = False
     """Whether it is paused because its whole round was stopped."""
-    attended_at: datetime | None = None
-    """When it last resumed, or last had a move with every human connected."""
     roll_calls: int = 0
     """How many there have been since `moved_at`."""
     extra_time: timedelta = timedelta()
@@ -77,7 +80,8 @@ class Table(NamedTuple):
         deals = opening.deals or [face_down(len(opening.seats), size) for size in opening.sizes]
         game = Game.start(deals, streak_bonuses=opening.rules.streak_bonuses, bots=bots)
         presence = tuple(Presence(empty=seat.bot) for seat in opening.seats)
-        table = cls(opening, game, presence, opening, clock_from=opening.at, moved_at=opening.at)
+        at = opening.at
+        table = cls(opening, game, presence, opening, clock_from=at, moved_at=at, reachable_at=at)
         return table._replace(
             allowances=(table.absence,) * len(presence),
             secret=secret,
@@ -129,11 +133,6 @@ class Table(NamedTuple):
         return all(seat.bot or p.connection for seat, p in zip(self.seats, self.presence, strict=True))
 
     @property
-    def reachable_at(self) -> datetime:
-        """When its players last had their chance to be here. An outage after that has stopped the table."""
-        return self.attended_at or self.opened_at
-
-    @property
     def turn_number(self) -> int:
         """Counts the game's moves from 1. A move names it, so that it cannot land on a later turn."""
         return len(self.moves) + 1
@@ -176,7 +175,7 @@ class Table(NamedTuple):
             case "resumed":
                 if self.stopped:  # It may be a week later: everyone is waited for, as at the start.
                     table = table._replace(presence=tuple(Presence(empty=seat.bot) for seat in self.seats))
-                table = table._replace(attended_at=entry.at, moved_at=entry.at, roll_calls=0)
+                table = table._replace(reachable_at=entry.at, moved_at=entry.at, roll_calls=0)
                 return table._replace(paused=False, stopped=False)._wait()
             case "closed":
                 return table._replace(closed=True)
@@ -197,7 +196,7 @@ class Table(NamedTuple):
         else:
             game = self.game.play(moved.move, moved.by_server)
         table = self._replace(
-            attended_at=moved.at if self.all_connected else self.attended_at,
+            reachable_at=moved.at if self.all_connected else self.reachable_at,
             game=game,
             presence=replaced(self.presence, moved.seat, presence),
             moves=(*self.moves, moved),

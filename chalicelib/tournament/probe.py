@@ -10,14 +10,13 @@ from chalicelib.tournament.finals.news.kinds import START
 from chalicelib.tournament.finals.store import recent_weekends
 from chalicelib.tournament.finals.weekend.delays import LEAD_TIME
 from chalicelib.tournament.finals.weekend.model import Weekend
-from chalicelib.tournament.outages.health_check import ask_api, ask_engine
+from chalicelib.tournament.outages.health_check import ask_api, ask_engine, error_of
 from chalicelib.tournament.outages.store import record_probe
 from chalicelib.tournament.outbox.mail import queued
 from chalicelib.tournament.outbox.sending import is_held_up_by_us
 from chalicelib.tournament.workflow import executions
 from chalicelib.tournament.workflow.engine_scaling import plays_within
 
-TRIES = 2
 Check = Callable[[], object]
 
 
@@ -40,13 +39,9 @@ def _checks(system: System) -> Iterator[tuple[str, Check]]:
 
 
 def _failure(name: str, check: Check) -> str | None:
-    for _ in range(TRIES):
-        try:
-            check()
-        except Exception as error:
-            failure = f"{name} ({type(error).__name__}: {error})"[:300]
-        else:
-            return None
+    if (error := error_of(check)) is None:
+        return None
+    failure = f"{name} ({type(error).__name__}: {error})"[:300]
     log.warning("The probe failed", failure=failure)
     return failure
 

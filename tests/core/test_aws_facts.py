@@ -25,7 +25,7 @@ from tests.support.stored_standings import calls_of, everything_in_table, send
 def test_a_whole_game_stored_at_once_fits_in_dynamodbs_items(account, system):
     rig = Rig(account)
     rig.open("bbbbbb")
-    VirtualEngine(system).play_until(system.now() + timedelta(hours=1))
+    VirtualEngine(system).step(system.now() + timedelta(hours=1))
     assert rig.table.game.over
     assert max(len(json.dumps(item)) for item in everything_in_table(system)) < 400_000
 

@@ -6,10 +6,10 @@ from botocore.exceptions import ClientError
 
 from chalicelib.core.errors import Refusal
 from chalicelib.core.unit_of_work import transact
-from chalicelib.local.engine import SteppedEngine, VirtualEngine
+from chalicelib.local.engine import VirtualEngine
 from chalicelib.tables.service import close_table, open_tables, pause_table, resume_table
 from chalicelib.tables.views import table_view
-from tests.support.engine_rig import live
+from tests.support.engine_rig import SteppedEngine, live
 
 
 def refusal_of(action, *arguments):
@@ -21,7 +21,7 @@ def refusal_of(action, *arguments):
 def test_an_end_is_reported_once_the_clock_reaches_it_and_only_once(rig):
     rig.open()
     engine = VirtualEngine(rig.system)
-    ends_at = engine.play_until(rig.system.now() + timedelta(hours=1))
+    ends_at = engine.step(rig.system.now() + timedelta(hours=1))
     assert (ends_at, rig.reports) == (rig.table.ended_at, [])
     rig.account.clock.move_to(ends_at)
     assert (engine.step(), engine.step()) == (None, None)
@@ -70,7 +70,7 @@ def test_a_jump_of_the_clock_gives_the_same_game_as_stepping_through_it(rig):
     start, engine = rig.system.now(), VirtualEngine(rig.system)
     with pytest.MonkeyPatch.context() as unwritten:
         unwritten.setattr(rig.system.store, "write", lambda *writes: None)
-        engine.play_until(start + timedelta(hours=1))
+        engine.step(start + timedelta(hours=1))
     jumped, engine = engine.tables["t"], VirtualEngine(rig.system)
     while due := engine.step():
         rig.account.clock.move_to(due)

@@ -6,12 +6,12 @@ import pytest
 
 from chalicelib.core.aws.store import Put, document
 from chalicelib.core.unit_of_work import transact
-from chalicelib.local.engine import SteppedEngine, VirtualEngine
+from chalicelib.local.engine import VirtualEngine
 from chalicelib.tables.service import stop_table
 from chalicelib.tables.views import table_view
 from chalicelib.tournament.outages.store import UPTIME
 from chalicelib.tournament.outages.uptime import Outage, Uptime
-from tests.support.engine_rig import live
+from tests.support.engine_rig import SteppedEngine, live
 from tests.support.faults import unreachable
 
 ADDRESSES = ["engine_url", "web_url"]

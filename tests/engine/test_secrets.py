@@ -11,12 +11,12 @@ from botocore.exceptions import ClientError
 from chalicelib.core.aws.store import Key, Put
 from chalicelib.core.unit_of_work import transact
 from chalicelib.local.account import NAME
-from chalicelib.local.engine import SteppedEngine, VirtualEngine
+from chalicelib.local.engine import VirtualEngine
 from chalicelib.tables import store
 from chalicelib.tables.secrets import SECRETS, published
 from chalicelib.tables.service import close_table, load_table, open_tables, stop_table
 from chalicelib.whist.shuffle import commitment_to
-from tests.support.engine_rig import live
+from tests.support.engine_rig import SteppedEngine, live
 from tests.support.rehearsals import configure
 
 
@@ -38,7 +38,7 @@ def test_the_store_holds_no_secret_and_no_unplayed_card_until_the_table_is_over(
     cards = re.findall(r'"([AKQJT3-9][SHCD])"', stored)
     assert sorted(cards) == sorted(each for each in shown if isinstance(each, str))
 
-    engine.play_until(rig.system.now() + timedelta(hours=1))
+    engine.step(rig.system.now() + timedelta(hours=1))
     assert published(rig.system, ["t"]) == {}
     rig.jump(3600)
     engine.step()

@@ -6,10 +6,9 @@ from datetime import timedelta
 import pytest
 from botocore.exceptions import ClientError
 
-from chalicelib.local.engine import SteppedEngine
 from chalicelib.tables.service import load_table
 from chalicelib.tables.views import table_view
-from tests.support.engine_rig import live
+from tests.support.engine_rig import SteppedEngine, live
 
 
 def step_for(rig, seconds, *engines, pause=0.1):

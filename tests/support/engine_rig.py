@@ -4,11 +4,30 @@ import json
 from contextlib import contextmanager
 from datetime import timedelta
 
+from chalicelib.core.cache import RECENT_FOR
 from chalicelib.core.unit_of_work import transact
-from chalicelib.local.engine import SteppedEngine
+from chalicelib.engine.clock import TableClock
+from chalicelib.engine.reachability import ReachabilityCheck
+from chalicelib.local.engine import VirtualEngine
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tables import secrets, service, store
 from tests.support.table_scene import seats
+
+
+class SteppedEngine(VirtualEngine):
+    """It has the deployed clock and checks. A step runs the checks, which have their own loops on AWS."""
+
+    def __init__(self, system):
+        super().__init__(system, clock_type=TableClock, check_type=ReachabilityCheck)
+        self.bulletins.shortest_gap = RECENT_FOR
+
+    def play_table_until(self, table_id, moment):
+        due = self.runner(table_id).play()
+        if not any(check.requested for check in self.checks):
+            return due
+        for check in self.checks:
+            check.run()
+        return self.runner(table_id).play()
 
 
 def aws_error(code):

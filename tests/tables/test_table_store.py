@@ -74,7 +74,7 @@ def test_a_replay_of_the_log_equals_the_live_table(system):
     open_with(system, "token")
     engine = VirtualEngine(system)
     for minutes in (5, 6, 60):
-        engine.play_until(system.now() + timedelta(minutes=minutes))
+        engine.step(system.now() + timedelta(minutes=minutes))
         first, _ = open_with_secret(system, "t")
         assert [*store.follow(system.store, "t", first)][-1] == engine.tables["t"]
     assert load_table(system, "t").game.over

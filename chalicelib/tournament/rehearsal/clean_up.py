@@ -1,10 +1,9 @@
 """Ends a rehearsal's weekend after its verdict, and later deletes all that it stored."""
 
-from chalicelib.core.aws.store import Delete
 from chalicelib.core.system import System
-from chalicelib.core.unit_of_work import transact
+from chalicelib.core.unit_of_work import delete_in_order, transact
 from chalicelib.tables.bulletins import bulletin_keys
-from chalicelib.tables.service import table_keys
+from chalicelib.tables.service import seated_tables, table_keys
 from chalicelib.tournament.finals.rehearsals import STAND_IN, Rehearsal
 from chalicelib.tournament.finals.service import change_weekend
 from chalicelib.tournament.finals.store import load_weekend, roster_key, weekend_key
@@ -14,8 +13,6 @@ from chalicelib.tournament.finals.weekend.rounds import STAGES
 from chalicelib.tournament.outbox.mail import mail_keys
 from chalicelib.tournament.outbox.notices import notice_keys
 from chalicelib.tournament.workflow import service as workflow
-
-WRITES_AT_ONCE = 100
 
 
 def stop(system: System, rehearsal: Rehearsal) -> None:
@@ -33,7 +30,7 @@ def clear(system: System, rehearsal: Rehearsal) -> None:
     """Delete the rehearsal's items. The bucket's lifecycle rule deletes its record."""
     season = rehearsal.season
     keys = [
-        *table_keys(system, season),
+        *(key for table_id in seated_tables(system, season) for key in table_keys(system, table_id)),
         *(key for number in STAGES for key in bulletin_keys(system, season, number)),
         *(
             key
@@ -44,5 +41,4 @@ def clear(system: System, rehearsal: Rehearsal) -> None:
         roster_key(season),
         weekend_key(season),
     ]
-    for start in range(0, len(keys), WRITES_AT_ONCE):
-        system.store.write(*map(Delete, keys[start : start + WRITES_AT_ONCE]))
+    delete_in_order(system, keys)

@@ -8,11 +8,12 @@ from chalicelib.core.log import log
 from chalicelib.core.system import System
 from chalicelib.tables.bulletins import last_audience
 from chalicelib.tables.practice import practice_tables
-from chalicelib.tables.service import engine_health_url, open_tables
+from chalicelib.tables.service import open_tables
 from chalicelib.tournament.finals.rehearsals import load_rehearsals
 from chalicelib.tournament.finals.store import recent_weekends
 from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.finals.weekend.rounds import STAGES
+from chalicelib.tournament.outages.health_check import ask_engine, error_of
 
 TASKS = 2
 """The finals get at least this many tasks, so that play goes on if one dies."""
@@ -53,14 +54,8 @@ def engine_fault(system: System) -> str | None:
     running = _service(system)["runningCount"]
     if not running:
         return "no engine task is running"
-    for _ in range(2):  # The first request may reach a task that has only just failed.
-        try:
-            system.reach(engine_health_url(system.settings))
-        except Exception as error:
-            fault = f"no engine task is healthy, with {running} running ({error})"
-        else:
-            return None
-    return fault
+    error = error_of(lambda: ask_engine(system))
+    return f"no engine task is healthy, with {running} running ({error})" if error else None
 
 
 def engine_wanted(system: System) -> bool:

@@ -112,7 +112,7 @@ def test_a_replay_that_is_overtaken_by_the_next_rounds_start_is_told_so(masters,
 @pytest.mark.parametrize("first", ["replay", "score"])
 def test_the_grand_final_is_either_replayed_or_paid(masters, monkeypatch, first):
     masters.lock(2).run_to(1, 20, 41)
-    masters.runtime.engine.play_until(masters.at(1, 22))  # Its end is stored, and not yet reported.
+    masters.runtime.engine.step(masters.at(1, 22))  # Its end is stored, and not yet reported.
     acts = {
         "replay": lambda: operator.replay_round(masters.system, 3, 5),
         "score": lambda: step(masters, "score", table_id="s3-r5-t1"),
