@@ -88,6 +88,8 @@ class _Handler(BaseHTTPRequestHandler):
         if float(length) > MAX_BODY_BYTES:  # `int` refuses a number with thousands of digits.
             return self._send(error_reply(TOO_LARGE(), Connection="close"))
         body = self.rfile.read(int(float(length)))
+        if len(body) < float(length):
+            raise ConnectionResetError("The client left before it had sent its whole request.")
         return self._send(self.server.answer(HttpRequest(self.command, self.path, headers, body)))
 
     def _send(self, reply: HttpReply) -> None:
