@@ -69,7 +69,9 @@ def test_the_record_never_shows_that_a_prize_is_or_was_held(masters):
     assert states() == [("awarded", "2026-04-07")] * 3
     while_held = masters.get("record").json
     masters.run_to(5)
+    masters.send({"id": "moved", "type": "player", "player_id": "p01", "vip_weekdays": ["mon", "tue"]})
     release_prize(masters.system, 3, "p01")
+    assert masters.rewards()[0]["prize"]["vip_dates"][0] == "2026-04-15"
     assert masters.get("record").json == while_held
     assert masters.get("finals").json["results"] == while_held["results"]
     void_prize(masters.system, 3, "p02")

@@ -21,7 +21,7 @@ class Award(Document):
     prize: Prize
     """The VIP dates of a held prize are set again when it is released."""
     vip_weekdays: tuple[Weekday, ...]
-    """The player's own weekly VIP days, which the prize's VIP dates avoid."""
+    """The player's own weekly VIP days at the first grant. They are public, so a release leaves them."""
     granted_on: date | None = None
     """The day on which it was first granted or held. Older awards do not have it."""
     released_on: date | None = None

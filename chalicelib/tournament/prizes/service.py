@@ -51,11 +51,7 @@ def release_prize(work: UnitOfWork, season: int, player_id: str) -> None:
             award.place, own_days, finals.weekend.final_day, rules_of(work.system, season), today
         )
         prize = award.prize.replace(vip_dates=anew.vip_dates)
-        _save(
-            work,
-            finals,
-            award.replace(state="awarded", prize=prize, vip_weekdays=own_days, released_on=today),
-        )
+        _save(work, finals, award.replace(state="awarded", prize=prize, released_on=today))
 
 
 def void_prize(work: UnitOfWork, season: int, player_id: str) -> None:
