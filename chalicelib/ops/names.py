@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from chalicelib.core.names import safe_name
 from chalicelib.core.system import System
 from chalicelib.tournament.players.profiles import profiles_of
 
@@ -24,8 +25,7 @@ def with_names(system: System, reply: dict[str, Any]) -> dict[str, Any]:
     names = {player_id: profile.name for player_id, profile in profiles_of(system, ids).items()}
 
     def with_name(mention: re.Match[str]) -> str:
-        # Characters that cannot be printed include those that would reverse the rest of the sentence.
-        name = "".join(filter(str.isprintable, names[mention[1]] or ""))
+        name = safe_name(names[mention[1]])
         return f"{mention[0]} ({name})" if name else mention[0]
 
     def named(part: Any) -> Any:

@@ -36,8 +36,10 @@ def test_each_occasion_is_announced_once_while_it_is_news():
         masters.run_to(1, 20, 41)
         assert listed(masters)["grand_final_begins", "ru"]["title"] == "Гранд-финал начался"
         winner = masters.run_to(1, 22).prize_winners[0]
+        masters.send({"id": "renamed", "type": "player", "player_id": winner, "name": "\u2069\u202eנועה"})
+        masters.run_to(1, 22, 1)
         assert listed(masters).keys() == in_every_language("champion")
-        assert listed(masters)["champion", "en"]["body"] == f"\u2068Name {winner}\u2069 has won season 3."
+        assert listed(masters)["champion", "en"]["body"] == "\u2068נועה\u2069 has won season 3."
 
         public = [entry["DetailType"] for entry in entries if entry["Source"] == "whist.everybody"]
         occasions = ("last_day", "play_begins", "grand_final_begins", "champion")

@@ -1,6 +1,5 @@
 """Lays a letter out as text and as HTML."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -10,6 +9,7 @@ from chalicelib.core.brand import Brand
 from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.i18n.languages import zone_named
 from chalicelib.core.i18n.wording import Words
+from chalicelib.core.names import safe_name
 from chalicelib.core.settings import Settings
 from chalicelib.tournament.finals.headlines import season_name
 from chalicelib.tournament.finals.news.letter import Letter
@@ -18,9 +18,6 @@ from chalicelib.tournament.players.profiles import Profile
 
 if TYPE_CHECKING:
     from jinja2 import Environment
-
-# This matches line breaks, control characters, and the marks that reverse the direction of text.
-_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
 
 def link_to(settings: Settings, screen: str = "masters") -> str:
@@ -38,7 +35,7 @@ def typeset(
     calendars: Sequence[CalendarFile] = (),
     practice_link: str | None = None,
 ) -> Message:
-    name = _UNPRINTABLE.sub(" ", reader.name or "").strip()
+    name = safe_name(reader.name)
     zones = {str(zone): zone for zone in (BUCHAREST, zone_named(reader.time_zone))}.values()
     page = {
         "letter": letter,

@@ -8,6 +8,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from chalicelib.core.i18n.wording import Words
+from chalicelib.core.names import safe_name
 from chalicelib.tournament.finals.headlines import Headline, headline, round_name
 from chalicelib.tournament.finals.situation import Situation
 from chalicelib.tournament.outbox.notices import ForEverybody, Notice, RoundSoon, TableOpens
@@ -66,8 +67,6 @@ def public_text(notice: ForEverybody, champion_name: str | None, words: Words) -
         case "grand_final_begins":
             return Headline(_("The Grand final has begun"), _("Watch the play live."))
     text = _("See the final places.")
-    if champion_name:
-        # The two marks keep a name that reads from right to left from turning the sentence around.
-        name = f"\u2068{champion_name}\u2069"
+    if name := safe_name(champion_name):
         text = _("%(name)s has won season %(season)s.", name=name, season=notice.season)
     return Headline(_("The Masters has a new champion"), text)
