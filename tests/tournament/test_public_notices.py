@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from chalicelib.core.i18n.languages import LANGUAGES
 from tests.support.operator import cancel, disqualify, replay_round
 from tests.support.weekends import deployment, short_games
@@ -51,8 +53,10 @@ def test_each_occasion_is_announced_once_while_it_is_news():
         assert listed(masters) == {}
 
 
-def test_nobody_is_urged_to_qualify_for_cancelled_finals():
+@pytest.mark.parametrize("cancelled_at", [(-6, 9), (-6, 11)], ids=["before the notice", "after it"])
+def test_nobody_is_urged_to_qualify_for_cancelled_finals(cancelled_at):
     with deployment() as masters:
+        masters.run_to(*cancelled_at)
         cancel(masters.system, 3)
         masters.run_to(-6, 12)
         assert listed(masters) == {}

@@ -17,6 +17,7 @@ from chalicelib.tournament.finals.news.notice_texts import is_worth_pushing, not
 from chalicelib.tournament.finals.outlook import load_outlook
 from chalicelib.tournament.finals.service import current_finals
 from chalicelib.tournament.finals.situation import Situation
+from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.outbox import notices
 from chalicelib.tournament.outbox.notices import NO_SUCH_NOTICE, ForEverybody, Notice, TableOpens
 from chalicelib.tournament.outbox.pickup import first_page
@@ -102,7 +103,9 @@ def _listed(notice: Notice, situation: Situation, profile: Profile, settings: Se
 
 
 def _listed_for_everybody(system: System, notice: ForEverybody) -> ListedNotice | None:
-    """The champion's notice is left out if they have been disqualified since."""
+    """A notice is left out if its finals have been cancelled since, or its champion disqualified."""
+    if load_finals(system, notice.season, cached=True).cancelled:
+        return None
     champion = None
     if notice.type == "champion":
         podiums = [podium for podium in load_podiums(system) if podium.season == notice.season]
