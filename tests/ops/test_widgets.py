@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 import pytest
 
+from chalicelib.core.aws.store import save
 from chalicelib.ops.actions import ACTIONS
 from chalicelib.ops.base import ForPlayer
 from chalicelib.ops.health import CHECKS
 from chalicelib.ops.page.remedies import REMEDIES
 from chalicelib.ops.page.widgets import WIDGETS
+from chalicelib.tournament.finals.awards import award_key
+from tests.support.emails import award
 
 HOSTILE = "</cwdb-action><img src=x onerror='alert(1)'>&quot;\"{{7*7}}"
 CONTEXT = {
@@ -117,6 +120,15 @@ def test_from_a_nickname_to_a_change_and_its_result_no_id_or_season_is_typed(mas
     preview = console("look-up", form.buttons["Preview"], form.inputs | {"withdraw-reason": "They asked"})
     assert "Player p02 (Name p02) is out" in preview.html
     assert "Your seat was withdrawn" in console("look-up", preview.buttons["Confirm"]).html
+
+
+def test_the_form_for_a_held_prize_names_its_season_after_the_next_invitations(masters, console):
+    masters.sign_up(["p01"])
+    masters.system.store.write(save(award_key(3, "p01"), award(1, player_id="p01", state="held"), None))
+    masters.run_to(23, 12)
+    player = console("look-up", console("look-up").buttons["player"], {"player-player_id": "p01"})
+    forms = {name: console("look-up", player.buttons[name]) for name in ("release-prize", "withdraw")}
+    assert [form.inputs[f"{name}-season"] for name, form in forms.items()] == ["3", "4"]
 
 
 def test_players_text_stays_text_also_in_a_buttons_parameters(masters, console):

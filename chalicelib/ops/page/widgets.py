@@ -23,6 +23,7 @@ from chalicelib.ops.names import with_names
 from chalicelib.ops.page.remedies import REMEDIES
 from chalicelib.ops.rehearsing import rehearsal_steps
 from chalicelib.ops.status import announced, live_tables, planned, schedule
+from chalicelib.tournament.finals.awards import all_awards_of
 from chalicelib.tournament.finals.outlook import load_outlook
 
 DESCRIPTION = """## Whist Masters
@@ -98,9 +99,12 @@ def _with_season(system: System, name: str, fields: dict[str, Any]) -> dict[str,
         return fields
     if table := re.match(r"s(\d+)-", str(fields.get("table_id"))):
         return fields | {"season": table[1]}
-    if player_id := fields.get("player_id"):
-        return fields | {"season": load_outlook(system, str(player_id)).situation.season}
-    return fields
+    if not (player_id := str(fields.get("player_id") or "")):
+        return fields
+    held = [award.season for award in all_awards_of(system, player_id) if award.state == "held"]
+    if held and name in ("release-prize", "void-prize"):  # A review can outlast the next season.
+        return fields | {"season": held[-1]}
+    return fields | {"season": load_outlook(system, player_id).situation.season}
 
 
 def _new_state(system: System, fields: Mapping[str, Any]) -> dict[str, Any]:
