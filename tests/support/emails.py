@@ -55,7 +55,7 @@ def every_email(language, reader=None, brand=None):
         )
 
     def result(won, weekend=None):
-        return written("result", Situation("p1", now, finals_with(weekend=weekend), award=won))
+        return written("result", Situation("p99", now, finals_with(weekend=weekend), award=won))
 
     return {
         "extension": letter("extension", voting.replace(vote_extended_at=now, moved_by="outage")),
@@ -70,5 +70,5 @@ def every_email(language, reader=None, brand=None):
         "cancellation": letter("cancellation", voted.replace(cancelled=True, locked_at=now)),
         "winner": result(award(1)),
         "released": result(award(12, released_on=date(2026, 4, 5)), abandoned(weekend_after(1), now)),
-        "held": result(award(5, state="held")),
+        "held": result(award(5, state="held"), abandoned(weekend_after(1), now)),
     }

@@ -149,8 +149,6 @@ def finals_of(system: System, season: int) -> PublicFinals:
         for table in each.tables
         for seat in table.players
     }
-    cut_round = max(2, len(weekend.played) + 1)
-    cut = None if weekend.ending else STAGES[cut_round].go_on
     return PublicFinals(
         season=season,
         state=weekend.state,
@@ -160,8 +158,8 @@ def finals_of(system: System, season: int) -> PublicFinals:
             row.replace(pending_points=pending.get(row.player_id)) for row in _order(weekend, people)
         ),
         projected=_projected(weekend, people, bulletins, system.now()),
-        cut=cut,
-        cut_round=cut_round if cut else None,
+        cut=weekend.cut,
+        cut_round=weekend.cut_round,
         results=results_of(system, weekend, cached=True),
     )
 

@@ -7,7 +7,7 @@ from chalicelib.tournament.finals.headlines import round_name
 from chalicelib.tournament.finals.situation import Situation
 from chalicelib.tournament.finals.weekend.model import Round, Seating, Weekend
 from chalicelib.tournament.finals.weekend.order_and_cut import Placing
-from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES
+from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL
 
 
 class NextTable(Value):
@@ -48,8 +48,7 @@ def own_weekend(situation: Situation, reader: Reader) -> OwnWeekend | None:
         return None
     _, prospects, played = reader.words.gettext, situation.prospects, len(weekend.played)
     still_in = situation.may_still_play
-    cut_round = max(2, played + 1) if situation.state == "playing" and played + 1 < GRAND_FINAL else None
-    cut = STAGES[cut_round].go_on if cut_round else None
+    cut, cut_round = (weekend.cut, weekend.cut_round) if situation.state == "playing" else (None, None)
     place, goes_on, place_text, summary = placing.place, None, None, []
     if prospects:
         place = prospects.worst_place

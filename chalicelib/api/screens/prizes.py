@@ -4,28 +4,11 @@ from datetime import date
 
 from chalicelib.api.screens.reader import Screen
 from chalicelib.core.i18n.wording import Words
-from chalicelib.core.prizes import (
-    METALS,
-    PRIZE_TABLE,
-    Coffee,
-    Keepsake,
-    Metal,
-    Tier,
-    tiers_under,
-)
+from chalicelib.core.prize_labels import PrizeLabels, prize_labels
+from chalicelib.core.prizes import Coffee, Keepsake, Tier, tiers_under
 from chalicelib.core.settings import Rules
 from chalicelib.core.values import Value
 from chalicelib.tournament.finals.awards import Award, PrizeState
-
-
-class PrizeLabels(Value):
-    """Each part of a prize, in words."""
-
-    bars: str
-    coins: str
-    vip_days: str
-    coffee: str
-    keepsake: str
 
 
 class PrizeRow(Value):
@@ -73,56 +56,24 @@ def prize_table(words: Words, rules: Rules) -> PrizeTable:
 
 
 def prize_won(award: Award, words: Words) -> PrizeWon:
-    prize = award.prize
-    as_won = next(tier for tier in PRIZE_TABLE if award.place <= tier.last_place)._replace(
-        bars=prize.bars,
-        coins=prize.coins,
-        vip_days=len(prize.vip_dates),
-        coffee_count=prize.coffee.count,
-        coffee_kind=prize.coffee.kind,
-    )
     return PrizeWon(
         place=award.place,
-        prize=_row(as_won, words),
+        prize=_row(award.tier, words),
         prize_state=award.state,
         vip_dates=list(award.prize.vip_dates) if award.state == "awarded" else [],
     )
 
 
-def keepsake_name(kind: Keepsake | Metal, words: Words) -> str:
-    """An anchor is named by its metal."""
-    _ = words.gettext
-    return {
-        "gold": _("Gold anchor"),
-        "silver": _("Silver anchor"),
-        "bronze": _("Bronze anchor"),
-        "ship": _("Ship"),
-        "compass": _("Compass"),
-    }[kind]
-
-
 def _row(tier: Tier, words: Words) -> PrizeRow:
-    ngettext, coins = words.ngettext, words.short_number(tier.coins)
-    coffee = {
-        "espresso": ngettext("%(num)s espresso", "%(num)s espressos", tier.coffee_count),
-        "americano": ngettext("%(num)s americano", "%(num)s americanos", tier.coffee_count),
-        "cappuccino": ngettext("%(num)s cappuccino", "%(num)s cappuccinos", tier.coffee_count),
-    }
     return PrizeRow(
         first_place=tier.first_place,
         last_place=tier.last_place,
         places=tier.places.replace("-", "–"),
         bars=tier.bars,
         coins=tier.coins,
-        coins_short=coins,
+        coins_short=words.short_number(tier.coins),
         vip_days=tier.vip_days,
         coffee=Coffee(kind=tier.coffee_kind, count=tier.coffee_count),
         keepsake=tier.keepsake,
-        labels=PrizeLabels(
-            bars=ngettext("%(num)s gold bar", "%(num)s gold bars", tier.bars),
-            coins=ngettext("%(num)s coin", "%(num)s coins", tier.coins, num=coins),
-            vip_days=ngettext("%(num)s VIP day", "%(num)s VIP days", tier.vip_days),
-            coffee=coffee[tier.coffee_kind],
-            keepsake=keepsake_name(METALS.get(tier.first_place, tier.keepsake), words),
-        ),
+        labels=prize_labels(tier, words),
     )

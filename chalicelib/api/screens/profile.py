@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from chalicelib.api.screens.prizes import keepsake_name
 from chalicelib.api.screens.reader import Screen
 from chalicelib.core.i18n.wording import Words
+from chalicelib.core.prize_labels import keepsake_name
 from chalicelib.core.prizes import METALS, Keepsake, Metal
 from chalicelib.core.values import Value
 from chalicelib.tournament.finals.awards import Award

@@ -12,7 +12,13 @@ from chalicelib.core.calendar import BUCHAREST, bucharest
 from chalicelib.core.formats import format_of
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.values import Value
-from chalicelib.tournament.finals.headlines import headline, next_finals_note, round_name, season_name
+from chalicelib.tournament.finals.headlines import (
+    flag_note,
+    headline,
+    next_finals_note,
+    round_name,
+    season_name,
+)
 from chalicelib.tournament.finals.roster.answers import Action
 from chalicelib.tournament.finals.roster.model import HOURS
 from chalicelib.tournament.finals.situation import Phase, Reason, SeatState, Situation
@@ -204,7 +210,7 @@ def _refusals(words: Words) -> dict[str, str]:
         "too_late": _("Too late: the seat is no longer yours to answer for."),
         "vote_closed": _("The vote has closed. Your seat is still confirmed."),
         "now_final": _("The vote has just closed, so declining is now for good. Nothing was changed."),
-        "flagged": _("While a fair-play flag stands, you cannot take a seat or vote."),
+        "flagged": flag_note(words),
         "on_hold": _("The finals are waiting for a new date"),
         "locked": _("The roster has locked, so seats can no longer change."),
         "cancelled": _("The Masters finals are cancelled"),

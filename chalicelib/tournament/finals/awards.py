@@ -6,7 +6,7 @@ from typing import Literal
 
 from chalicelib.core.aws.store import Key, parse
 from chalicelib.core.events import Weekday
-from chalicelib.core.prizes import METALS, Metal, Prize
+from chalicelib.core.prizes import METALS, PRIZE_TABLE, Metal, Prize, Tier
 from chalicelib.core.system import System
 from chalicelib.core.values import Document
 
@@ -32,6 +32,18 @@ class Award(Document):
     @property
     def metal(self) -> Metal | None:
         return METALS.get(self.place)
+
+    @property
+    def tier(self) -> Tier:
+        """The place's row of the prize table, with the amounts that were really won."""
+        prize = self.prize
+        return next(tier for tier in PRIZE_TABLE if self.place <= tier.last_place)._replace(
+            bars=prize.bars,
+            coins=prize.coins,
+            vip_days=len(prize.vip_dates),
+            coffee_count=prize.coffee.count,
+            coffee_kind=prize.coffee.kind,
+        )
 
 
 def award_key(season: int, player_id: str) -> Key:

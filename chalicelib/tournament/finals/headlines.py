@@ -26,7 +26,7 @@ def changes(situation: Situation, words: Words) -> Iterator[str]:
     """Say what has moved from the timetable, and why, to the players whom it concerns."""
     _, roster, weekend, reason = words.gettext, situation.roster, situation.weekend, situation.reason
     if reason == "corrected":
-        yield correction_note(situation, words)
+        yield _correction_note(situation, words)
     is_cancelled = situation.phase == "cancelled" and situation.state != "removed"
     if roster is None or not (situation.may_still_play or is_cancelled):
         return
@@ -37,8 +37,8 @@ def changes(situation: Situation, words: Words) -> Iterator[str]:
             yield _("Nobody confirmed a seat.")
         else:
             yield _("The organisers have called them off.")
-    elif situation.held:
-        if not situation.waits:
+    elif situation.phase == "on_hold" or (weekend and weekend.held):
+        if weekend and weekend.under_way:
             yield _("This round plays on. The next is on hold, and we will tell you its time.")
     elif reason == "replay":
         yield _("The organisers are having the round played again, with new cards.")
@@ -60,7 +60,15 @@ def changes(situation: Situation, words: Words) -> Iterator[str]:
         yield _("The vote closes later than first planned.")
 
 
-def correction_note(situation: Situation, words: Words) -> str:
+def flag_note(words: Words) -> str:
+    return words.gettext("While a fair-play flag stands, you cannot take a seat or vote.")
+
+
+def be_on_time(words: Words) -> str:
+    return words.gettext("Be at your table on time. While you are away, the server plays for you.")
+
+
+def _correction_note(situation: Situation, words: Words) -> str:
     _ = words.gettext
     if situation.uninvited is None:
         return _("The standings have been corrected, and you are now in the top 18.")
@@ -97,7 +105,7 @@ def _standing(situation: Situation, words: Words) -> Headline:
     state, phase = situation.state, situation.phase
     if state == "removed":
         return _of_a_removal(situation, words)
-    if situation.waits and situation.may_still_play:
+    if phase == "on_hold" and situation.may_still_play:
         title = _("The finals are waiting for a new date")
         if state in ("invited", "confirmed", "playing") and not (situation.flagged or situation.prospects):
             return Headline(
@@ -108,11 +116,8 @@ def _standing(situation: Situation, words: Words) -> Headline:
         return _of_a_finalist(situation, situation.placing.place, words)
     if state == "none" or phase in ("over", "cancelled"):
         return _of_the_finals(situation, words)
-    if situation.flagged and situation.may_still_play and phase in ("voting", "offers"):
-        return Headline(
-            _("Your account is under review"),
-            _("While a fair-play flag stands, you cannot take a seat or vote."),
-        )
+    if situation.under_review:
+        return Headline(_("Your account is under review"), flag_note(words))
     if state == "reserve":
         title = _("You are back in line") if situation.reason == "reinstated" else _("You are a reserve")
         return Headline(title, _place_in_line(situation, words))
@@ -133,10 +138,7 @@ def _of_a_claim(situation: Situation, words: Words) -> Headline:
         return Headline(_("The time to take your seat has run out"), lost)
     if state == "confirmed":
         title = _("Your seat is confirmed")
-        if may_vote:
-            text = _("You can change your vote until the vote closes.")
-        else:
-            text = _("Be at your table on time. While you are away, the server plays for you.")
+        text = _("You can change your vote until the vote closes.") if may_vote else be_on_time(words)
     elif not roster.voting:  # A late invitation can outlast the vote, and is then answered like an offer.
         title, text = _("A seat at the Masters is free for you!"), _("Take the seat before the offer ends.")
     elif claim.reinstated_as:

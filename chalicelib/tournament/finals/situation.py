@@ -128,6 +128,7 @@ class Situation:
 
     @property
     def phase(self) -> Phase:
+        """Finals are on hold only once no table plays. A player told any sooner might leave their table."""
         roster, state = self.roster, self.weekend.state if self.weekend else "scheduled"
         if roster is None:
             return "qualifying"
@@ -140,6 +141,12 @@ class Situation:
         if roster.voting:
             return "on_hold" if roster.waiting else "voting"
         return "locked" if roster.locked else "offers"
+
+    @property
+    def under_review(self) -> bool:
+        """A flag keeps the player from taking a seat or voting, which they could otherwise still do."""
+        flagged = self.flagged or (self.claim is not None and self.claim.flagged)
+        return flagged and self.may_still_play and self.phase in ("voting", "offers")
 
     @property
     def disqualified(self) -> bool:
@@ -206,16 +213,6 @@ class Situation:
     @property
     def next_round(self) -> int | None:
         return self.weekend.next_number if self.weekend else 1
-
-    @property
-    def held(self) -> bool:
-        """The next round has no time, although one may still be under way."""
-        return self.phase == "on_hold" or (self.weekend is not None and self.weekend.held)
-
-    @property
-    def waits(self) -> bool:
-        """The finals are on hold and no table plays. A player told any sooner might leave their table."""
-        return self.held and not (self.weekend and self.weekend.under_way)
 
     def round_start(self, number: int) -> datetime | None:
         """Return None until the vote has chosen the hour, and when the finals are cancelled or on hold."""

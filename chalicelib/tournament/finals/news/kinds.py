@@ -6,6 +6,7 @@ its notice, and a mail whose row no longer applies is dropped unsent.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from chalicelib.core.i18n.wording import Words
@@ -70,7 +71,7 @@ def status_of(situation: Situation) -> Status | None:
         return state
     if not roster.may_answer(claim) or state == "finished" or situation.will_be_cut:
         return None
-    if situation.waits:
+    if situation.phase == "on_hold":
         return "on hold"
     return "answering" if roster.voting or claim.unanswered else "seated"
 
@@ -80,7 +81,7 @@ def _status_of_reinstated_reserve(situation: Situation) -> Status:
         return "cancelled"
     if situation.roster and situation.roster.locked:
         return "expired"
-    return "on hold" if situation.waits else "reinstated"
+    return "on hold" if situation.phase == "on_hold" else "reinstated"
 
 
 def answer_occasion(roster: Roster, claim: Claim) -> str:
@@ -179,22 +180,17 @@ def _start(situation: Situation) -> Iterator[object]:
 
 
 def _today(situation: Situation) -> Iterator[object]:
-    weekend = situation.weekend
-    if (
-        weekend
-        and weekend.next_number
-        and weekend.reminded_of == (at := weekend.starts_at(weekend.next_number))
-    ):
-        yield at.isoformat()
+    return _if_next_start(situation, situation.weekend and situation.weekend.reminded_of)
 
 
 def _soon(situation: Situation) -> Iterator[object]:
+    return _if_next_start(situation, situation.weekend and situation.weekend.called_for)
+
+
+def _if_next_start(situation: Situation, at: datetime | None) -> Iterator[object]:
+    """A reminder stops applying when its round starts or moves."""
     weekend = situation.weekend
-    if (
-        weekend
-        and weekend.next_number
-        and weekend.called_for == (at := weekend.starts_at(weekend.next_number))
-    ):
+    if at and weekend and weekend.next_number and at == weekend.starts_at(weekend.next_number):
         yield at.isoformat()
 
 

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.names import safe_name
-from chalicelib.tournament.finals.headlines import Headline, headline, round_name
+from chalicelib.tournament.finals.headlines import Headline, be_on_time, headline, round_name
 from chalicelib.tournament.finals.situation import Situation
 from chalicelib.tournament.outbox.notices import ForEverybody, Notice, RoundSoon, TableOpens
 
@@ -38,8 +38,7 @@ def notice_text(notice: Notice, situation: Situation, words: Words, zone: ZoneIn
 
     title, text = headline(situation, words)
     if isinstance(notice, TableOpens):
-        call = _("Be at your table on time. While you are away, the server plays for you.")
-        return Headline(_("Your table is open."), f"{round_name(notice.round, words)}. {call}")
+        return Headline(_("Your table is open."), f"{round_name(notice.round, words)}. {be_on_time(words)}")
     if isinstance(notice, RoundSoon):
         return Headline(_("Your round starts soon"), fact(round_name(notice.round, words), notice.starts_at))
     if notice.type == "reward_ready":

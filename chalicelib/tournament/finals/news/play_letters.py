@@ -1,8 +1,10 @@
 """The letters that tell a finalist when to play."""
 
+from dataclasses import replace
+
 from chalicelib.core.i18n.wording import Words
-from chalicelib.tournament.finals.headlines import changes, headline, round_name
-from chalicelib.tournament.finals.news.letter import Fact, Letter
+from chalicelib.tournament.finals.headlines import be_on_time, round_name
+from chalicelib.tournament.finals.news.letter import Fact, Letter, card_letter, caveats
 from chalicelib.tournament.finals.situation import Situation
 
 
@@ -22,8 +24,8 @@ def timetable(situation: Situation, words: Words) -> Letter | None:
     return Letter(
         subject=subject,
         heading=heading,
-        opening=(*filter(None, [" ".join(changes(situation, words))]), _be_on_time(words)),
-        facts=tuple(Fact(round_name(number, words), (at,)) for number, at in situation.play.items()),
+        opening=(*caveats(situation, words), be_on_time(words)),
+        facts=_starts(situation, words),
         closing=(order, _("Open the attachment to add the finals to your calendar.")),
     )
 
@@ -31,25 +33,21 @@ def timetable(situation: Situation, words: Words) -> Letter | None:
 def today(situation: Situation, words: Words) -> Letter | None:
     if not situation.play:
         return None
-    number, at = min(situation.play.items())
     return Letter(
         subject=words.gettext("You play in the Masters finals today"),
         heading=words.gettext("Today is the day"),
-        opening=(_be_on_time(words),),
-        facts=(Fact(round_name(number, words), (at,)),),
+        opening=(be_on_time(words),),
+        facts=_starts(situation, words)[:1],
     )
 
 
 def rehearsal(situation: Situation, words: Words) -> Letter:
     """This one letter is used for all of a rehearsal's news. It puts nothing in a calendar."""
-    title, text = headline(situation, words)
-    return Letter(
-        subject=words.gettext("Masters: %(news)s", news=title),
-        heading=title,
-        opening=(text, _be_on_time(words)) if situation.play else (text,),
-        facts=tuple(Fact(round_name(number, words), (at,)) for number, at in situation.play.items()),
-    )
+    letter = card_letter(situation, words)
+    if not situation.play:
+        return letter
+    return replace(letter, opening=(*letter.opening, be_on_time(words)), facts=_starts(situation, words))
 
 
-def _be_on_time(words: Words) -> str:
-    return words.gettext("Be in the game when play starts. If you are away, the server plays your seat.")
+def _starts(situation: Situation, words: Words) -> tuple[Fact, ...]:
+    return tuple(Fact(round_name(number, words), (at,)) for number, at in situation.play.items())

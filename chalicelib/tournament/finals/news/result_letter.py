@@ -1,7 +1,9 @@
 """The letter that tells a finalist their place and their prize."""
 
 from chalicelib.core.i18n.wording import Words
+from chalicelib.core.prize_labels import prize_labels
 from chalicelib.tournament.finals.awards import Award
+from chalicelib.tournament.finals.headlines import headline
 from chalicelib.tournament.finals.news.letter import Fact, Letter
 from chalicelib.tournament.finals.situation import Situation
 
@@ -15,9 +17,7 @@ def result(situation: Situation, words: Words) -> Letter:
             words.gettext("The finals were stopped early, so the places follow the order at that point.")
         )
     if award.state != "awarded":
-        held = words.gettext("Your prize is held while your account is checked for fair play.")
-        voided = words.gettext("Your prize was withdrawn after a fair-play review.")
-        opening.append(held if award.state == "held" else voided)
+        opening.append(headline(situation, words).text)
         return Letter(
             words.gettext("Your Masters result"), words.gettext("Thank you for playing"), tuple(opening)
         )
@@ -38,27 +38,10 @@ def result(situation: Situation, words: Words) -> Letter:
 
 
 def _prize(award: Award, words: Words) -> tuple[Fact, ...]:
-    prize, cups = award.prize, award.prize.coffee.count
-    coffee = {
-        "espresso": words.ngettext("%(num)s espresso", "%(num)s espressos", cups),
-        "americano": words.ngettext("%(num)s americano", "%(num)s americanos", cups),
-        "cappuccino": words.ngettext("%(num)s cappuccino", "%(num)s cappuccinos", cups),
-    }
-    keepsakes = {
-        "gold": words.gettext("A gold anchor"),
-        "silver": words.gettext("A silver anchor"),
-        "bronze": words.gettext("A bronze anchor"),
-        "ship": words.gettext("A ship"),
-        "compass": words.gettext("A compass"),
-    }
-    goods = (
-        words.ngettext("%(num)s gold bar", "%(num)s gold bars", prize.bars),
-        words.gettext("%(amount)s coins", amount=words.short_number(prize.coins)),
-        coffee[prize.coffee.kind],
-    )
-    vip_days = words.listing([words.day(day, weekday=False).replace(" ", "\xa0") for day in prize.vip_dates])
+    labels = prize_labels(award.tier, words)
+    days = [words.day(day, weekday=False).replace(" ", "\xa0") for day in award.prize.vip_dates]
     return (
-        Fact(words.gettext("Your prize"), goods),
-        Fact(words.ngettext("%(num)s VIP day", "%(num)s VIP days", len(prize.vip_dates)), (vip_days,)),
-        Fact(words.gettext("On your profile card, for good"), (keepsakes[award.metal or prize.keepsake],)),
+        Fact(words.gettext("Your prize"), (labels.bars, labels.coins, labels.coffee)),
+        Fact(labels.vip_days, (words.listing(days),)),
+        Fact(words.gettext("On your profile card, for good"), (labels.keepsake,)),
     )

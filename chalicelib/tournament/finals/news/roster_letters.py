@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from chalicelib.core.calendar import bucharest
 from chalicelib.core.i18n.wording import Words
-from chalicelib.tournament.finals.headlines import changes, correction_note
-from chalicelib.tournament.finals.news.letter import Fact, Letter, card_letter
+from chalicelib.tournament.finals.news.letter import Fact, Letter, card_letter, caveats, deadline_facts
 from chalicelib.tournament.finals.roster.model import HOURS, Roster
 from chalicelib.tournament.finals.situation import Situation
 from chalicelib.tournament.finals.weekend.rounds import earliest_start
@@ -24,16 +23,11 @@ def invitation(situation: Situation, words: Words) -> Letter:
         news = words.gettext(
             "The organisers have given you a seat. Confirm it by voting for Saturday's start."
         )
-    elif claim.invited_late:
-        news = f"{correction_note(situation, words)} {news}"
     return Letter(
         subject=words.gettext("You are invited to the Masters finals"),
         heading=words.gettext("Invitation!"),
-        opening=(news, *postponement_note(roster, words)),
-        facts=(
-            Fact(words.gettext("Confirm before"), (roster.deadline_of(claim, situation.now),)),
-            _ballot(roster, words),
-        ),
+        opening=(*caveats(situation, words), news),
+        facts=(*deadline_facts(situation, words), _ballot(roster, words)),
         button=words.gettext("Confirm and vote"),
         closing=(
             words.gettext("Confirming is also your vote for the start. Sunday starts at the same hour."),
@@ -78,11 +72,8 @@ def offer(situation: Situation, words: Words) -> Letter:
     return Letter(
         subject=words.gettext("A seat in the Masters finals is free for you"),
         heading=words.gettext("Invitation!"),
-        opening=(news, *postponement_note(roster, words)),
-        facts=(
-            Fact(words.gettext("Confirm before"), (roster.deadline_of(claim, situation.now),)),
-            Fact(words.gettext("Play starts"), days),
-        ),
+        opening=(*caveats(situation, words), news),
+        facts=(*deadline_facts(situation, words), Fact(words.gettext("Play starts"), days)),
         button=words.gettext("Take the seat"),
         closing=(
             words.gettext("If you cannot play, decline, so that the seat is free at once."),
@@ -101,11 +92,8 @@ def postponement(situation: Situation, words: Words) -> Letter:
     return Letter(
         subject=words.gettext("The Masters finals are postponed"),
         heading=words.gettext("New dates"),
-        opening=(*postponement_note(roster, words), answer),
-        facts=(
-            Fact(words.gettext("The vote closes"), (roster.vote_deadline(situation.now),)),
-            _ballot(roster, words),
-        ),
+        opening=(*caveats(situation, words), answer),
+        facts=(*deadline_facts(situation, words), _ballot(roster, words)),
     )
 
 
@@ -122,16 +110,10 @@ def cancellation(situation: Situation, words: Words) -> Letter:
             words.gettext(
                 "We are sorry: the finals of season %(season)s will not be played.", season=situation.season
             ),
-            *changes(situation, words),
+            *caveats(situation, words),
             words.gettext("A new season is under way."),
         ),
     )
-
-
-def postponement_note(roster: Roster, words: Words) -> tuple[str, ...]:
-    if roster.postponed:
-        return (words.gettext("The finals have been postponed. The new dates are below."),)
-    return ()
 
 
 def _ballot(roster: Roster, words: Words) -> Fact:

@@ -7,7 +7,7 @@ from chalicelib.core.formats import format_of
 from chalicelib.core.values import Document
 from chalicelib.tournament.finals.roster.model import Cause, Entrant
 from chalicelib.tournament.finals.weekend.order_and_cut import History, Placing, Players, classify
-from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, earliest_start
+from chalicelib.tournament.finals.weekend.rounds import GRAND_FINAL, STAGES, earliest_start
 
 Ending = Literal["completed", "abandoned", "cancelled"]
 State = Literal["scheduled", "running", Ending]
@@ -158,6 +158,17 @@ class Weekend(Document):
         """The first round that has yet to start, if one will."""
         number = 1 + sum(each.started_at is not None for each in self.rounds)
         return None if self.ending or number > GRAND_FINAL else number
+
+    @property
+    def cut_round(self) -> int | None:
+        """The round after which the next cut is made. Nobody is cut after round 1."""
+        number = max(2, len(self.played) + 1)
+        return None if self.ending or number >= GRAND_FINAL else number
+
+    @property
+    def cut(self) -> int | None:
+        """How many players will survive the next cut."""
+        return STAGES[self.cut_round].go_on if self.cut_round else None
 
     @property
     def final_day(self) -> date:
