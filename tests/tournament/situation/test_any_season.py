@@ -33,6 +33,7 @@ LAST_MAIL = {
 HAS_BANNER = {"invited", "offered", "confirmed", "playing", "out", "finished", "removed", "cancelled"}
 SAYS_THE_CARD = {"expiry", "removal", "reinstatement"}
 """These mails have the card's title in their subject."""
+UNDER_REVIEW = "Your account is under review"
 
 
 class CheckedSeason(RandomSeason):
@@ -42,72 +43,83 @@ class CheckedSeason(RandomSeason):
 
     def see(self):
         for player in self.dice.sample(PLAYERS, 4):
-            self._check_banner(self.cards[player], self.get("/v1/home?", player)["banner"])
+            self._check_home(self.cards[player], self.get("/v1/home?", player))
         for player, screen in self.screens.items():
-            self._check_mail(player, screen["seat"], self.masters.clock.now())
             self._check_in_or_out(player, screen["seat"])
+            self._check_agreement(screen)
             self._check_promises(screen)
+            self._check_mail(player, screen["seat"], self.masters.clock.now())
         self._check_forecasts()
         self._check_line_of_reserves()
+        self._check_player_left_out()
 
     def _check_in_or_out(self, player, card):
-        """The title, the figures, the countdown and the days of play must all say the same."""
+        """A player who is out is never asked to play, and one who has a table is told that they are in."""
         own, weekend = card["weekend"], self.masters.weekend
         if card["phase"] in ("qualifying", "over", "cancelled"):
             return
-        is_out = card["state"] in ("none", "out", "expired", "removed") or (own and own["goes_on"] is False)
-        if is_out:
+        if is_out(card):
             assert not any([card["next"], card["play"], card["choices"], own and own["next"]]), card
-        if own is None:
-            return
-        assert (card["title"] == "You are out of the finals") == bool(is_out), card
-        assert not own["goes_on"] or "Only if" not in own["next"]["text"], card
-        assert bool(own["place_text"]) == bool(weekend.played or own["pending_points"] is not None), card
-        if own["pending_points"] is not None:
-            best, worst = (int(own["place_text"].split("–")[end]) for end in (0, -1))
-            if own["cut_round"] == weekend.unfinished.number:
-                assert own["goes_on"] == (worst <= own["cut"]) or best <= own["cut"] < worst, card
-            self.forecasts.append((self.changes, weekend.unfinished.number, player, best, worst))
+        if weekend and player not in weekend.disqualified:
+            is_seated = bool(weekend.rounds and weekend.rounds[-1].table_of(player))
+            assert (card["state"] in ("confirmed", "playing")) == is_seated, card
+        if own and weekend.unfinished and (table := weekend.unfinished.table_of(player)) and table.outcome:
+            self.forecasts.append((self.changes, weekend.unfinished.number, player, own))
 
     def _check_forecasts(self):
-        """A place that was foretold during a round comes true, unless an operator has stepped in since."""
+        """What was foretold during a round comes true, unless an operator has stepped in since."""
         weekend = self.masters.weekend
-        for changes, number, player, best, worst in self.forecasts:
+        for changes, number, player, own in self.forecasts:
             if changes == self.changes and len(weekend.played) >= number:
-                then = weekend.replace(rounds=weekend.rounds[:number])
-                assert best <= then.placing_of(player).place <= worst
+                placing = weekend.replace(rounds=weekend.rounds[:number]).placing_of(player)
+                best, worst = places(own)
+                assert best <= placing.place <= worst, (player, own)
+                assert own["goes_on"] in (None, not placing.out_after), (player, own)
+
+    def _check_agreement(self, screen):
+        """The title, the figures and the small print must all say the same."""
+        card, own, weekend = screen["seat"], screen["seat"]["weekend"], self.masters.weekend
+        assert not re.search(r"(in|outside) the top 18(?! of season)", all_words(screen)), screen
+        if own is None or card["phase"] in ("over", "on_hold"):
+            return
+        assert (card["title"] == "You are out of the finals") == is_out(card), card
+        assert bool(own["place_text"]) == bool(weekend.played or own["pending_points"] is not None), card
+        if own["pending_points"] is not None and own["cut_round"] == weekend.unfinished.number:
+            best, worst = places(own)
+            assert own["goes_on"] == (None if best <= own["cut"] < worst else worst <= own["cut"]), card
+            assert (card["title"] == "You go on to the next round") == bool(own["goes_on"]), card
+            assert (own["goes_on"] is None) == bool(own["next"] and "Only if" in own["next"]["text"]), card
+
+    def _check_home(self, card, home):
+        banner = home["banner"]
+        assert bool(banner) == (card["state"] in HAS_BANNER or card["reason"] == "reinstated"), card
+        assert not banner or [banner[key] for key in ("code", "text")] == [card["state"], card["text"]]
+        if self.next_finals_cancelled:
+            assert {step["code"] for step in home["upcoming"] if step["season"] == 4} <= {"season_ends"}
 
     def _check_promises(self, screen):
-        card, standing = screen["seat"], screen["standing"]
-        notes = [note["text"] for note in screen["standing_notes"]]
-        notes.append((screen["last_season"] or {}).get("text", ""))
-        said = " ".join(
-            [card["title"], card["text"], *card["notes"], *notes, (card["next"] or {}).get("title", "")]
-        )
-        assert not re.search(r"(in|outside) the top 18(?! of season)", said), said
+        card, said = screen["seat"], all_words(screen)
         if self.next_finals_cancelled:
             assert not re.search("will be invited|are invited, |Invitations go out|next Masters", said), said
         if re.search("Most votes|change your (vote|mind)|by voting|vote closes later", said):
             assert "vote" in card["actions"], card
-        if standing["flagged"]:
+        if screen["standing"]["flagged"]:
             assert "no Masters points" in screen["challenge_text"]
-        if card["state"] == "confirmed" and card["phase"] != "on_hold":
+        if card["state"] == "confirmed" and card["phase"] != "on_hold" and card["title"] != UNDER_REVIEW:
             assert "April" in card["text"], card
 
     def _check_line_of_reserves(self):
         reserves = (screen for screen in self.screens.values() if screen["seat"]["state"] == "reserve")
         line = sorted(each["seat"]["reserves_ahead"] for each in reserves if not each["standing"]["flagged"])
         assert line == list(range(len(line)))
-        left_out = self.cards[PLAYERS[-1]]
-        past = self.get("/v1/me?season=3&", PLAYERS[-1])["standing"]
+
+    def _check_player_left_out(self):
+        """They are told why, and never that their points are only on hold."""
+        card, past = self.cards[PLAYERS[-1]], self.get("/v1/me?season=3&", PLAYERS[-1])["standing"]
         if past["final"]:
             assert {each["uncounted"] for each in past["weeks"] + past["challenge"]} == {None, "flagged"}
-        if left_out["state"] == "none" and left_out["phase"] == "voting":
-            assert "fair-play flag" in left_out["text"]
-
-    def _check_banner(self, card, banner):
-        assert bool(banner) == (card["state"] in HAS_BANNER or card["reason"] == "reinstated"), card
-        assert not banner or [banner[key] for key in ("code", "text")] == [card["state"], card["text"]]
+        if card["state"] == "none" and card["phase"] == "voting":
+            assert "fair-play flag" in card["text"]
 
     def _check_mail(self, player, card, now):
         kinds, state = self.inboxes.kinds[player], card["state"]
@@ -118,7 +130,9 @@ class CheckedSeason(RandomSeason):
         on_hold = "waiting for a new date" in card["title"] and state != "reserve"
         assert (kinds or [None])[-1] in ({"hold"} if on_hold else LAST_MAIL[state]), (player, card, kinds)
         if kinds and kinds[-1] in SAYS_THE_CARD and card["phase"] not in ("over", "cancelled", "on_hold"):
-            assert card["title"] in self.last_mail[player]["subject"] or "under review" in card["title"], card
+            assert card["title"] in self.last_mail[player]["subject"] or card["title"] == UNDER_REVIEW, card
+        if kinds and kinds[-1] == "start":
+            assert re.search("start time|new time", self.last_mail[player]["subject"])
         if state in ("invited", "offered") and card["deadline"]:
             deadline = Words("en").moment(datetime.fromisoformat(card["deadline"]), BUCHAREST)
             assert deadline in self.inboxes.texts[player][-1], (player, card)
@@ -150,6 +164,23 @@ class CheckedSeason(RandomSeason):
                 assert seated - set(weekend.disqualified) <= told
 
 
+def is_out(card):
+    is_cut = card["weekend"] is not None and card["weekend"]["goes_on"] is False
+    return is_cut or card["state"] in ("none", "out", "expired", "removed")
+
+
+def places(own):
+    return (int(own["place_text"].split("–")[end]) for end in (0, -1))
+
+
+def all_words(screen):
+    card, notes = screen["seat"], [*screen["standing_notes"], screen["last_season"] or {"text": ""}]
+    countdown = card["next"]["title"] if card["next"] else ""
+    return " ".join(
+        [card["title"], card["text"], *card["notes"], countdown, *(note["text"] for note in notes)]
+    )
+
+
 def plays(card):
     return {day["round"]: datetime.fromisoformat(day["starts"]["at"]) for day in card["play"]}
 
@@ -160,12 +191,15 @@ def test_the_card_the_banner_the_last_mail_and_the_calendar_agree_with_what_happ
         CheckedSeason(masters, Random(seed)).play()
 
 
-def test_a_reinstated_reserve_hears_of_each_change_and_a_withdrawn_one_of_no_seat():
+def test_they_agree_in_the_cases_that_the_dice_seldom_give():
     with short_games(), deployment() as masters:
         season = CheckedSeason(masters, Random(0))
         season.play_rare_cases()
     assert season.inboxes.kinds["p22"] == ["reinstatement", "reinstatement", "removal"]
     assert "postponed to Saturday, 11 April" in season.inboxes.texts["p22"][1]
+    assert {own["goes_on"] for *_, own in season.forecasts} == {True, False, None}
     assert season.inboxes.kinds["p20"] == ["removal", "reinstatement", "expiry"]
     assert not any("withdrawn" in text for text in season.inboxes.texts["p20"])
     assert season.last_mail["p20"]["subject"] == "Masters: You will have no seat in these finals"
+    mail_under_a_flag = season.inboxes.texts["p17"][season.inboxes.kinds["p17"].index("postponement")]
+    assert "you cannot take a seat or vote" in mail_under_a_flag
