@@ -29,7 +29,9 @@ def site(browser):
 
 def test_a_player_opens_the_season_just_finished_and_its_points_add_up(visit):
     page = visit("p19").open("masters", shows=".last-season")
-    expect(page.locator(".last-season")).to_contain_text("place 19You finished outside the top 18.")
+    expect(page.locator(".last-season")).to_contain_text(
+        "place 19You finished outside the top 18 of season 3."
+    )
     page.get_by_role("link", name="See season 3").click()
     expect(page.locator(".own-place")).to_contain_text("4 from weekly rankings + 20 from the Challenge")
     page.get_by_role("link", name="See the scale").click()
@@ -86,10 +88,10 @@ def test_an_anchor_shows_beside_its_wearers_name_in_every_list(site, visit):
         expect(page.locator("tr", has_text="Ancora1").first.get_by_role("img", name=label)).to_be_visible()
 
 
-def test_a_held_prize_shows_to_its_owner_alone(visit):
-    for reader, held in (("p3", 1), ("p19", 0)):
+def test_only_its_owner_is_told_that_a_prize_is_held(visit):
+    for reader, notes in (("p3", 1), ("p19", 0)):
         visitor = visit(reader)
-        expect(visitor.open("players/p3", shows=".profile").locator(".keepsakes li")).to_have_count(held)
-        page = visitor.open("masters/winners", shows=".podium")
-        expect(page.locator(".podium li")).to_have_count(2 + held)
-        expect(page.get_by_text("Only you can see it")).to_have_count(held)
+        page = visitor.open("players/p3", shows=".profile")
+        expect(page.locator(".keepsakes li")).to_have_count(1)
+        expect(page.get_by_text("Only you can see this note")).to_have_count(notes)
+        expect(visitor.open("masters/winners", shows=".podium").locator(".podium li")).to_have_count(3)
