@@ -10,6 +10,7 @@ import argparse
 import json
 import re
 import shutil
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -28,17 +29,25 @@ from tests.support.served import serving_a_season
 from tests.support.weekends import deployment, short_games
 
 HERE, SOURCE = Path(__file__).parent, Path(chalicelib.__file__).parent
-WORDING = ("tournament/finals/headlines.py", "tournament/finals/news/*.py", "api/screens/own_weekend.py")
+WORDING = (
+    "tournament/finals/headlines.py",
+    "tournament/finals/news/*.py",
+    "api/screens/own_weekend.py",
+    "api/screens/seat.py",
+)
 FIGURES = re.compile(r"\d+(–\d+)?|\w+day, \d+ \w+|s\b")
 """Two situations are the same if their words differ only in these: numbers, dates and plurals."""
 
-Examples = dict[str, dict[str, Any]]
+Example = dict[str, Any]
 
 
 class Collector(RandomSeason):  # type: ignore[misc]
-    def __init__(self, masters: Any, dice: Random, language: str, examples: Examples) -> None:
+    def __init__(
+        self, masters: Any, dice: Random, language: str, examples: list[Example], seen: set[str]
+    ) -> None:
         super().__init__(masters, dice, language)
-        self.language, self.examples, self.notices = language, examples, masters.notices()
+        self.language, self.examples, self.seen = language, examples, seen
+        self.last_notice: dict[str, dict[str, Any]] = {}
 
     def nobody_comes(self) -> None:
         self.masters.run_to(0, 13)
@@ -54,25 +63,51 @@ class Collector(RandomSeason):  # type: ignore[misc]
         self.look()
 
     def see(self) -> None:
+        """A player is an example if their card, mail or notice has words that no example has yet."""
+        self._fetch_notices()
         for player, card in self.cards.items():
-            goes_on = (card["weekend"] or {}).get("goes_on")
-            key = FIGURES.sub("", f"{card['state']} {card['title']} {card['text']} {goes_on}")
-            if key not in self.examples:
-                notices = [notice for notice in self.notices if notice["player_id"] == player]
-                look_up = self.masters.runtime.invoke("look", {"action": "player", "player_id": player})
-                self.examples[key] = {
-                    "label": f"{card['state']}, {card['phase']}, {self.masters.clock.now():%a %d %b}",
+            mail, notice, own = (
+                self.last_mail.get(player),
+                self.last_notice.get(player),
+                card["weekend"] or {},
+            )
+            kind = self.inboxes.kinds[player][-1:]
+            said = (
+                f"{card['state']} {card['title']} {card['text']} {own.get('goes_on')}",
+                f"mail {kind} {mail and mail['subject']}",
+                f"notice {notice and (notice['type'], notice['title'])}",
+                *card["notes"],
+                *(own.get("summary"), own.get("next") and own["next"]["text"]),
+            )
+            words = {FIGURES.sub("", each) for each in said if each}
+            if words <= self.seen:
+                continue
+            self.seen |= words
+            look_up = self.masters.runtime.invoke("look", {"action": "player", "player_id": player})
+            self.examples.append(
+                {
+                    "label": f"{card['state']}, {card['phase']}, {self.masters.clock.now():%a %d %b %H:%M}",
                     "me": self.get("/v1/me?", player, self.language),
                     "banner": self.get("/v1/home?", player, self.language)["banner"],
-                    "mail": self.last_mail.get(player),
-                    "notice": json.dumps(notices[-1], default=str) if notices else "",
+                    "mail": mail,
+                    "notice": notice,
                     "operator": json.dumps(look_up["screen"] + look_up["seats"], ensure_ascii=False),
                 }
+            )
+
+    def _fetch_notices(self) -> None:
+        """Take them as the game's servers would, since a notice is worded when it is fetched."""
+        request = partial(self.masters.runtime.request, host=True)
+        while notices := request("GET", "/v1/notices").json["notices"]:
+            for notice in notices:
+                self.last_notice[notice["player_id"]] = notice
+                request("POST", f"/v1/notices/{notice['id']}/ack")
 
 
-def collect(seeds: int, language: str) -> tuple[list[dict[str, Any]], list[str]]:
+def collect(seeds: int, language: str) -> tuple[list[Example], list[str]]:
     """Return the examples, and the sentences that no season reached."""
-    examples: Examples = {}
+    examples: list[Example] = []
+    seen: set[str] = set()
     with (
         short_games(),
         patch.object(Words, "gettext", autospec=True, side_effect=Words.gettext) as singular,
@@ -81,16 +116,16 @@ def collect(seeds: int, language: str) -> tuple[list[dict[str, Any]], list[str]]
         stories = [Collector.play_rare_cases, Collector.nobody_comes, Collector.down_all_week]
         for seed, story in enumerate([Collector.play] * seeds + stories):
             with deployment() as masters:
-                story(Collector(masters, Random(seed), language, examples))
+                story(Collector(masters, Random(seed), language, examples, seen))
             print(f"After {seed + 1} seasons there are {len(examples)} situations.", flush=True)
     said = {call.args[1] for call in (*singular.call_args_list, *plural.call_args_list)}
     paths = (path for pattern in WORDING for path in SOURCE.glob(pattern))
     messages = (found[1] for path in paths for found in extract_from_file("python", path))
     written = {message if isinstance(message, str) else message[0] for message in messages}
-    return [examples[key] for key in sorted(examples)], sorted(written - said)
+    return sorted(examples, key=lambda example: example["label"]), sorted(written - said)
 
 
-def draw(examples: list[dict[str, Any]], language: str, out: Path) -> None:
+def draw(examples: list[Example], language: str, out: Path) -> None:
     """Take a picture of each part, and add its text and anything that is cut off to the example."""
     with serving_a_season() as site, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
