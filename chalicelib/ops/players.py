@@ -11,7 +11,7 @@ from chalicelib.ops.base import Paged, Row
 from chalicelib.tournament.players.name_backfill import all_names_are_indexed
 from chalicelib.tournament.players.name_index import INDEXED_LENGTH, indexed_under, search_form
 from chalicelib.tournament.players.profiles import Profile, profiles_of
-from chalicelib.tournament.qualifying.published import head_of, newest
+from chalicelib.tournament.qualifying.published import published_place
 
 STILL_INDEXING = "Names from before the last upgrade are still being indexed, so some players may be missing."
 
@@ -64,7 +64,6 @@ def _places(system: System, player_id: str) -> str:
     """Give the player's places in the last two seasons, which tell apart players who share a name."""
     running, places = running_season(system), []
     for season in range(max(first_season(system), running - 1), running + 1):
-        index = newest(system, season, head_of(system, season, cached=True)).index_of(player_id)
-        if index is not None:
-            places.append(f"{index + 1} in season {season}")
+        if place := published_place(system, season, player_id):
+            places.append(f"{place} in season {season}")
     return ", ".join(places)

@@ -34,7 +34,7 @@ from chalicelib.tournament.outages.store import UPTIME, uptime_of
 from chalicelib.tournament.players.accounts import account_keys, accounts_in
 from chalicelib.tournament.players.flags import Flags, flags_in, flags_key
 from chalicelib.tournament.players.profiles import Profile, profile_in, profile_key
-from chalicelib.tournament.qualifying.published import head_key, head_of, newest
+from chalicelib.tournament.qualifying.published import head_key, head_of, newest, published_place
 
 ROUND_IS_NEAR = timedelta(hours=1)
 
@@ -121,7 +121,7 @@ def _situation(
         invitations_at(system, next_season),
         award=parse_if_found(Award, items.get(award_key(finals.season, player_id))),
         flagged=flags_in(items.get(flags_key(player_id))).at(now),
-        season_place=_place(system, finals.season, player_id) if may_be_reserve else None,
+        season_place=published_place(system, finals.season, player_id) if may_be_reserve else None,
         plan=parse_if_found(Plan, items.get(plan_key(next_season))),
         unavailable_ahead=unavailable,
     )
@@ -220,7 +220,7 @@ def _keys_to_read_fresh(
         if not (weekend and weekend.settled):
             keys += [roster_key(season), weekend_key(season)]
     unlocked = (season for season, finals in recent.items() if finals.roster and not finals.roster.locked)
-    if keys or any(_place(system, season, player_id) for season in unlocked):
+    if keys or any(published_place(system, season, player_id) for season in unlocked):
         keys.append(flags_key(player_id))
     return keys
 
@@ -233,7 +233,7 @@ def _has_part(system: System, finals: Finals, player_id: str) -> bool:
     if roster and (claim or roster.first_reserve(player_id)):
         return True
     # The cached copy may be from just before their invitation or offer.
-    place = system.now() >= invitations_at(system, season) and _place(system, season, player_id)
+    place = system.now() >= invitations_at(system, season) and published_place(system, season, player_id)
     return bool(place and place <= (roster.reached if roster else SEATS) + SEATS)
 
 
@@ -243,8 +243,3 @@ def _own_rehearsal(system: System, player_id: str) -> Finals | None:
         finals = load_finals(system, running.season, cached=True)
         return finals if finals.weekend else None
     return None
-
-
-def _place(system: System, season: int, player_id: str) -> int | None:
-    index = newest(system, season, head_of(system, season, cached=True)).index_of(player_id)
-    return None if index is None else index + 1

@@ -99,6 +99,12 @@ def newest(system: System, season: int, head: Head) -> Snapshot:
         return _open(system, _spare_path(season))
 
 
+def published_place(system: System, season: int, player_id: str) -> int | None:
+    """Return the player's place in the newest standings, which may be a few seconds old."""
+    index = newest(system, season, head_of(system, season, cached=True)).index_of(player_id)
+    return None if index is None else index + 1
+
+
 def earlier(system: System, season: int, snapshot_id: str) -> Snapshot:
     return _opened(system, _path(season, snapshot_id))
 

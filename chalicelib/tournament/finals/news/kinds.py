@@ -15,6 +15,7 @@ from chalicelib.tournament.finals.news.letter import Letter, card_letter
 from chalicelib.tournament.finals.news.result_letter import result
 from chalicelib.tournament.finals.roster.model import PROMPT_MAIL, Claim, ClaimState, Roster
 from chalicelib.tournament.finals.situation import Situation
+from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.finals.weekend.rounds import STAGES
 
 Status = Literal[
@@ -180,17 +181,18 @@ def _start(situation: Situation) -> Iterator[object]:
 
 
 def _today(situation: Situation) -> Iterator[object]:
-    return _if_next_start(situation, situation.weekend and situation.weekend.reminded_of)
+    if weekend := situation.weekend:
+        yield from _if_next_start(weekend, weekend.reminded_of)
 
 
 def _soon(situation: Situation) -> Iterator[object]:
-    return _if_next_start(situation, situation.weekend and situation.weekend.called_for)
+    if weekend := situation.weekend:
+        yield from _if_next_start(weekend, weekend.called_for)
 
 
-def _if_next_start(situation: Situation, at: datetime | None) -> Iterator[object]:
+def _if_next_start(weekend: Weekend, at: datetime | None) -> Iterator[object]:
     """A reminder stops applying when its round starts or moves."""
-    weekend = situation.weekend
-    if at and weekend and weekend.next_number and at == weekend.starts_at(weekend.next_number):
+    if at and weekend.next_number and at == weekend.starts_at(weekend.next_number):
         yield at.isoformat()
 
 
