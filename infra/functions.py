@@ -64,4 +64,7 @@ class Functions(Construct):
                 environment=environment,
                 role=role,
                 log_group=logs,
+                # Lambda's own lines about each successful call would cost almost as much as the calls.
+                logging_format=lambda_.LoggingFormat.JSON if name == "api" else None,
+                system_log_level_v2=lambda_.SystemLogLevel.WARN if name == "api" else None,
             )
