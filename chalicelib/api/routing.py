@@ -130,13 +130,20 @@ class Operation:
         except Exception:
             log.exception("A route failed", route=self.route)
             return error_response(UNAVAILABLE.status, UNAVAILABLE.code, UNAVAILABLE.meaning)
-        return self._cacheable(request, body) if self.method == "GET" else Response(body, {**JSON})
+        if self.method != "GET":
+            return Response(body, {**JSON})
+        return self._cacheable(request, body, self._max_age_of(reply))
 
-    def _cacheable(self, request: Request, body: str) -> Response:
+    def _max_age_of(self, reply: Value) -> int:
+        """A reply that knows when it will be replaced has a `cache_until`, and is kept at least that long."""
+        until = getattr(reply, "cache_until", None)
+        return max(self.max_age, int((until - current().now()).total_seconds()) if until else 0)
+
+    def _cacheable(self, request: Request, body: str, max_age: int) -> Response:
         personal = self.who != "anyone" and "authorization" in request.headers
         tag = f'"{hashlib.sha256(body.encode()).hexdigest()[:32]}"'
         headers = {
-            "Cache-Control": "private, no-cache" if personal else f"public, max-age={self.max_age}",
+            "Cache-Control": "private, no-cache" if personal else f"public, max-age={max_age}",
             "Vary": "Accept-Language" if self.who == "anyone" else "Accept-Language, Authorization",
             "ETag": tag,
         }

@@ -32,6 +32,14 @@ def test_pages_come_from_one_snapshot_while_events_arrive(api, system, clock, la
     assert api("GET", "/v1/seasons/3/standings").json["standings"][0]["player_id"] == "new1"
 
 
+def test_caches_keep_a_page_until_the_next_snapshot_is_ready_and_briefly_if_that_is_late(api, clock):
+    kept = []
+    for seconds in (0, 45, 600):
+        clock.move_to(day(3) + timedelta(seconds=seconds))
+        kept.append(api("GET", STANDINGS).headers["Cache-Control"])
+    assert kept == [f"public, max-age={seconds}" for seconds in (70, 25, 10)]
+
+
 def test_a_page_takes_three_requests_and_a_crowd_shares_them(api, account, clock):
     ticks = count()
     account.system.now = lambda: clock.now() + next(ticks) * timedelta.resolution

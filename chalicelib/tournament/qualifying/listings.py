@@ -1,7 +1,7 @@
 """The standings and a week's ranking as readers get them, with the reason for each tie's order."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from chalicelib.core.values import Value
@@ -10,6 +10,9 @@ from chalicelib.tournament.players.profiles import Profile
 from chalicelib.tournament.qualifying.ranking import Row, Source, TieBreak, WeekRow
 
 AnyRow = TypeVar("AnyRow", Row, WeekRow)
+
+REPLACED_WITHIN = timedelta(seconds=70)
+"""The next sweep starts after a minute, and its snapshot takes a few seconds to reach every function."""
 
 
 class _Placed(Badged):
@@ -49,6 +52,10 @@ class Listing(Value):
     """They are past their published time and not final, because the results are still being checked."""
     next: str | None = None
     """The cursor of the next page, which comes from the same snapshot as this one."""
+
+    @property
+    def cache_until(self) -> datetime:
+        return self.as_of + REPLACED_WITHIN
 
 
 class Standings(Listing):
