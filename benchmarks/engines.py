@@ -7,15 +7,16 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from http.client import HTTPConnection
+from itertools import cycle
 
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.emulators import AwsCall
-from chalicelib.local.loopback import HttpReply, Loopback
+from chalicelib.local.loopback import HttpReply, HttpRequest, Loopback
 
 
 def free_port() -> int:
@@ -61,11 +62,21 @@ def caller_of(call: AwsCall) -> int | None:
 
 
 @contextmanager
-def engine_launcher(account: Account) -> Iterator[Callable[..., Process]]:
-    """Gives a function that starts an engine for this account. All are killed at the end."""
+def engine_launcher(account: Account, finals: Sequence[object] = (None,)) -> Iterator[Callable[..., Process]]:
+    """Gives a function that starts an engine for this account. All are killed at the end.
+
+    The finals route gives each of `finals` in turn.
+    """
+    next_finals = cycle(finals)
+
+    def answer(request: HttpRequest) -> HttpReply:
+        healthy = {"server_time": account.clock.now().isoformat()}
+        reply = next(next_finals) if request.target.endswith("/finals") else healthy
+        return HttpReply(200, {}, json.dumps(reply).encode())
+
     with ExitStack() as stack:
-        # The engines check their public addresses. This server stands in for both, and always answers.
-        front = stack.enter_context(closing(Loopback(lambda request: HttpReply(200, {}, b"ok"))))
+        # This server stands in for both of the public addresses that the engines ask, and always answers.
+        front = stack.enter_context(closing(Loopback(answer)))
         aws = stack.enter_context(closing(account.emulators.listen()))
         environment = {
             "AWS_ENDPOINT_URL": aws.url,
@@ -87,10 +98,12 @@ def engine_launcher(account: Account) -> Iterator[Callable[..., Process]]:
 
 
 @contextmanager
-def running_engines(count: int) -> Iterator[tuple[Account, list[Process]]]:
+def running_engines(
+    count: int, finals: Sequence[object] = (None,)
+) -> Iterator[tuple[Account, list[Process]]]:
     with (
         closing(Account(Clock(datetime.now(UTC), running=True))) as account,
-        engine_launcher(account) as launch,
+        engine_launcher(account, finals) as launch,
     ):
         engines = [launch(number) for number in range(count)]
         for engine in engines:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from itertools import cycle
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from benchmarks.capacity import Usage, metered
 from benchmarks.standings_file import Raw
@@ -16,11 +16,13 @@ from chalicelib.core.calendar import bucharest
 from chalicelib.core.log import log
 from chalicelib.core.seasons import calendar_of, invitations_at
 from chalicelib.core.unit_of_work import transact
+from chalicelib.engine.overview import READ_EVERY_SECONDS
 from chalicelib.local.emulators import AwsCall
 from chalicelib.local.loopback import HttpReply
 from chalicelib.local.runtime import Runtime
 from chalicelib.tournament.finals import service as roster
 from chalicelib.tournament.finals.roster.model import SEATS, USUAL_HOUR
+from chalicelib.tournament.qualifying.own_results import NIGHT
 
 PLAYERS = [f"p{place:03}" for place in range(1, 121)]
 FINALISTS, ONLOOKERS = PLAYERS[:SEATS], PLAYERS[3 * SEATS :]
@@ -99,14 +101,33 @@ def a_season() -> Iterator[Runtime]:
         yield runtime
 
 
-def readings(runtime: Runtime) -> dict[str, Reading]:
-    """It leaves the season ten minutes into round 1."""
-    found = {"Home, idle": read(runtime, "home", ONLOOKERS)}
-    found["`/me`, idle"] = read(runtime, "me", ONLOOKERS)
-    found["20 standings"] = read(runtime, "seasons/current/standings?limit=20")
+def confirm_seats(runtime: Runtime) -> None:
     runtime.run_until(invitations_at(runtime.system, SEASON))
     for player in FINALISTS:
         transact(runtime.system, roster.confirm, SEASON, player, USUAL_HOUR)
+
+
+def changing_finals(runtime: Runtime, changes: int = 10) -> list[Any]:
+    """The replies of the finals route from the middle of round 1 on, each different from the one before."""
+    runtime.run_until(max(runtime.clock.now(), round_1_at(runtime) + timedelta(minutes=10)))
+    replies: list[Any] = []
+    while len(replies) <= changes:
+        runtime.run_until(runtime.clock.now() + timedelta(seconds=READ_EVERY_SECONDS), sweep=False)
+        reply = runtime.request("GET", f"/v1/seasons/{SEASON}/finals").json
+        assert reply["projected"], "The round has ended."
+        if reply not in replies[-1:]:
+            replies.append(reply)
+    return replies
+
+
+def readings(runtime: Runtime) -> dict[str, Reading]:
+    """It leaves the season ten minutes into round 1."""
+    found = {"`/me` at night": read(runtime, "me", ONLOOKERS)}
+    runtime.run_until(runtime.clock.now() + NIGHT)
+    found["Home, idle"] = read(runtime, "home", ONLOOKERS)
+    found["`/me`, idle"] = read(runtime, "me", ONLOOKERS)
+    found["20 standings"] = read(runtime, "seasons/current/standings?limit=20")
+    confirm_seats(runtime)
     _qualify(runtime)
     found["Home in the vote, a reserve"] = read(runtime, "home", ONLOOKERS)
     found["Home in the vote, an invitee"] = read(runtime, "home", FINALISTS)

@@ -2,7 +2,7 @@
 
 The engine and a bare `websockets` broadcast are processes of their own, each with its own crowd. They take
 turns: a player makes one move, then the bare server is sent the same event, once for each yardstick.
-Linux only.
+Only the engine also sends the overview, of real finals that have changed at every read. Linux only.
 """
 
 import argparse
@@ -20,8 +20,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from benchmarks import screens
 from benchmarks.crowds import Crowd, Peer
 from benchmarks.engines import Process, running_engines
+from chalicelib.core.log import log
 from chalicelib.core.unit_of_work import transact
 from chalicelib.local.account import Account
 from chalicelib.local.emulators import AwsCall
@@ -94,10 +96,13 @@ class Match:
 
 
 @contextmanager
-def new_match() -> Iterator[Match]:
-    with running_engines(1) as (account, [engine]):
+def new_match(finals: Sequence[object]) -> Iterator[Match]:
+    with running_engines(1, finals) as (account, [engine]):
         gc.freeze()  # A collection in this process would count as delay.
-        yield Match(account, engine)
+        match, first = Match(account, engine), Peer(engine.port, WATCH)
+        with first.socket:
+            first.wait_for(b'"overview"')  # From now on, whoever connects is sent the whole of it.
+            yield match
 
 
 class Audience:
@@ -119,6 +124,7 @@ class Timings:
 
     def __init__(self, audience: Audience, crowd: Crowd) -> None:
         self.delays: list[float] = []
+        self.overviews = 0
         self._audience, self._crowd = audience, crowd
         self._sweeps: list[float] = []
         self._cpu_ms: list[list[float]] = []
@@ -135,6 +141,7 @@ class Timings:
         self._sweeps.append(max(heard) - min(heard))
         for peer in spectators[1:]:
             peer.unparsed = b""
+        self.overviews += spectators[0].unparsed.count(b'"overview"')
         return sent_at, delays, spectators[0].event()
 
     def summary(self, bare: "Timings") -> str:
@@ -146,9 +153,9 @@ class Timings:
         )
 
 
-def measure_crowd(size: int, moves: int) -> None:
+def measure_crowd(size: int, moves: int, finals: Sequence[object]) -> None:
     with ExitStack() as stack:
-        match = stack.enter_context(new_match())
+        match = stack.enter_context(new_match(finals))
         server = Process(["-m", "benchmarks.bare_broadcast"], {})
         stack.callback(server.kill)
         server.wait_until_healthy()
@@ -169,17 +176,18 @@ def measure_crowd(size: int, moves: int) -> None:
             for yardstick, trigger in triggers.items():
                 trigger.messages()
                 assert yardstick.take(partial(trigger.send, event))[2] == event
-    print(f"{size:,} spectators, {moves} moves, load average {os.getloadavg()[0]:.1f}")
+    print(f"{size:,} spectators, {moves} moves, {engine.overviews} changes of the overview")
+    print(f"  load average {os.getloadavg()[0]:.1f}")
     print(f"  stored  {spread(to_store)}\n  players {spread(to_players)}")
     for name, timings in {"engine": engine, "bare": bare, "floor": floor}.items():
         print(f"  {name:7} {timings.summary(bare)}")
     print(f"  memory  {ours.kb_each:.1f} KB each, and {theirs.kb_each:.1f} in the bare server")
 
 
-def measure_rush(size: int, times: int) -> None:
+def measure_rush(size: int, times: int, finals: Sequence[object]) -> None:
     moves, reconnections, rushes = [], [], []
     for _ in range(times):
-        with new_match() as match:
+        with new_match(finals) as match:
             match.sit_down()
             command = [sys.executable, "-m", "benchmarks.crowds", str(match.engine.port), WATCH, str(size)]
             with subprocess.Popen(command, stdout=subprocess.PIPE) as rush:
@@ -228,10 +236,14 @@ def main() -> None:
     options = parser.parse_args()
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    log.setLevel("ERROR")
+    with screens.a_season() as runtime:
+        screens.confirm_seats(runtime)
+        finals = screens.changing_finals(runtime)
     for size in options.spectators:
-        measure_crowd(size, options.moves)
+        measure_crowd(size, options.moves, finals)
     if options.rushes:
-        measure_rush(options.rush, options.rushes)
+        measure_rush(options.rush, options.rushes, finals)
 
 
 if __name__ == "__main__":

@@ -75,6 +75,20 @@ class Time(Value):
     server_time: datetime
 
 
+class Replace(Value):
+    op: Literal["replace"] = "replace"
+    path: str
+    value: Any
+
+
+class Overview(Value):
+    """Keeps a spectator's copy of the finals and of the operator's announcement up to date."""
+
+    type: Literal["overview"] = "overview"
+    patch: list[Replace]
+    """A JSON Patch. Each connection starts from `{"finals": null, "announcement": null}`."""
+
+
 class Ack(Value):
     """The move is stored."""
 
@@ -91,7 +105,7 @@ class Refused(Value):
 
 
 ClientMessage = Hello | MakeMove | Sit
-ServerMessage = Snapshot | Event | Time | Ack | Refused
+ServerMessage = Snapshot | Event | Time | Overview | Ack | Refused
 FROM_CLIENT: TypeAdapter[ClientMessage] = TypeAdapter(Annotated[ClientMessage, Field(discriminator="type")])
 
 

@@ -12,6 +12,7 @@ from websockets.frames import CloseCode
 
 from chalicelib.engine.client import Client, TokenBucket, to_frames
 from chalicelib.engine.messages import MessageBuilder
+from chalicelib.engine.overview import Edition, OverviewReader
 from chalicelib.engine.protocol import Refused, Time
 from chalicelib.engine.spectator import Spectator
 from chalicelib.engine.table_runner import TableRunner
@@ -33,12 +34,17 @@ class Player:
 
 class Room:
     def __init__(
-        self, runner: TableRunner, now: Callable[[], datetime], spectators_loop: asyncio.AbstractEventLoop
+        self,
+        runner: TableRunner,
+        now: Callable[[], datetime],
+        spectators_loop: asyncio.AbstractEventLoop,
+        overviews: OverviewReader,
     ) -> None:
         """Spectators are admitted and served on `spectators_loop`, and players on the running one."""
         self.runner = runner
         self.players: dict[Client, Player] = {}
-        self._audience = Audience(runner)
+        self.season = runner.table.opening.season
+        self._audience = Audience(runner, lambda: overviews.latest.get(self.season))
         self.spectators = self._audience.spectators
         self.joins: dict[int, TokenBucket] = defaultdict(lambda: TokenBucket(30, 0.5))
         """A limit for each seat, since a connection makes a log entry and a message to every spectator."""
@@ -93,18 +99,22 @@ class Room:
 class Audience:
     """A table's spectators. It shares nothing with the players' thread but `runner.recent`."""
 
-    def __init__(self, runner: TableRunner) -> None:
+    def __init__(self, runner: TableRunner, latest_overview: Callable[[], Edition | None]) -> None:
         self.spectators: set[Spectator] = set()
         self._runner = runner
         self._builder = MessageBuilder()
         self._shown = runner.recent
         """What every spectator has been sent, or is in the batches now being sent."""
+        self._latest_overview = latest_overview
+        self._overview: Edition | None = None
+        """The same, of the overview."""
         self._fanning_out: asyncio.Task[None] | None = None
         self._time_to_send = ""
 
     def admit(self, spectator: Spectator, after: int | None, clock: str) -> None:
         self.spectators.add(spectator)
-        spectator.push(to_frames([*self._builder.messages(self._shown, after, None), clock]))
+        overview = [self._overview.whole] if self._overview else []
+        spectator.push(to_frames([*self._builder.messages(self._shown, after, None), clock, *overview]))
         if self._shown[-1].done:
             _close_soon([spectator])
 
@@ -118,15 +128,25 @@ class Audience:
         while self._time_to_send or self._shown is not self._runner.recent:
             after, self._shown = self._shown[-1].number, self._runner.recent
             clock, self._time_to_send = self._time_to_send, ""
+            overview = self._next_overview()
             if not (audience := list(self.spectators)):
                 continue
-            frames = to_frames(filter(None, [*self._builder.messages(self._shown, after, None), clock]))
+            events = self._builder.messages(self._shown, after, None)
+            frames = to_frames(filter(None, [*events, clock, overview]))
             for start in range(0, len(audience), BATCH):
                 for spectator in audience[start : start + BATCH]:
                     spectator.push(frames)
                 await asyncio.sleep(0)
             if self._shown[-1].done:
                 _close_soon(audience)
+
+    def _next_overview(self) -> str:
+        """A change goes out behind an event or the time. A broadcast of its own could hold up a move."""
+        sent, self._overview = self._overview, self._latest_overview()
+        if self._overview is None or self._overview is sent:
+            return ""
+        follows = sent is not None and self._overview.follows is sent.content
+        return self._overview.changes if follows else self._overview.whole
 
 
 def _close_soon(clients: Iterable[Client | Spectator]) -> None:

@@ -28,6 +28,7 @@ from chalicelib.core.values import explain
 from chalicelib.engine.acceptor import Acceptor, Reply
 from chalicelib.engine.client import CLOSE_SECONDS, Client, TokenBucket
 from chalicelib.engine.core import Engine
+from chalicelib.engine.overview import OverviewReader
 from chalicelib.engine.protocol import FROM_CLIENT, Ack, ClientMessage, Hello, MakeMove, Refused, Sit
 from chalicelib.engine.room import Player, Room
 from chalicelib.engine.spectator import Spectator
@@ -51,6 +52,7 @@ class Server:
         self.engine = engine
         self.stopping = threading.Event()
         self._rooms: dict[str, Room] = {}
+        self._overviews = OverviewReader(engine.system)
         self._acceptor = Acceptor(self._reply_to, self._on_websocket)
         self._spectators: dict[Spectator, str] = {}
         """Each spectator's table id. Only the acceptor's loop touches this and `_lookups`."""
@@ -86,6 +88,7 @@ class Server:
 
     async def _play_until_stopped(self) -> None:
         always = [self.engine.read_list, self.engine.post_bulletins, *(c.run for c in self.engine.checks)]
+        always.append(self._overviews.run)
         loops = [asyncio.create_task(self._repeat(job, lambda: True)) for job in always]
         tables: dict[str, asyncio.Task[None]] = {}
         while not self.stopping.is_set():
@@ -119,6 +122,7 @@ class Server:
 
     def _tick(self) -> None:
         self.engine.bulletins.watching = {key: len(room.spectators) for key, room in self._rooms.items()}
+        self._overviews.watched = {room.season for room in self._rooms.values() if room.spectators}
         for table_id, room in list(self._rooms.items()):
             room.tick()
             if room.runner.table.done and not (room.players or room.spectators):
@@ -261,7 +265,9 @@ class Server:
         if table_id not in self._rooms:
             runner = await _in_thread(threads, self.engine.runner, table_id)
             if table_id not in self._rooms:
-                self._rooms[table_id] = Room(runner, self.engine.system.now, self._acceptor.loop)
+                self._rooms[table_id] = Room(
+                    runner, self.engine.system.now, self._acceptor.loop, self._overviews
+                )
         return self._rooms[table_id]
 
 

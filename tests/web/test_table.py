@@ -1,10 +1,13 @@
 """A seat through the troubles of a phone: time-outs, a second window, a move lost on its way."""
 
 import json
+from datetime import timedelta
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from chalicelib.engine import overview
 from chalicelib.engine.messages import MessageBuilder
 from chalicelib.engine.protocol import Time
 from chalicelib.tables.entries import Moved
@@ -134,3 +137,36 @@ def test_a_double_tap_on_the_card_that_wins_a_trick_leads_no_other(site, visit):
     page.locator(".held[data-key=AD][aria-disabled=false]").tap()
     until(page, lambda: len(moves) > 1)
     assert moves == ["AS", "AD"]
+
+
+def test_a_spectator_asks_the_api_only_while_the_socket_is_down(site, visit, monkeypatch):
+    def announce(text, **others):
+        until = site.runtime.clock.now() + timedelta(days=1)
+        site.operate("announce", text=text, until=until.isoformat(), **others)
+
+    monkeypatch.setattr(overview, "READ_EVERY_SECONDS", 0.2)
+    visitor, asked = visit(locale="ro"), []
+    page, line = visitor.page, Line(visitor.page)
+    page.clock.install()
+    visitor.open(f"table/3/{site.table_of('p1').id}", shows=".race")
+    page.on("request", lambda request: "/v1/" in request.url and asked.append(urlsplit(request.url).path))
+    announce("Good luck!", ro="Baftă!")
+    expect(page.locator(".announcement[lang=ro]")).to_have_text("Baftă!")
+
+    asked.clear()
+    at = site.runtime.clock.now().isoformat()
+    renamed = {"id": "renamed", "type": "player", "at": at, "player_id": "p1", "name": "<b>Nou</b>"}
+    site.runtime.request("POST", "/v1/events", {"events": [renamed]}, host=True)
+    expect(page.locator(".race")).to_contain_text("<b>Nou</b>")
+    for step in range(7):  # Over a minute, in steps that are too short to count as a silent socket.
+        page.clock.fast_forward(9_000)
+        announce(f"Step {step}")
+        expect(page.locator(".announcement[lang=en]")).to_have_text(f"Step {step}")
+    assert asked == []
+
+    line.cut()
+    announce("Only in English")
+    expect(page.get_by_role("alert")).to_be_visible()
+    page.clock.fast_forward(60_000)
+    expect(page.locator(".announcement[lang=en]")).to_have_text("Only in English")
+    assert {"/v1/announcement", "/v1/seasons/3/finals"} <= set(asked)

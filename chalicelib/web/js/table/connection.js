@@ -10,6 +10,16 @@ const GESTURE_MS = 600;
 const LONGEST_PAUSE_MS = 5000;
 const [BAD_TOKEN, NOT_SEATED, NO_TABLE, REPLACED] = [4401, 4403, 4404, 4409];
 
+function patched(original, patch) {
+  const copy = structuredClone(original);
+  for (const { path, value } of patch) {
+    const keys = path.split("/").slice(1);
+    const last = keys.pop();
+    keys.reduce((part, key) => part[key], copy)[last] = value;
+  }
+  return copy;
+}
+
 export class Connection {
   table = null;
   you = null;
@@ -18,6 +28,7 @@ export class Connection {
   /** Why a signed-in player only watches: NOT_SEATED or REPLACED. */
   #watching = null;
   #number = null;
+  #overview = null;
   #unanswered = null;
   #sameGesture = false;
   #socket = null;
@@ -37,6 +48,11 @@ export class Connection {
 
   get done() {
     return ["over", "closed"].includes(this.table?.phase);
+  }
+
+  /** A spectator's `{finals, announcement}` while the socket keeps them up to date, or else null. */
+  get overview() {
+    return this.#overview?.finals && !this.done ? this.#overview : null;
   }
 
   get replaced() {
@@ -97,6 +113,7 @@ export class Connection {
     this.#after(SILENCE_MS, () => this.#closed());
     if (message.type === "snapshot") this.table = message.table;
     if (message.type === "event") Object.assign(this.table, message.changes);
+    if (message.type === "overview") this.#overview = patched(this.#overview ?? {}, message.patch);
     if ("number" in message) [this.#number, this.you] = [message.number, message.you];
     if (message.code === "unavailable") setTimeout(() => this.#send(this.#unanswered), RESEND_MS);
     else if (this.#answers(message)) this.#unanswered = null;
@@ -131,7 +148,7 @@ export class Connection {
   #hangUp() {
     clearTimeout(this.#timer);
     if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
-    this.#socket = null;
+    this.#socket = this.#overview = null;
   }
 
   #after(ms, action) {

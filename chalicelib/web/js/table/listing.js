@@ -31,9 +31,9 @@ export function listingsOf(finals, { number: round, tables }, rules) {
 }
 
 /** The table with this id, or the one that was dealt in its place. */
-export async function loadListing(season, id, knownRules) {
+export async function loadListing(season, id, knownRules, knownFinals) {
   const [finals, rules] = await Promise.all([
-    read(path`/v1/seasons/${season}/finals`),
+    knownFinals ?? read(path`/v1/seasons/${season}/finals`),
     knownRules ?? loadRules(),
   ]);
   const listing = finals.rounds

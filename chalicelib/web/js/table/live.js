@@ -21,23 +21,24 @@ import { leaveForSuccessor, loadListing, replayLink, tableResult, weekendLink } 
 import { botMark, signed } from "./scoreboard.js";
 
 const SECONDS = { listing: 5, announcement: 30 };
-/** Spectators ask less often, because there are many and the socket tells them nearly everything. */
+/** Spectators are many. They ask only while their socket brings no overview, and then less often. */
 const SPECTATORS_SECONDS = { listing: 20, announcement: 60 };
 
 export function liveTable(page, season, id) {
   let [listing, connection, frame] = [null, null, null];
-  const seconds = () => (connection && isWatching(connection) ? SPECTATORS_SECONDS : SECONDS);
+  const seconds = () => (connection && isWatching(listing, connection) ? SPECTATORS_SECONDS : SECONDS);
+  const overview = () => connection?.overview;
 
   async function load() {
     try {
-      return await loadListing(season, id, listing?.rules);
+      return await loadListing(season, id, listing?.rules, overview()?.finals);
     } catch (failure) {
       if (!listing || failure.status !== 404) throw failure;
       return { ...listing, withdrawn: true }; // The table was given up and not replaced.
     }
   }
 
-  // The socket knows only this table. Its places, its successor and its round's time come from the API.
+  // The table's places, its successor and its round's time come from the finals.
   const reload = page.follow(
     load,
     (loaded) => {
@@ -54,7 +55,7 @@ export function liveTable(page, season, id) {
   );
   const redraw = () => connection && draw();
   addEventListener("masters:own", redraw, { signal: page.signal });
-  const announcement = followAnnouncement(page, redraw, () => seconds().announcement);
+  const announcement = followAnnouncement(page, redraw, () => seconds().announcement, overview);
 
   function changed(message) {
     frame ??= requestAnimationFrame(draw); // Catching up brings many events at once.
@@ -62,6 +63,7 @@ export function liveTable(page, season, id) {
       narrate(message, connection, listing.players);
     if (message?.type === "refused" && message.turn && message.code !== "unavailable")
       notify(t("error.not_now"));
+    if (message?.type === "overview" && overview()) reload();
     if (["over", "closed", "paused"].includes((message?.changes ?? message?.table)?.phase)) {
       reload();
       if (connection.you) refreshOwnSeat();
@@ -80,8 +82,8 @@ export function liveTable(page, season, id) {
   }
 }
 
-const isWatching = ({ state, you, table }) =>
-  state === "open" && !you && ["bidding", "playing"].includes(table.phase);
+const isWatching = ({ ended }, { state, you, table }) =>
+  state === "open" && !you && (ended || ["bidding", "playing"].includes(table.phase));
 const roundOf = ({ finals, round }) => finals.rounds[round - 1];
 const whyNotNow = (listing) => t(roundOf(listing).stopped ? "round.stopped" : "table.not_open");
 const startOf = (listing) => whenItStarts(listing.finals, roundOf(listing));
