@@ -1,4 +1,4 @@
-"""The table, the bucket and the key that seals each table's secret. All outlive the stack."""
+"""The table, the bucket and the key that encrypts each table's secret. All outlive the stack."""
 
 from copy import deepcopy
 from typing import Any
@@ -53,7 +53,7 @@ class Storage(Construct):
         )
 
     def unseal_only_for(self, engine_role: iam.IRole) -> None:
-        """Even an administrator must change the key's policy to unseal a secret, which CloudTrail shows."""
+        """Even an administrator must change the key's policy to decrypt a secret. CloudTrail shows that."""
         self.shuffle_key.add_to_resource_policy(
             iam.PolicyStatement(
                 effect=iam.Effect.DENY,

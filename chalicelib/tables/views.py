@@ -41,7 +41,7 @@ class DealScore(Value):
     tricks: tuple[int, ...]
     scores: tuple[int, ...]
     server_played: tuple[bool, ...]
-    """The bot mark."""
+    """Whether the server played this deal for the seat. Show a small bot if so."""
 
 
 class TableView(Value):
@@ -61,7 +61,7 @@ class TableView(Value):
     """From 1."""
     deals: int
     size: int
-    """Cards each in this deal."""
+    """How many cards each player gets in this deal."""
     turn_up: Card | None
     trump: str | None
     first_bidder: int
@@ -73,11 +73,11 @@ class TableView(Value):
     trick: tuple[PlayedCard, ...]
     """The cards on the table, the lead first."""
     last_trick: Trick | None
-    """The latest that is complete, which may be of the deal before."""
+    """The latest complete trick, which may be from the deal before."""
     scoreboard: tuple[DealScore, ...]
     totals: tuple[int, ...]
     commitment: str | None = None
-    """The SHA-256 of the secret that the cards come from. Null at a table that an earlier release opened."""
+    """The SHA-256 of the secret that the cards come from. Null if the table's shuffle cannot be checked."""
 
 
 class SeatView(Value):
@@ -89,7 +89,7 @@ class SeatView(Value):
     legal: tuple[Move, ...]
     """Bids or cards. Empty unless you can move now."""
     server_played: bool
-    """Your bot mark in this deal. Others see it when the deal is over."""
+    """Whether the server has played for you in this deal. Others see that when the deal is over."""
     cut: str = ""
     """Your cut that counts, if any does."""
 
