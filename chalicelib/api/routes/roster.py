@@ -17,7 +17,7 @@ from chalicelib.tournament.finals.roster.answers import (
     RosterStatus,
 )
 from chalicelib.tournament.finals.roster.model import HOURS, SEATS, Roster
-from chalicelib.tournament.finals.store import load_finals
+from chalicelib.tournament.finals.store import load_roster_or_plan
 from chalicelib.tournament.players.badges import Badged
 from chalicelib.tournament.players.profiles import profiles_of
 from chalicelib.tournament.prizes.anchors import with_anchors
@@ -68,7 +68,7 @@ def get_roster(call: Call, n: str) -> PublicRoster:
     """Who holds each of the 18 seats. All are empty until the invitations go out."""
     system = call.system
     season = named_season(system, n, current_is_previous=True)
-    finals = as_shown(system, load_finals(system, season, cached=True))
+    finals = as_shown(system, load_roster_or_plan(system, season))
     roster = finals.roster
     if roster is None:
         return PublicRoster(

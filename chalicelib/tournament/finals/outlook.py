@@ -21,6 +21,7 @@ from chalicelib.tournament.finals.rehearsals import REHEARSALS, load_rehearsals
 from chalicelib.tournament.finals.roster.model import SEATS
 from chalicelib.tournament.finals.situation import Situation
 from chalicelib.tournament.finals.store import (
+    finals_in,
     finals_keys,
     load_finals,
     load_many_finals,
@@ -72,9 +73,8 @@ def load_outlook(system: System, player_id: str, *, with_flags: bool = False) ->
 
     # One request fills the cache for the reads that follow.
     shared = [*(key for n in unsettled for key in finals_keys(n)), plan_key(max(running, first)), REHEARSALS]
-    shared += map(head_key, (running, *ended))
     if with_flags:
-        shared += [flags_key(player_id), profile_key(player_id)]
+        shared += [flags_key(player_id), profile_key(player_id), *map(head_key, ended)]
     items = system.store.get_many(shared, cached=True, fresh=[] if with_flags else [profile_key(player_id)])
     recent = load_many_finals(system, ended, cached=True)
     has_part_in = [season for season in ended if _has_part(system, recent[season], player_id)]
@@ -89,7 +89,7 @@ def load_outlook(system: System, player_id: str, *, with_flags: bool = False) ->
         recent = load_many_finals(system, ended, cached=True)
     recent = {season: as_shown(system, finals) for season, finals in recent.items()}
 
-    seasons = list(recent.values()) or [load_finals(system, first, cached=True)]
+    seasons = list(recent.values()) or [finals_in(system, first, items)]
     situation = _most_pressing(
         [_situation(system, each, player_id, items, rivals.get(each.season)) for each in seasons]
     )

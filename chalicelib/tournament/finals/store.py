@@ -1,6 +1,7 @@
 """Reads the stored finals. Each of their three parts is one item. Only `change_finals` writes them."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 
 from chalicelib.core.aws.store import Item, Key, parse, parse_if_found
 from chalicelib.core.seasons import calendar_of, first_season, running_season
@@ -50,6 +51,12 @@ def load_many_finals(system: System, seasons: Collection[int], *, cached: bool =
         if finals.weekend and finals.weekend.settled and season < running_season(system):
             system.cache.lasting.put(("finals", season), finals)
     return found
+
+
+def load_roster_or_plan(system: System, season: int) -> Finals:
+    """Read only what a screen of the roster shows. It may be a few seconds old."""
+    read = partial(system.store.get_many, cached=True)
+    return finals_in(system, season, read([roster_key(season)]) or read([plan_key(season)]))
 
 
 def finals_in_sight(system: System) -> list[Finals]:
