@@ -81,7 +81,8 @@ def _charge_read(usage: Usage, call: AwsCall, reply: Any) -> None:
         ((table, asked),) = request["RequestItems"].items()
         items = reply["Responses"].get(table, [])
         missing = len(asked["Keys"]) - len(items)
-        usage.read_units += missing + sum(_units(_size(item), READ_UNIT) for item in items)
+        units = missing + sum(_units(_size(item), READ_UNIT) for item in items)
+        usage.read_units += units * (1 if asked["ConsistentRead"] else 0.5)
         usage.items_read += len(asked["Keys"])
     elif call.operation == "Query":
         size = sum(map(_size, reply["Items"])) + TALLY_BYTES * (reply["ScannedCount"] - reply["Count"])

@@ -61,6 +61,14 @@ def caller_of(call: AwsCall) -> int | None:
     return int(signed[1]) if signed else None
 
 
+def environment_of(account: Account, aws_url: str) -> dict[str, str]:
+    """Return what a process needs to join the account."""
+    environment = {"AWS_ENDPOINT_URL": aws_url, "POWERTOOLS_LOG_LEVEL": "ERROR"}
+    for name, value in account.system.settings.model_dump(mode="json", exclude_defaults=True).items():
+        environment[f"MASTERS_{name.upper()}"] = value if isinstance(value, str) else json.dumps(value)
+    return environment
+
+
 @contextmanager
 def engine_launcher(account: Account, finals: Sequence[object] = (None,)) -> Iterator[Callable[..., Process]]:
     """Gives a function that starts an engine for this account. All are killed at the end.
@@ -78,14 +86,10 @@ def engine_launcher(account: Account, finals: Sequence[object] = (None,)) -> Ite
         # This server stands in for both of the public addresses that the engines ask, and always answers.
         front = stack.enter_context(closing(Loopback(answer)))
         aws = stack.enter_context(closing(account.emulators.listen()))
-        environment = {
-            "AWS_ENDPOINT_URL": aws.url,
-            "POWERTOOLS_LOG_LEVEL": "ERROR",
-            "PYTHONWARNINGS": "ignore:resource_tracker",  # It tidies up after each kill, and says so.
-        }
-        for name, value in account.system.settings.model_dump(mode="json", exclude_defaults=True).items():
-            text = value if isinstance(value, str) else json.dumps(value)
-            environment[f"MASTERS_{name.upper()}"] = text
+        environment = environment_of(account, aws.url)
+        environment["PYTHONWARNINGS"] = (
+            "ignore:resource_tracker"  # It tidies up after each kill, and says so.
+        )
         environment |= {"MASTERS_WEB_URL": front.url, "MASTERS_ENGINE_URL": front.url.replace("http", "ws")}
 
         def launch(number: int = 0, port: int = 0) -> Process:

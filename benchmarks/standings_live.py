@@ -17,6 +17,7 @@ from statistics import mean
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
+from benchmarks.engines import environment_of
 from benchmarks.large_season import Objects, Tallies
 from benchmarks.standings_file import START
 from benchmarks.traffic import SEASON
@@ -69,14 +70,6 @@ class Deployment:
                 return Run(**reply, used=self._objects.used + Counter(tallies=self.tallies.served))
 
             yield call
-
-
-def environment_of(account: Account, aws_url: str) -> dict[str, str]:
-    """Return what a process needs to join the account."""
-    environment = {"AWS_ENDPOINT_URL": aws_url, "POWERTOOLS_LOG_LEVEL": "ERROR"}
-    for name, value in account.system.settings.model_dump(mode="json", exclude_defaults=True).items():
-        environment[f"MASTERS_{name.upper()}"] = value if isinstance(value, str) else json.dumps(value)
-    return environment
 
 
 def measure(deployment: Deployment, minutes: int, prizes: int) -> tuple[int, dict[str, list[Run]]]:

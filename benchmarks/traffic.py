@@ -10,6 +10,7 @@ from random import Random
 
 from benchmarks.capacity import Usage, metered
 from benchmarks.standings_file import DAYS, START, Raw, season
+from chalicelib.core.cache import RECENT_FOR
 from chalicelib.core.seasons import first_season, fix_settings
 from chalicelib.core.system import System
 from chalicelib.local.account import Account
@@ -65,6 +66,7 @@ def costs(account: Account, players: int) -> dict[str, Usage]:
         assert all(result["status"] != "rejected" for result in reply.json["results"]), reply
 
     def get(path: str, player: str | None = None) -> None:
+        account.clock.move_to(account.clock.now() + RECENT_FOR)
         reply = api("GET", path, player=player)
         assert reply.status == 200, reply
 

@@ -130,7 +130,7 @@ def unchanged(key: Key, seen: Item | None) -> Check:
 
 
 class Store:
-    """Every read is consistent, unless it says `cached=True`. Then it may be a few seconds old.
+    """Every read is consistent, unless it says otherwise. With `cached=True` it may be a few seconds old.
 
     To decide on a write from what was read, use a `UnitOfWork`.
     """
@@ -156,15 +156,23 @@ class Store:
         return parse_if_found(model, self.get(key, cached=cached))
 
     def get_many(
-        self, keys: Iterable[Key], *, cached: bool = False, fresh: Collection[Key] = ()
+        self,
+        keys: Iterable[Key],
+        *,
+        cached: bool = False,
+        fresh: Collection[Key] = (),
+        consistent: bool = True,
     ) -> dict[Key, Item]:
-        """Return the items that exist. The keys in `fresh` join the request, but skip the cache."""
+        """Return the items that exist. The keys in `fresh` join the request, but skip the cache.
+
+        A read that is not `consistent` costs half as much, and can miss a write of the last second or so.
+        """
         items: dict[Key, Any] = {
             key: self._recent.get(key, NOT_CACHED) if cached else NOT_CACHED for key in keys
         }
         items |= dict.fromkeys(fresh, NOT_CACHED)
         generation = self._recent.generation
-        read = self._batch_get([key for key, item in items.items() if item is NOT_CACHED])
+        read = self._batch_get([key for key, item in items.items() if item is NOT_CACHED], consistent)
         self._recent.put_unless_outdated(read, generation)
         return {key: item for key, item in (items | read).items() if item}
 
@@ -259,11 +267,11 @@ class Store:
             yield attempt
         raise Busy(f"gave up after {attempts} attempts")
 
-    def _batch_get(self, keys: list[Key]) -> dict[Key, Item | None]:
+    def _batch_get(self, keys: list[Key], consistent: bool) -> dict[Key, Item | None]:
         found: list[Item] = []
         for start in range(0, len(keys), 100):
             wanted = [_encode(key._asdict()) for key in keys[start : start + 100]]
-            pending = {self.table: {"Keys": wanted, "ConsistentRead": True}}
+            pending = {self.table: {"Keys": wanted, "ConsistentRead": consistent}}
             for _ in self.tries():
                 reply = self._call("batch_get_item", RequestItems=pending)
                 found += map(_decode, reply["Responses"].get(self.table, []))

@@ -93,7 +93,10 @@ def standing_of(system: System, player_id: str, season: int | None = None) -> St
     own_keys = tally_key(season, player_id), flags_key(player_id)
     day_keys = {day: day_key(player_id, day) for day in days_in_view(now)}
     people = {player_id, *(snapshot[near].player_id for near in around)}
-    items = system.store.get_many([*own_keys, *day_keys.values(), *map(profile_key, people)])
+    # This is a large game's commonest read. It decides nothing, and the points come from the snapshot.
+    items = system.store.get_many(
+        [*own_keys, *day_keys.values(), *map(profile_key, people)], consistent=False
+    )
     tally_item, flags_item = map(items.get, own_keys)
     played = {day: day_in(items.get(key)) for day, key in day_keys.items()}
     origins = system.settings.avatar_origins
