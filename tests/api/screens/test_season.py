@@ -120,7 +120,8 @@ def test_from_the_invitation_to_the_keepsake(phone, runtime):
     assert phone.requests == 3
     yours = phone.get("/v1/home", "p19")["your_table"]
     assert phone.requests == 4
-    assert {"player_id": "p19", "name": "Name p19", "bot": False, "anchor": None} in yours["seats"]
+    p19 = {"player_id": "p19", "name": "Name p19", "bot": False, "anchor": None, "avatar_url": None}
+    assert p19 in yours["seats"]
     assert phone.seat("p19")["your_table"] == yours
     assert phone.get("/v1/home", "bot:1")["your_table"] is None
     phone.tell(("flag", "p19", {}))
