@@ -1,8 +1,38 @@
 """The Masters screen between the invitations and the lock."""
 
+from datetime import timedelta
+
 from playwright.sync_api import expect
 
+from tests.support.events import event
+from tests.support.stored_standings import send
 from tests.support.visitors import until
+
+
+def test_odd_names_the_challenge_and_the_vote_fit_the_narrowest_phone_and_the_season_stays(site, visit):
+    now = site.runtime.clock.now()
+    send(
+        site.runtime.system,
+        event("player", "p3", now, name="\u202eAna"),
+        event("player", "p4", now, name="Z" + "\u0301" * 150),
+        event("challenge_entry", "p1", now, bars=1),
+        event("challenge_game", "p1", now + timedelta(seconds=1), place=2),
+    )
+    site.wait(2)
+    invitee = visit("p1", locale="ru", viewport={"width": 320, "height": 640})
+    invitee.page.clock.install()
+    page = invitee.open("masters/challenge", shows=".days")
+    expect(page.locator(".nth")).to_have_text("2-е место")
+    expect(page.locator(".tabbed .deadline")).to_contain_text("00:00 по Бухаресту")
+
+    invitee.open("masters", shows=".cut")
+    assert page.locator(".tabbed bdi").all_inner_texts()[2:4] == ["Ana", "Z" + "\u0301" * 3]
+    site.jump("invitations")
+    page.clock.fast_forward(61_000)
+    expect(page.locator(".hour")).to_have_count(3)
+    expect(page.locator(".tabbed .hint")).to_have_text("Окончательный итог")
+    expect(page.locator(".own-place")).to_contain_text("Вы вошли в число 18 лучших сезона 3.")
+    assert page.locator(".hour, .pick").evaluate_all("all => all.every(e => e.scrollWidth <= e.clientWidth)")
 
 
 def test_a_reserve_waits_is_offered_a_seat_takes_it_and_is_asked_before_giving_it_up(site, visit):
