@@ -225,13 +225,14 @@ def _flag_rows(system: System, changes: list[FlagChange]) -> list[Row]:
 
 
 def _claim_row(system: System, roster: Roster, claim: Claim) -> Row:
+    has_deadline = claim.unanswered and not (roster.waiting or roster.cancelled)
     return {
         "place": claim.place,
         "state": claim.state + (", flagged" if claim.flagged else ""),
         "lost to": claim.lost_to,
         "vote": claim.vote,
         "told": claim.told_at and format_time(claim.told_at),
-        "answer by": format_time(roster.deadline_of(claim, system.now())) if claim.unanswered else None,
+        "answer by": format_time(roster.deadline_of(claim, system.now())) if has_deadline else None,
     }
 
 

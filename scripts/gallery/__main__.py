@@ -21,10 +21,11 @@ from jinja2 import Template
 from playwright.sync_api import sync_playwright
 
 import chalicelib
+from chalicelib.core.calendar import format_time
 from chalicelib.core.i18n.languages import LANGUAGES
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.log import log
-from tests.support.random_season import RandomSeason
+from tests.support.random_season import MINUTE, PLAYERS, RandomSeason
 from tests.support.served import serving_a_season
 from tests.support.weekends import deployment, short_games
 
@@ -62,6 +63,30 @@ class Collector(RandomSeason):  # type: ignore[misc]
         self.masters.runtime.be_down_until(self.masters.at(0, 13))
         self.look()
 
+    def standings_are_corrected(self) -> None:
+        flagged_at = self.masters.clock.now()
+        self.operate("hold-standings", season=3)
+        self.masters.run_to(-5, 11)
+        self.look()
+        self.operate("release-standings", season=3)
+        self.look()
+        for action, player in (("unflag", PLAYERS[-1]), ("flag", PLAYERS[0])):
+            self.operate(action, player_id=player, at=(flagged_at + MINUTE).isoformat())
+            self.operate("correct-standings", season=3)
+            self.look()
+
+    def play_is_stopped_and_a_prize_voided(self) -> None:
+        self.masters.run_to(-5, 10)
+        self.reply("PUT", PLAYERS[0])
+        self.masters.run_to(0, 18, 1)
+        self.tell("flag", PLAYERS[0])
+        self.masters.runtime.be_down_until(self.masters.at(0, 18, 30))
+        self.look()
+        self.masters.run_to(1, 23)
+        self.look()
+        self.operate("void-prize", season=3, player_id=PLAYERS[0])
+        self.look()
+
     def see(self) -> None:
         """A player is an example if their card, mail or notice has words that no example has yet."""
         self._fetch_notices()
@@ -86,7 +111,7 @@ class Collector(RandomSeason):  # type: ignore[misc]
             look_up = self.masters.runtime.invoke("look", {"action": "player", "player_id": player})
             self.examples.append(
                 {
-                    "label": f"{card['state']}, {card['phase']}, {self.masters.clock.now():%a %d %b %H:%M}",
+                    "label": f"{card['state']}, {card['phase']}, {format_time(self.masters.clock.now())}",
                     "me": self.get("/v1/me?", player, self.language),
                     "banner": self.get("/v1/home?", player, self.language)["banner"],
                     "mail": mail,
@@ -114,6 +139,7 @@ def collect(seeds: int, language: str) -> tuple[list[Example], list[str]]:
         patch.object(Words, "ngettext", autospec=True, side_effect=Words.ngettext) as plural,
     ):
         stories = [Collector.play_rare_cases, Collector.nobody_comes, Collector.down_all_week]
+        stories += [Collector.standings_are_corrected, Collector.play_is_stopped_and_a_prize_voided]
         for seed, story in enumerate([Collector.play] * seeds + stories):
             with deployment() as masters:
                 story(Collector(masters, Random(seed), language, examples, seen))

@@ -203,3 +203,4 @@ def test_they_agree_in_the_cases_that_the_dice_seldom_give():
     assert season.last_mail["p20"]["subject"] == "Masters: You will have no seat in these finals"
     mail_under_a_flag = season.inboxes.texts["p17"][season.inboxes.kinds["p17"].index("postponement")]
     assert "you cannot take a seat or vote" in mail_under_a_flag
+    assert "You can still change" not in mail_under_a_flag

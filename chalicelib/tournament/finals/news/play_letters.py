@@ -14,12 +14,13 @@ def timetable(situation: Situation, words: Words) -> Letter | None:
     if not situation.play:
         return None
     subject, heading = _("Your Masters start time"), _("Your seat is confirmed")
-    if situation.reason == "replay" or situation.retimed:
+    has_new_time = situation.reason == "replay" or situation.retimed
+    if has_new_time:
         subject, heading = _("A new time for your Masters round"), _("New time")
     elif situation.postponed:
         subject, heading = _("Your Masters start time, on the new dates"), _("New dates")
     order = _("All 18 play two rounds on Saturday. The best 10 go on to Sunday.")
-    if situation.placing or situation.retimed:
+    if situation.placing or has_new_time:
         order = _("Each later round starts at its own time, or as soon as the one before it has ended.")
     return Letter(
         subject=subject,

@@ -84,15 +84,13 @@ def offer(situation: Situation, words: Words) -> Letter:
 
 def postponement(situation: Situation, words: Words) -> Letter:
     roster, claim = situation.on_roster
-    answer = (
-        words.gettext("Your seat and your vote stand. You can still change either.")
-        if claim.holds_seat
-        else words.gettext("You declined your seat. If the new dates suit you, you can still confirm it.")
-    )
+    answer = words.gettext("You declined your seat. If the new dates suit you, you can still confirm it.")
+    if claim.holds_seat:
+        answer = words.gettext("Your seat and your vote stand. You can still change either.")
     return Letter(
         subject=words.gettext("The Masters finals are postponed"),
         heading=words.gettext("New dates"),
-        opening=(*caveats(situation, words), answer),
+        opening=(*caveats(situation, words), *([] if situation.under_review else [answer])),
         facts=(*deadline_facts(situation, words), _ballot(roster, words)),
     )
 
