@@ -25,7 +25,7 @@ from chalicelib.core.calendar import format_time
 from chalicelib.core.i18n.languages import LANGUAGES
 from chalicelib.core.i18n.wording import Words
 from chalicelib.core.log import log
-from tests.support.random_season import MINUTE, PLAYERS, RandomSeason
+from tests.support.random_season import PLAYERS, RandomSeason
 from tests.support.served import serving_a_season
 from tests.support.weekends import deployment, short_games
 
@@ -62,18 +62,6 @@ class Collector(RandomSeason):  # type: ignore[misc]
         self.masters.run_to(-5, 10)
         self.masters.runtime.be_down_until(self.masters.at(0, 13))
         self.look()
-
-    def standings_are_corrected(self) -> None:
-        flagged_at = self.masters.clock.now()
-        self.operate("hold-standings", season=3)
-        self.masters.run_to(-5, 11)
-        self.look()
-        self.operate("release-standings", season=3)
-        self.look()
-        for action, player in (("unflag", PLAYERS[-1]), ("flag", PLAYERS[0])):
-            self.operate(action, player_id=player, at=(flagged_at + MINUTE).isoformat())
-            self.operate("correct-standings", season=3)
-            self.look()
 
     def play_is_stopped_and_a_prize_voided(self) -> None:
         self.masters.run_to(-5, 10)
@@ -139,7 +127,7 @@ def collect(seeds: int, language: str) -> tuple[list[Example], list[str]]:
         patch.object(Words, "ngettext", autospec=True, side_effect=Words.ngettext) as plural,
     ):
         stories = [Collector.play_rare_cases, Collector.nobody_comes, Collector.down_all_week]
-        stories += [Collector.standings_are_corrected, Collector.play_is_stopped_and_a_prize_voided]
+        stories += [Collector.play_corrections, Collector.play_is_stopped_and_a_prize_voided]
         for seed, story in enumerate([Collector.play] * seeds + stories):
             with deployment() as masters:
                 story(Collector(masters, Random(seed), language, examples, seen))

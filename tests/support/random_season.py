@@ -86,6 +86,19 @@ class RandomSeason:
         self.masters.run_to(7, 22)
         self.look()
 
+    def play_corrections(self):
+        """The standings are held, and then corrected twice: for a flag that is lifted, and for a new one."""
+        in_time = (self.masters.clock.now() + MINUTE).isoformat()
+        assert self.operate("hold-standings", season=3)
+        self.masters.run_to(-5, 11)
+        self.look()
+        assert self.operate("release-standings", season=3)
+        self.look()
+        for action, player in (("flag", PLAYERS[0]), ("unflag", PLAYERS[-1])):
+            assert self.operate(action, player_id=player, at=in_time)
+            assert self.operate("correct-standings", season=3)
+            self.look()
+
     def reply(self, method, *players):
         for player in players:
             assert (

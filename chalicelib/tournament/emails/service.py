@@ -1,5 +1,6 @@
 """Delivers what the outbox owes. Each mail is written from how things stand at the moment when it is sent."""
 
+from dataclasses import replace
 from datetime import timedelta
 from email.utils import parseaddr
 from functools import partial
@@ -16,6 +17,7 @@ from chalicelib.tournament.finals.awards import load_award
 from chalicelib.tournament.finals.news import play_letters
 from chalicelib.tournament.finals.news.kinds import KINDS, START, MailKind
 from chalicelib.tournament.finals.news.owing import is_still_relevant
+from chalicelib.tournament.finals.outlook import load_outlook
 from chalicelib.tournament.finals.rehearsals import STAND_IN
 from chalicelib.tournament.finals.roster.model import Claim
 from chalicelib.tournament.finals.situation import Situation
@@ -68,7 +70,12 @@ def _situation(system: System, mail: Mail) -> Situation:
     if mail.player_id == STAND_IN and finals.roster:
         seat = Claim(player_id=STAND_IN, place=1, state="confirmed", since=now)
         finals = finals.with_roster(finals.roster.with_claims(seat))
-    return Situation(mail.player_id, now, finals, award=award)
+    situation = Situation(mail.player_id, now, finals, award=award)
+    if situation.uninvited:  # The card knows whether a flag took their place.
+        on_card = load_outlook(system, mail.player_id, with_flags=True).situation
+        if on_card.season == mail.season:
+            return replace(situation, lost_to_flag=on_card.lost_to_flag)
+    return situation
 
 
 def _calendar_files(system: System, kind: MailKind, situation: Situation, words: Words) -> list[CalendarFile]:

@@ -25,7 +25,7 @@ def headline(situation: Situation, words: Words) -> Headline:
 def changes(situation: Situation, words: Words) -> Iterator[str]:
     """Say what has moved from the timetable, and why, to the players whom it concerns."""
     _, roster, weekend, reason = words.gettext, situation.roster, situation.weekend, situation.reason
-    if reason == "corrected":
+    if reason == "corrected" or situation.uninvited:
         yield _correction_note(situation, words)
     is_cancelled = situation.phase == "cancelled" and situation.state != "removed"
     if roster is None or not (situation.may_still_play or is_cancelled):
@@ -69,10 +69,17 @@ def be_on_time(words: Words) -> str:
 
 
 def _correction_note(situation: Situation, words: Words) -> str:
-    _ = words.gettext
+    _, season = words.gettext, situation.season
     if situation.uninvited is None:
-        return _("The standings have been corrected, and you are now in the top 18.")
-    news = _("We are sorry: the standings have been corrected, and you are no longer in the top 18.")
+        return _(
+            "The standings have been corrected, and you are now in the top 18 of season %(season)s.",
+            season=season,
+        )
+    news = _(
+        "We are sorry: the standings have been corrected, "
+        "and you are no longer in the top 18 of season %(season)s.",
+        season=season,
+    )
     if situation.uninvited.place is None:
         return news + " " + _("You have no place in the corrected standings.")
     return news + " " + _("You are now in place %(place)s.", place=words.number(situation.uninvited.place))

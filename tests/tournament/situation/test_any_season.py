@@ -27,8 +27,8 @@ LAST_MAIL = {
     "cancelled": {"cancellation"},
     "out": {"elimination"},
     "finished": {"result"},
-    "reserve": {None, "reinstatement", "hold"},
-    "none": {None, "expiry", "cancellation"},
+    "reserve": {None, "reinstatement", "hold", "correction"},
+    "none": {None, "expiry", "cancellation", "correction"},
 }
 HAS_BANNER = {"invited", "offered", "confirmed", "playing", "out", "finished", "removed", "cancelled"}
 SAYS_THE_CARD = {"expiry", "removal", "reinstatement"}
@@ -116,7 +116,7 @@ class CheckedSeason(RandomSeason):
     def _check_player_left_out(self):
         """They are told why, and never that their points are only on hold."""
         card, past = self.cards[PLAYERS[-1]], self.get("/v1/me?season=3&", PLAYERS[-1])["standing"]
-        if past["final"]:
+        if past["final"] and not past["place"]:
             assert {each["uncounted"] for each in past["weeks"] + past["challenge"]} == {None, "flagged"}
         if card["state"] == "none" and card["phase"] == "voting":
             assert "fair-play flag" in card["text"]
@@ -131,6 +131,8 @@ class CheckedSeason(RandomSeason):
         assert (kinds or [None])[-1] in ({"hold"} if on_hold else LAST_MAIL[state]), (player, card, kinds)
         if kinds and kinds[-1] in SAYS_THE_CARD and card["phase"] not in ("over", "cancelled", "on_hold"):
             assert card["title"] in self.last_mail[player]["subject"] or card["title"] == UNDER_REVIEW, card
+        if kinds and kinds[-1] == "correction" and state == "none":
+            assert card["text"] in self.inboxes.texts[player][-1], card
         if kinds and kinds[-1] == "start":
             assert re.search("start time|new time", self.last_mail[player]["subject"])
         if state in ("invited", "offered") and card["deadline"]:
@@ -204,3 +206,11 @@ def test_they_agree_in_the_cases_that_the_dice_seldom_give():
     mail_under_a_flag = season.inboxes.texts["p17"][season.inboxes.kinds["p17"].index("postponement")]
     assert "you cannot take a seat or vote" in mail_under_a_flag
     assert "You can still change" not in mail_under_a_flag
+
+
+def test_a_player_whom_a_correction_leaves_out_for_a_flag_is_told_of_both():
+    with deployment() as masters:
+        season = CheckedSeason(masters, Random(0))
+        season.play_corrections()
+    assert re.search("have been corrected.* A fair-play flag stood", season.cards["p01"]["text"])
+    assert [season.inboxes.kinds[player][-1] for player in ("p01", "p19")] == ["correction", "correction"]
