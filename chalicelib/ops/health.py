@@ -24,7 +24,7 @@ from chalicelib.tournament.workflow.engine_scaling import engine_fault, plays_wi
 NAMESPACE = "WhistMasters"
 OVERDUE_AFTER = timedelta(minutes=10)
 ENGINE_NEEDED_AHEAD = timedelta(minutes=60)
-TABLE_GRACE = timedelta(minutes=1)
+STALL_GRACE = timedelta(minutes=1)
 PAUSE_FORGOTTEN_AFTER = timedelta(minutes=30)
 UNPAID_AFTER = timedelta(hours=24)
 REJECTION_SHOWN_FOR = timedelta(hours=1)
@@ -58,7 +58,7 @@ def stalled_tables(system: System) -> Iterator[str]:
         if table.paused:
             if still_for >= PAUSE_FORGOTTEN_AFTER:
                 yield f"Table {table.id} is still paused."
-        elif still_for >= timedelta(seconds=rules.table_wait_seconds + rules.move_seconds) + TABLE_GRACE:
+        elif still_for >= timedelta(seconds=rules.table_wait_seconds + rules.move_seconds) + STALL_GRACE:
             yield f"Table {table.id} has had no move since {format_time(table.moved_at)}."
 
 

@@ -10,7 +10,8 @@ from jsonschema import Draft202012Validator
 
 import app
 import chalicelib
-from chalicelib.api.routes.index import ALL_ROUTES, ERRORS, get_openapi
+from chalicelib.api.routes.index import ALL_ROUTES, all_operations, get_openapi
+from chalicelib.api.routing import errors_of
 
 SOURCE = Path(chalicelib.__file__).parent
 
@@ -70,7 +71,9 @@ def test_every_operation_has_a_summary_and_examples_that_fit_their_schemas(docum
 
 
 def test_each_documented_error_is_declared_once_and_raised():
-    source = "".join(file.read_text("utf-8") for file in SOURCE.rglob("*.py"))
+    deployed = set(SOURCE.rglob("*.py")) - set(SOURCE.glob("local/*.py"))
+    source = "".join(file.read_text("utf-8") for file in deployed)
     declared = re.findall(r'^(\w+) = Error\(\s*\w+,\s*"(\w+)"', source, re.MULTILINE)
-    assert sorted(code for _, code in declared) == sorted(error.code for error in ERRORS)
+    listed = {error for each in all_operations() for alike in errors_of(each).values() for error in alike}
+    assert sorted(code for _, code in declared) == sorted(error.code for error in listed)
     assert [name for name, _ in declared if f"raise {name}(" not in source] == ["UNAVAILABLE"]

@@ -24,7 +24,7 @@ from chalicelib.api.routes import (
     seasons,
     standings,
 )
-from chalicelib.api.routing import Call, Operation, Routes, errors_of
+from chalicelib.api.routing import Call, Operation, Routes
 from chalicelib.core.values import Value
 
 routes = Routes(__name__, tag="openapi")
@@ -71,9 +71,6 @@ def get_openapi(call: Call) -> OpenApi:
 
 def all_operations() -> list[Operation]:
     return [operation for feature in ALL_ROUTES for operation in feature.operations]
-
-
-ERRORS = {error for each in all_operations() for alike in errors_of(each).values() for error in alike}
 
 
 @cache

@@ -34,10 +34,6 @@ def crossings(
     }
     unscored = tuple(table.replace(outcome=None) if table.id in fresh else table for table in current.tables)
     earlier = weekend.with_round(current.replace(tables=unscored))
-    was = _still_in(projection(earlier, current, {**bulletins, **fresh}, now))
-    is_now = _still_in(projection(weekend, current, bulletins, now))
+    was = projection(earlier, current, {**bulletins, **fresh}, now).still_in
+    is_now = projection(weekend, current, bulletins, now).still_in
     return {player: "in" if player in is_now else "out" for player in was ^ is_now}
-
-
-def _still_in(weekend: Weekend) -> set[str]:
-    return {row.contender.player_id for row in weekend.placings if not row.out_after}

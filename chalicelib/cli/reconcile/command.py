@@ -10,7 +10,7 @@ from chalicelib.cli.host_client import HostClient
 from chalicelib.cli.options import DayFirst, Encoding, EventFile, TimeZone
 from chalicelib.cli.text import printable
 from chalicelib.core.calendar import Calendar
-from chalicelib.tournament.qualifying.offline import Ledger, last_season
+from chalicelib.tournament.qualifying.offline import EventLog, last_season
 
 
 def reconcile(
@@ -42,9 +42,9 @@ def reconcile(
     from chalicelib.cli.reconcile.output import in_json, in_words
 
     client = HostClient(url, token)
-    ledger = Ledger(read_events(file, encoding, day_first, time_zone))
-    season = season or last_season(ledger, Calendar(basis_of(client, "current").first_monday))
-    report = Comparison(ledger, season, basis_of(client, season), exported_at).with_system(client)
+    log = EventLog(read_events(file, encoding, day_first, time_zone))
+    season = season or last_season(log, Calendar(basis_of(client, "current").first_monday))
+    report = Comparison(log, season, basis_of(client, season), exported_at).with_system(client)
     if as_json:
         typer.echo(in_json(report))
     else:

@@ -24,7 +24,7 @@ from chalicelib.core.events import (
 )
 from chalicelib.core.settings import Rules
 from chalicelib.tournament.player_data.comparison import checksum, compared_form
-from chalicelib.tournament.qualifying.offline import Ledger, ranking_of
+from chalicelib.tournament.qualifying.offline import EventLog, ranking_of
 from chalicelib.tournament.qualifying.ranking import INVITED, GameRow, Ranking, differing_only_in_case
 
 COMPARED: tuple[type[Event], ...] = (LeaguePrize, ChallengeEntry, ChallengeGame, ChallengeWin, Flagging)
@@ -56,13 +56,13 @@ class Report:
 
 
 class Comparison:
-    def __init__(self, ledger: Ledger, season: int, basis: Basis, exported_at: datetime | None) -> None:
+    def __init__(self, log: EventLog, season: int, basis: Basis, exported_at: datetime | None) -> None:
         self._season, self._basis, self._exported_at = season, basis, exported_at
         self._calendar = Calendar(basis.first_monday)
-        self._voids = {(void.target_id, void.player_id): void for void in ledger.of(Void)}
+        self._voids = {(void.target_id, void.player_id): void for void in log.of(Void)}
         self._in_file: dict[str, list[Event]] = defaultdict(list)
         for kind in COMPARED:
-            for event in ledger.of(kind):
+            for event in log.of(kind):
                 if kind is Flagging or self._calendar.week_of(day_it_counts(event))[0] == season:
                     self._in_file[event.player_id].append(event)
 
@@ -133,9 +133,9 @@ class Comparison:
         rankings: dict[int, list[GameRow]] = {week: [] for week in basis.game_weeks}
         for row in basis.game_rankings:
             rankings[row.week].append(GameRow(row.player_id, row.coins, row.reached_at))
-        ledger = Ledger(chain.from_iterable(events.values()))
+        log = EventLog(chain.from_iterable(events.values()))
         return ranking_of(
-            ledger, rankings, self._calendar, self._season, rules, basis.flags_as_of, events_until=None
+            log, rankings, self._calendar, self._season, rules, basis.flags_as_of, events_until=None
         )
 
 

@@ -37,18 +37,18 @@ E = TypeVar("E", bound=BaseEvent)
 
 def standings_of(events: Iterable[Event], calendar: Calendar, rules: Rules) -> Standings:
     """Rank the season of the last league or Challenge event, as of that season's invitations."""
-    ledger = Ledger(events)
-    season = last_season(ledger, calendar)
+    log = EventLog(events)
+    season = last_season(log, calendar)
     as_of = calendar.invitations_at(season, rules.invitation_hour)
-    rows = ranking_of(ledger, {}, calendar, season, rules, as_of, events_until=as_of).rows
-    profiles = _profiles(ledger, [row.player_id for row in rows])
+    rows = ranking_of(log, {}, calendar, season, rules, as_of, events_until=as_of).rows
+    profiles = _profiles(log, [row.player_id for row in rows])
     return Standings(
         season=season, as_of=as_of, final=True, standings=standings_rows(rows, range(len(rows)), profiles)
     )
 
 
 def ranking_of(
-    ledger: "Ledger",
+    log: "EventLog",
     game_rankings: Mapping[int, Sequence[GameRow]],
     calendar: Calendar,
     season: int,
@@ -59,16 +59,16 @@ def ranking_of(
 ) -> Ranking:
     """Rank with the flags that stand at `as_of`. Events dated after `events_until` have not happened."""
     flags: dict[str, Flags] = defaultdict(Flags)
-    for event in ledger.of(Flagging, events_until):
+    for event in log.of(Flagging, events_until):
         flags[event.player_id] = flags[event.player_id].including(event)
-    tallies = _tallies(ledger.of(LeaguePrize, events_until), calendar, season)
-    for (player_id, day), played in _days(ledger, events_until).items():
+    tallies = _tallies(log.of(LeaguePrize, events_until), calendar, season)
+    for (player_id, day), played in _days(log, events_until).items():
         if calendar.week_of(day)[0] == season and (won_at := score_day(played, rules).won_at):
             tallies[player_id].wins[day] = won_at
     return rank(tallies, game_rankings, flags, calendar, season, rules, as_of)
 
 
-class Ledger:
+class EventLog:
     """Events without repeats. They are grouped by kind once, so that no later step has to read them all."""
 
     def __init__(self, events: Iterable[Event]) -> None:
@@ -100,9 +100,9 @@ def _distinct(events: list[Event]) -> Iterable[Event]:
     return by_id.values()
 
 
-def last_season(ledger: Ledger, calendar: Calendar) -> int:
+def last_season(log: EventLog, calendar: Calendar) -> int:
     kinds: list[type[BaseEvent]] = [LeaguePrize, LeagueEntry, ChallengeEntry, ChallengeGame, ChallengeWin]
-    lasts = [max(played, key=attrgetter("at", "id")) for kind in kinds if (played := ledger.of(kind))]
+    lasts = [max(played, key=attrgetter("at", "id")) for kind in kinds if (played := log.of(kind))]
     if not lasts:
         raise BadInput("no_results", "There is no league or Challenge event, so there is no season to rank.")
     season, _ = calendar.week_of(day_it_counts(max(lasts, key=order)))
@@ -132,21 +132,21 @@ def _tallies(prizes: list[LeaguePrize], calendar: Calendar, season: int) -> dict
     return tallies
 
 
-def _days(ledger: Ledger, as_of: datetime | None) -> dict[tuple[str, date], list[DayEvent]]:
+def _days(log: EventLog, as_of: datetime | None) -> dict[tuple[str, date], list[DayEvent]]:
     days: dict[tuple[str, date], list[DayEvent]] = defaultdict(list)
     played: list[DayEvent] = [
-        *ledger.of(ChallengeEntry, as_of),
-        *ledger.of(ChallengeGame, as_of),
-        *ledger.of(ChallengeWin, as_of),
+        *log.of(ChallengeEntry, as_of),
+        *log.of(ChallengeGame, as_of),
+        *log.of(ChallengeWin, as_of),
     ]
     for event in played:
         days[event.player_id, day_it_counts(event)].append(event)
     return days
 
 
-def _profiles(ledger: Ledger, player_ids: list[str]) -> dict[str, Profile]:
+def _profiles(log: EventLog, player_ids: list[str]) -> dict[str, Profile]:
     told: dict[str, list[Player | Erase]] = {player_id: [] for player_id in player_ids}
-    events: list[Player | Erase] = [*ledger.of(Player), *ledger.of(Erase)]
+    events: list[Player | Erase] = [*log.of(Player), *log.of(Erase)]
     for event in events:
         if event.player_id in told:
             told[event.player_id].append(event)

@@ -86,7 +86,7 @@ def disqualified(weekend: Weekend, player_id: str, now: datetime) -> Weekend:
     begun = sum(each.begun or each.replays > 0 for each in weekend.rounds)
     entrants = (e.replace(disqualified_in=begun) if e.player_id == player_id else e for e in weekend.entrants)
     after = weekend.replace(entrants=tuple(entrants), rounds=weekend.rounds[: begun if begun > 1 else None])
-    if after.held or _still_in(after) == _still_in(weekend):
+    if after.held or after.still_in == weekend.still_in:
         return after
     # Whoever takes the place has been told that they are out, so they need notice.
     at = max(after.starts_at(begun + 1), after_notice(now))
@@ -117,10 +117,6 @@ def _dealt_again(table: Seating) -> Seating:
     """`s3-r1-t2` becomes `s3-r1-t2-d2`, and that `s3-r1-t2-d3`."""
     first_id, _, dealing = table.id.partition("-d")
     return Seating(id=f"{first_id}-d{int(dealing or 1) + 1}", seats=table.seats)
-
-
-def _still_in(weekend: Weekend) -> set[str]:
-    return {row.contender.player_id for row in weekend.placings if not row.out_after}
 
 
 def next_round_of(weekend: Weekend) -> int:

@@ -119,6 +119,10 @@ class Weekend(Document):
         return bool(self.played) and format_of(self.season).has_prizes
 
     @property
+    def still_in(self) -> set[str]:
+        return {row.contender.player_id for row in self.placings if not row.out_after}
+
+    @property
     def prize_winners(self) -> list[str]:
         """The players who get a prize, best first. Ask only once the weekend is over."""
         return [
