@@ -2,24 +2,28 @@
 
 import argparse
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from statistics import mean
 
-from benchmarks.capacity import READ_UNIT, TALLY_BYTES
+from benchmarks.capacity import READ_UNIT, TALLY_BYTES, WRITE_UNIT, Usage
 from benchmarks.counts import BATCH, Counts, count
 from benchmarks.screens import Reading
 from chalicelib.api.routes.index import ALL_ROUTES
 from chalicelib.api.screens.refresh import IDLE
 from chalicelib.core.cache import RECENT_FOR
-from chalicelib.core.calendar import SEASON_DAYS
+from chalicelib.core.calendar import SEASON_DAYS, WEEKS
 from chalicelib.core.i18n.languages import LANGUAGES
 from chalicelib.core.log import log
+from chalicelib.engine.overview import READ_EVERY_SECONDS
 from chalicelib.engine.room import TIME_EVERY_SECONDS
 from chalicelib.engine.server import MAX_SPECTATORS, POLL_SECONDS
 from chalicelib.tournament.finals.weekend.rounds import ROUND_GAP, STAGES
-from chalicelib.tournament.qualifying.refresh import INDEX_LAG
+from chalicelib.tournament.qualifying.listings import REPLACED_WITHIN
+from chalicelib.tournament.qualifying.own_results import NIGHT
+from chalicelib.tournament.qualifying.row_file import PAGE_BYTES
+from chalicelib.tournament.qualifying.snapshot import MOST_RECENT_ROWS
 from chalicelib.tournament.qualifying.tallies import SHARDS
 from chalicelib.tournament.workflow.engine_scaling import MOST_TASKS, TASKS, WARM_UP, tasks_for
+from chalicelib.whist.cards import DEAL_SIZES
 from infra.stage import Stage
 
 DOLLARS = {  # For one of each, by US East's list, without free tiers or tax.
@@ -30,16 +34,21 @@ DOLLARS = {  # For one of each, by US East's list, without free tiers or tax.
     "CloudFront request": 1e-6,
     "CloudFront function": 0.1e-6,
     "CloudFront GB": 0.085,
-    "invocation": 0.2e-6 + 350e-9 * 0.50,  # With the 350 bytes that Lambda logs.
+    "invocation": 0.2e-6,
+    "GB logged": 0.50,
     "GB-second": 0.0000166667,
-    "S3 request": 5e-6,
+    "S3 read": 0.4e-6,
+    "S3 write": 5e-6,
+    "GB in S3": 0.023,
     "task-hour": 0.04048 + 2 * 0.004445 + 0.005,  # 1 vCPU, 2 GB and an address.
     "socket-hour": 0.008 / 3000,
     "engine GB": 0.09 + 0.008,
 }
+ALARMS, CUSTOM_METRICS, API_GB, SWEEP_GB = 22, 14, 1024 / 1024, 3008 / 1024
+"""A test holds these to the stack."""
 STANDING_DOLLARS = {
     "load balancer, addresses": 23.73,
-    "CloudWatch": 6.30,
+    "custom metrics, alarms, dashboard": 0.30 * CUSTOM_METRICS + 0.10 * ALARMS + 3,
     "KMS": 1,
     "DNS, S3, queues, mail": 1.5,
 }
@@ -48,15 +57,30 @@ STANDING_DOLLARS = {
 PRIZES, CHALLENGES_WON, SECONDS_ON_HOME = 5, 0.1, 300
 EVENING, PEAK = 3, 10
 """Times the average rate, during rounds: for the bill, and for the limits."""
-# Each spectator, at the web client's pace. They are signed in, and open Home and `/v1/me` for each round.
-FINALS_EVERY, ANNOUNCEMENT_EVERY, ARRIVING_SECONDS = 20, 60, 600
+RANKING_EVERY = 300
+"""Seconds between two of the game's own rankings of the running week."""
+# Each spectator is signed in, and opens Home and `/v1/me` for each round.
+FINALS_A_ROUND, ARRIVING_SECONDS = 6, 600
+"""Their requests for the finals while they have no socket: on the way to a table, and when it ends."""
+STUDIO_PLAYERS, STUDIO_AUDIENCE = 20_000, 2000
 EDGES, FUNCTIONS = 50, 20
 """The caches that requests are spread over."""
 REQUEST_SECONDS, STORE_SECONDS, EVENT_SECONDS = 0.02, 0.01, 0.003
 """The API's time: for a request, for each of its calls to DynamoDB, and for each event in it."""
-SWEEP_SECONDS, RANKING_SECONDS_A_MILLION, SWEEP_GB = 0.4, 8, 3008 / 1024
+SWEEP_SECONDS, SWEEP_LOG_BYTES = 0.4, 1000
+"""Without its ranking."""
 HEADER_BYTES, PACKET_BYTES = 500, 80
 REHEARSALS, REHEARSAL_HOURS = 2, 0.2
+PRACTICE_GAMES, PRACTICE_HOURS = 18 * 3, 0.3
+"""In a season. No two games overlap, so each keeps a task running for that long."""
+# The ranking with a million players ranked. `benchmarks.standings_live` measures these.
+MINUTE_SECONDS, SNAPSHOT_BYTES = 1.5, 2e6
+"""A sweep's ranking, and the most that its snapshot holds. A smaller game is priced the same."""
+FILE_SECONDS, FILE_BYTES = 20, 50e6
+"""A new file of all the rows, which is smaller in proportion for a smaller game."""
+SWEEP_S3_READS, SWEEP_S3_WRITES, INDEX_READS_OF_A_CHANGE = 2, 3, 2.2
+S3_SECONDS, SNAPSHOT_KEPT_DAYS, FILE_KEPT_DAYS = 0.05, 4, 16
+"""A call to S3; and how long the bucket keeps each object, with its old version."""
 
 DAY, DAYS, GB = 86400, 30, 1e9
 SEASONS = DAYS / SEASON_DAYS
@@ -64,7 +88,13 @@ ROUND_SECONDS = ROUND_GAP.total_seconds()
 PLAY_SECONDS = len(STAGES) * ROUND_SECONDS
 PLAY_DAYS = len({stage.day for stage in STAGES.values()})
 ENGINE_HOURS = (PLAY_SECONDS + PLAY_DAYS * WARM_UP.total_seconds()) / 3600
-EVENTS = PRIZES + 4 * CHALLENGES_WON
+RANKED = mean(1 - (1 - CHALLENGES_WON) ** (day + 0.5) for day in range(SEASON_DAYS))
+"""The share of players who have won a Challenge, over the season. Their prizes are a contender's."""
+PRACTICE_GAME = {
+    "task-hour": PRACTICE_HOURS,
+    "read unit": PRACTICE_HOURS * 3600 / POLL_SECONDS + 600,
+    "write unit": 360,
+}
 ENGINE_HOUR = {
     "task-hour": 1,
     "read unit": 3600 * (STAGES[1].tables + 1) / POLL_SECONDS,
@@ -101,7 +131,11 @@ def at_the_edge(size: float, *, worded: bool = False) -> Use:
 
 def in_the_api(store_calls: float, read_units: float = 0, events: int = 0) -> Use:
     seconds = REQUEST_SECONDS + store_calls * STORE_SECONDS + events * EVENT_SECONDS
-    return {"gateway request": 1, "invocation": 1, "GB-second": seconds, "read unit": read_units}
+    return {"gateway request": 1, "invocation": 1, "GB-second": seconds * API_GB, "read unit": read_units}
+
+
+def units(usage: Usage) -> Use:
+    return {"read unit": usage.read_units, "write unit": usage.write_units}
 
 
 def answered(screen: Reading, rate: float) -> Use:
@@ -115,8 +149,8 @@ def personal(screen: Reading, rate: float, *, worded: bool = False) -> float:
     return rate * dollars((1, at_the_edge(screen.gzipped_bytes, worded=worded)), (1, answered(screen, rate)))
 
 
-def public(screen: Reading, rate: float, path: str, *, worded: bool = False) -> float:
-    misses = rate * missed(rate, EDGES * (len(LANGUAGES) if worded else 1), max_age(path))
+def public(screen: Reading, rate: float, kept_for: float, *, worded: bool = False) -> float:
+    misses = rate * missed(rate, EDGES * (len(LANGUAGES) if worded else 1), kept_for)
     return dollars(
         (rate, at_the_edge(screen.gzipped_bytes, worded=worded)), (misses, answered(screen, misses))
     )
@@ -127,17 +161,21 @@ class Game:
     counts: Counts
     players: float
     audience: float
+    prizes: int
+    """How many of each player's prizes the game sends a day. With none, it sends its own rankings."""
 
     def bill(self) -> dict[str, float]:
-        stored = {"GB stored": self.counts.events.prize_bytes / GB}
+        events = self.counts.events
+        stored = self.prizes * events.prize_bytes + CHALLENGES_WON * events.challenge_bytes
         return {
             "Standing charges": sum(STANDING_DOLLARS.values()),
             "The sweep and its ranking": self._sweeps(),
-            "Events": DAYS * self.players * dollars(*self._events_a_day()),
-            "Each month of stored events": dollars((DAYS * self.players * EVENTS, stored)),
+            "Prizes, or the game's rankings": self._prizes_or_rankings(),
+            "Challenges and their draws": DAYS * self.players * dollars(*self._challenges(), *self._draws()),
+            "Each month of stored events": dollars((DAYS * self.players, {"GB stored": stored / GB})),
             "The Masters screen and standings": self._masters_screen(),
             "Home, with its polling": self._home(),
-            "Engine tasks, with rehearsals": self._engine(),
+            "Engine tasks, with rehearsals and practice": self._engine(),
             "The audience's sockets": self._sockets(),
             "The audience's requests": self._audience_requests(),
         }
@@ -148,7 +186,7 @@ class Game:
         home, me, page = screens["Home in a round"], screens["`/me` in a round"], screens["20 standings"]
         visits, arrivals = PEAK * self.players / DAY, self.audience / ARRIVING_SECONDS
         homes, mes = visits * _requests_a_visit(home) + arrivals, 2 * visits + arrivals
-        uses = [(visits * times, use) for times, use in self._events_a_day()]
+        uses = [(visits * times, use) for times, use in (*self._prizes(), *self._challenges())]
         for screen, rate in (home, homes), (me, mes), (page, visits):
             uses.append((rate, in_the_api(screen.mean("requests"), screen.mean("read_units"))))
         uses.append((tasks_for(round(self.audience)) / 3600, ENGINE_HOUR))
@@ -160,41 +198,74 @@ class Game:
             "Write units a second, on a new table": (total("write unit"), 4000),
             "Read units a second, on a new table": (total("read unit"), 12_000),
             "Requests a second for Home": (homes, stage["requests_per_second"].default),
-            "API functions at once": (total("GB-second"), stage["api_concurrency"].default),
-            "Write units a second, on the tallies' keys": (visits * PRIZES * 2, SHARDS * 1000),
+            "API functions at once": (total("GB-second") / API_GB, stage["api_concurrency"].default),
+            "Write units a second, on the tallies' keys": (visits * self.prizes * 2, SHARDS * 1000),
             "Spectators": (self.audience, MOST_TASKS * MAX_SPECTATORS),
         }
 
-    def _events_a_day(self) -> list[tuple[float, Use]]:
-        """One player's. From a season's first Challenge won they are a contender, whose prizes cost more."""
-        events = self.counts.events
-        contending = 1 - mean((1 - CHALLENGES_WON) ** day for day in range(SEASON_DAYS))
-        taken = (
-            (PRIZES * (1 - contending) / BATCH, events.prizes),
-            (PRIZES * contending / BATCH, events.contenders_prizes),
-            (CHALLENGES_WON, events.challenge_day),
-        )
-        request = at_the_edge(50 * BATCH) | in_the_api(events.prizes.requests, events=BATCH)
-        units = ((times, {"read unit": u.read_units, "write unit": u.write_units}) for times, u in taken)
-        return [(EVENTS / BATCH, request), *units]
+    def _prizes(self) -> list[tuple[float, Use]]:
+        """One player's day, as are the next two."""
+        events, batches = self.counts.events, self.prizes / BATCH
+        return [
+            (batches, self._batch_request()),
+            (batches * (1 - RANKED), units(events.prizes)),
+            (batches * RANKED, units(events.contenders_prizes)),
+        ]
+
+    def _challenges(self) -> list[tuple[float, Use]]:
+        day = units(self.counts.events.challenge_day)
+        return [(CHALLENGES_WON * 4 / BATCH, self._batch_request()), (CHALLENGES_WON, day)]
+
+    def _draws(self) -> list[tuple[float, Use]]:
+        acknowledgement = at_the_edge(0) | in_the_api(1)
+        return [(CHALLENGES_WON, acknowledgement), (CHALLENGES_WON / BATCH, units(self.counts.events.draws))]
+
+    def _batch_request(self) -> Use:
+        return at_the_edge(50 * BATCH) | in_the_api(self.counts.events.prizes.requests, events=BATCH)
+
+    def _prizes_or_rankings(self) -> float:
+        if self.prizes or not self.players:
+            return DAYS * self.players * dollars(*self._prizes())
+        ranking = self.counts.events.ranking
+        sent = at_the_edge(0) | in_the_api(ranking.requests, events=BATCH) | units(ranking)
+        # A ranking takes a write unit for each KB, twice. Each sweep reads the weeks so far.
+        read = {"read unit": mean(WEEKS) * ranking.write_units / 2 * WRITE_UNIT / READ_UNIT}
+        return DAYS * dollars((DAY / RANKING_EVERY, sent), (DAY / 60, read))
 
     def _sweeps(self) -> float:
-        quiet, busy = self.counts.quiet_sweep, self.counts.events.minute_after
-        minute = {
-            "GB-second": (SWEEP_SECONDS + RANKING_SECONDS_A_MILLION * self.players / 1e6) * SWEEP_GB,
-            "read unit": quiet.read_units,
-            "write unit": quiet.write_units,
-            "S3 request": busy.bucket_requests * bool(self.players),
+        minute = units(self.counts.quiet_sweep) | {
+            "GB-second": SWEEP_SECONDS * SWEEP_GB,
+            "GB logged": SWEEP_LOG_BYTES / GB,
         }
-        # The index gives a changed tally to each sweep within its lag, at half price. Midnight reads all.
-        tallies = self.players * (PRIZES * (INDEX_LAG / timedelta(minutes=1) + 1) / 2 + 1)
         probe, tally = at_the_edge(0) | in_the_api(1, 1), {"read unit": TALLY_BYTES / READ_UNIT}
-        return DAYS * dollars((DAY / 60, minute), (DAY / 60, probe), (tallies, tally))
+        # The index gives a changed tally at half price. Every tally is also read once a day.
+        changes = self.players * (self.prizes * RANKED + CHALLENGES_WON)
+        tallies = changes * INDEX_READS_OF_A_CHANGE / 2 + self.players
+        snapshots = self._snapshots(changes) if self.players else []
+        return DAYS * dollars((DAY / 60, minute), (DAY / 60, probe), (tallies, tally), *snapshots)
+
+    def _snapshots(self, changes: float) -> list[tuple[float, Use]]:
+        """A day of publishing the standings, and of every API function fetching them."""
+        millions = self.players * RANKED / 1e6
+        files = 1 + changes / MOST_RECENT_ROWS if millions * 1e6 > MOST_RECENT_ROWS else 0
+        pages = files * millions * FILE_BYTES / PAGE_BYTES
+        functions = min(FUNCTIONS, 3 * self.players / (DAY / 60))  # Those that are asked in a minute.
+        kept = DAY / 60 * 2 * SNAPSHOT_BYTES * SNAPSHOT_KEPT_DAYS + pages * PAGE_BYTES * FILE_KEPT_DAYS
+        return [
+            (DAY / 60, {"GB-second": MINUTE_SECONDS * SWEEP_GB}),
+            (DAY / 60, {"S3 read": SWEEP_S3_READS, "S3 write": SWEEP_S3_WRITES}),
+            (files, {"GB-second": millions * FILE_SECONDS * SWEEP_GB, "S3 write": 1}),
+            (pages, {"S3 read": 1, "GB-second": S3_SECONDS * SWEEP_GB}),
+            (functions * (DAY / 60 + pages), {"S3 read": 1, "GB-second": S3_SECONDS * API_GB}),
+            (1 / DAYS, {"GB in S3": kept / GB}),
+        ]
 
     def _masters_screen(self) -> float:
-        screens, visits = self.counts.screens, self.players / DAY
-        me, page = screens["`/me`, idle"], screens["20 standings"]
-        return DAYS * DAY * (personal(me, 2 * visits) + public(page, visits, "/standings"))
+        screens, visits, night = self.counts.screens, self.players / DAY, NIGHT.total_seconds()
+        by_day, at_night = (personal(screens[me], 2 * visits) for me in ("`/me`, idle", "`/me` at night"))
+        kept_for = mean([max_age("/standings"), REPLACED_WITHIN.total_seconds()])
+        page = public(screens["20 standings"], visits, kept_for)
+        return DAYS * ((DAY - night) * by_day + night * at_night + DAY * page)
 
     def _home(self) -> float:
         def a_second(screen: Reading, visits: float) -> float:
@@ -206,22 +277,28 @@ class Game:
 
     def _engine(self) -> float:
         hours = tasks_for(round(self.audience)) * ENGINE_HOURS + TASKS * REHEARSALS * REHEARSAL_HOURS
-        return SEASONS * dollars((hours, ENGINE_HOUR))
+        return SEASONS * dollars((hours, ENGINE_HOUR), (PRACTICE_GAMES * bool(self.players), PRACTICE_GAME))
 
     def _sockets(self) -> float:
-        game = sum(size + PACKET_BYTES for size in self.counts.table_messages)
+        counts, overviews = self.counts, self.counts.overviews
+        game = sum(size + PACKET_BYTES for size in counts.table_messages)
         games = sum(stage.seats for stage in STAGES.values()) / STAGES[1].seats
-        clock = (self.counts.time_message + PACKET_BYTES) * PLAY_SECONDS / TIME_EVERY_SECONDS
-        spectator = {"engine GB": (games * game + clock) / GB, "socket-hour": PLAY_SECONDS / 3600}
+        clock = (counts.time_message + PACKET_BYTES) * PLAY_SECONDS / TIME_EVERY_SECONDS
+        deals = len(DEAL_SIZES) * sum(stage.tables for stage in STAGES.values())
+        overview = len(STAGES) * overviews.whole + deals * overviews.after_a_deal
+        overview += PLAY_SECONDS / READ_EVERY_SECONDS * overviews.new_audience
+        spectator = {"engine GB": (games * game + clock + overview) / GB, "socket-hour": PLAY_SECONDS / 3600}
         return SEASONS * dollars((self.audience, spectator))
 
     def _audience_requests(self) -> float:
         screens, files, crowd = self.counts.screens, self.counts.web_files, self.audience
+        arrivals, engines = crowd / ROUND_SECONDS, tasks_for(round(crowd)) * bool(crowd)
+        finals = arrivals * FINALS_A_ROUND + engines / READ_EVERY_SECONDS
         a_second = (
-            public(screens["`/finals` in a round"], crowd / FINALS_EVERY, "/finals")
-            + public(screens["`/announcement`"], crowd / ANNOUNCEMENT_EVERY, "/announcement", worded=True)
-            + personal(screens["Home in a round"], crowd / ROUND_SECONDS, worded=True)
-            + personal(screens["`/me` in a round"], crowd / ROUND_SECONDS + crowd / IDLE.total_seconds())
+            public(screens["`/finals` in a round"], finals, max_age("/finals"))
+            + public(screens["`/announcement`"], arrivals, max_age("/announcement"), worded=True)
+            + personal(screens["Home in a round"], arrivals, worded=True)
+            + personal(screens["`/me` in a round"], arrivals + crowd / IDLE.total_seconds())
         )
         pages = dollars((crowd * PLAY_DAYS * len(files), at_the_edge(mean(files))))
         return SEASONS * (PLAY_SECONDS * a_second + pages)
@@ -246,10 +323,15 @@ def main() -> None:
         parser.error("--players should be 1 or more, and --audience 0 or more")
     log.setLevel("ERROR")
     counts = count()
-    large = Game(counts, options.players, options.audience)
-    games = Game(counts, 0, 0), Game(counts, large.players / 100, large.audience / 100), large
-    bills = [game.bill() for game in games]
-    print("| A month |", *(f"{game.players:,.0f} players, {game.audience:,.0f} watching |" for game in games))
+    sizes = (STUDIO_PLAYERS, STUDIO_AUDIENCE), (options.players, options.audience)
+    games = [
+        Game(counts, 0, 0, 0),
+        *(Game(counts, players, crowd, prizes) for players, crowd in sizes for prizes in (0, PRIZES)),
+    ]
+    large, bills = games[-1], [game.bill() for game in games]
+    print("| Daily players |", *(f"{game.players:,.0f} |" for game in games))
+    print("| Watching |", *(f"{game.audience:,.0f} |" for game in games))
+    print("| The game sends | |", *("Prizes |" if game.prizes else "Rankings |" for game in games[1:]))
     for line in bills[0]:
         print(f"| {line} |", *(f"${bill[line]:,.2f} |" for bill in bills))
     print("| Total |", *(f"${sum(bill.values()):,.0f} |" for bill in bills))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from app import app
+from benchmarks import cost
 from chalicelib.cli.files.reading import read_events
 from chalicelib.cli.story import Story
 from chalicelib.core.events import order
@@ -228,6 +229,16 @@ def test_each_name_in_the_settings_is_a_resource_of_the_stack(stack):
         ),
     }
     assert {name: stack.environment[name] for name in resources} == resources
+
+
+def test_the_bill_prices_the_stack_as_it_is(stack):
+    alarms, functions = stack.all("CloudWatch::Alarm").values(), stack.all("Lambda::Function").values()
+    metrics = {alarm["MetricName"] for alarm in alarms if alarm["Namespace"] == "WhistMasters"}
+    by_handler = {function["Handler"]: function for function in functions}
+    api, sweep = by_handler["app.app"], by_handler["app.advance"]
+    assert (len(alarms), len(metrics)) == (cost.ALARMS, cost.CUSTOM_METRICS)
+    assert (api["MemorySize"] / 1024, sweep["MemorySize"] / 1024) == (cost.API_GB, cost.SWEEP_GB)
+    assert api["LoggingConfig"]["SystemLogLevel"] == "WARN"
 
 
 def test_the_alarms_watch_the_metrics_that_the_sweep_writes(stack, runtime, monkeypatch):
