@@ -34,6 +34,6 @@ def perform(system: System, event: object, *, only_looks: bool = False) -> dict[
             reply = carry_out(system, name, action)
         else:
             reply = preview(system, action)
-        return with_names(system, reply)
+        return with_names(system, reply, action.named_players)
     except Refusal as refusal:
         return {"error": {"code": refusal.code, "message": refusal.message}}

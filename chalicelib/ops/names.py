@@ -8,8 +8,8 @@ from chalicelib.core.names import safe_name
 from chalicelib.core.system import System
 from chalicelib.tournament.players.profiles import profiles_of
 
-MENTION = re.compile(r"\b[Pp]layer (\S+?)(?=(?:'s|[.,:])?(?:\s|$))")
-"""Every sentence for an operator names a player as "player ID"."""
+MENTION = r"\b[Pp]layer ({}\S+?)(?=(?:'s|[.,:])?(?:\s|$))"
+"""Every sentence for an operator names a player as "player ID". Known ids go in the braces."""
 ID_COLUMNS = ("player_id", "who")
 
 
@@ -17,10 +17,14 @@ def mention(ids: Iterable[str]) -> str:
     return ", ".join(f"player {player_id}" for player_id in ids)
 
 
-def with_names(system: System, reply: dict[str, Any]) -> dict[str, Any]:
-    """Put the name after each id that a sentence mentions, and in a column beside each column of ids."""
+def with_names(system: System, reply: dict[str, Any], typed_ids: Iterable[str] = ()) -> dict[str, Any]:
+    """Put the name after each id that a sentence mentions, and in a column beside each column of ids.
+
+    The ids that the operator typed are recognised even if they hold a space.
+    """
+    mentions = re.compile(MENTION.format("".join(f"{re.escape(each)}|" for each in typed_ids)))
     parts = [each for part in reply.values() for each in (part if isinstance(part, list) else [part])]
-    ids = [player_id for part in parts if isinstance(part, str) for player_id in MENTION.findall(part)]
+    ids = [player_id for part in parts if isinstance(part, str) for player_id in mentions.findall(part)]
     ids += [row[key] for row in parts if isinstance(row, dict) for key in ID_COLUMNS if row.get(key)]
     names = {player_id: profile.name for player_id, profile in profiles_of(system, ids).items()}
 
@@ -30,7 +34,7 @@ def with_names(system: System, reply: dict[str, Any]) -> dict[str, Any]:
 
     def named(part: Any) -> Any:
         if isinstance(part, str):
-            return MENTION.sub(with_name, part)
+            return mentions.sub(with_name, part)
         if isinstance(part, list):
             return [named(each) for each in part]
         if not isinstance(part, dict):

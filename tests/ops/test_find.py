@@ -86,6 +86,8 @@ def test_a_name_is_shown_and_never_audited(masters, ops):
     name(masters, NAMES)
     assert ops("flag", player_id="f")["effect"].startswith("Player f (তুরুপ) is flagged")
     assert "(তুরুপ)" in ops("status")["audit"][0]
+    name(masters, {"user 7": "Ana"})
+    assert ops("flag", player_id="user 7", confirm=False)["effect"].startswith("Player user 7 (Ana) is")
     masters.send({"id": "gone", "type": "erase", "player_id": "f"})
     assert "তুরুপ" not in str(ops("status"))
 
