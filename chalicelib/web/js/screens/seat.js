@@ -59,8 +59,9 @@ export function seatPanel(seat, refresh) {
     h(
       "div.actions",
       seat.your_table && sitButton(seat.your_table),
+      others.filter(({ action }) => action === "confirm").map(button),
       seat.may_practise && practiceButton(),
-      others.map(button),
+      others.filter(({ action }) => action !== "confirm").map(button),
     ),
   );
 }
