@@ -14,7 +14,7 @@ from botocore.config import Config
 
 from chalicelib.core.aws import schedules
 from chalicelib.core.aws.bucket import Bucket
-from chalicelib.core.aws.store import Store
+from chalicelib.core.aws.store import Store, parse_as_json
 from chalicelib.core.cache import Caches
 from chalicelib.core.settings import Settings
 
@@ -69,7 +69,8 @@ class System:
     def client(self, service: str, config: Config = CLIENT_CONFIG) -> Any:
         with _making_client:  # Clients are thread-safe; making one is not.
             if (service, config) not in self.clients:
-                self.clients[service, config] = self.session.client(service, config=config)
+                self.clients[service, config] = client = self.session.client(service, config=config)
+                client.meta.events.register("before-parse.dynamodb", parse_as_json)
         return self.clients[service, config]
 
     @cached_property

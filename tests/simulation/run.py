@@ -19,7 +19,7 @@ from tests.simulation.guards import GUARDS
 from tests.simulation.invariants import violations
 from tests.simulation.stormy import StormyRuntime
 from tests.simulation.world import World
-from tests.support.weekends import short_games
+from tests.support.weekends import few_shards, short_games
 
 CALENDAR = Calendar(date(2026, 1, 5))
 
@@ -38,10 +38,13 @@ class Outcome(NamedTuple):
 
 @contextmanager
 def scaled_down():
-    """One deal of two cards a game, two partitions of tallies, and no metrics, log or sleep."""
-    with short_games((2,)), ExitStack() as patches:
-        for module in ("tallies", "contenders", "seal"):
-            patches.enter_context(patch(f"chalicelib.tournament.qualifying.{module}.SHARDS", 2))
+    """One deal of two cards a game, two partitions of tallies, and no metrics, log or sleep.
+
+    The standings of its few players are kept in files, as those of a large game are.
+    """
+    with short_games((2,)), few_shards(), ExitStack() as patches:
+        patches.enter_context(patch("chalicelib.tournament.qualifying.snapshot.MOST_RECENT_ROWS", 10))
+        patches.enter_context(patch("chalicelib.tournament.qualifying.row_file.BLOCK_ROWS", 5))
         patches.enter_context(patch("chalicelib.ops.health.publish_metrics", lambda system: None))
         patches.enter_context(patch("botocore.endpoint.time", **{"sleep.return_value": None}))
         logging.disable(logging.CRITICAL)

@@ -15,6 +15,7 @@ from chalicelib.tournament.emails.service import deliver
 from chalicelib.tournament.finals import service as finals
 from chalicelib.tournament.finals.roster.model import Claim, Roster
 from chalicelib.tournament.finals.store import load_weekend, roster_key
+from chalicelib.tournament.qualifying import seal, tallies
 from chalicelib.tournament.record.reading import parse_record
 from chalicelib.tournament.record.verify import verify
 from chalicelib.tournament.workflow.engine_scaling import scale_engine
@@ -160,10 +161,17 @@ class Masters:
 def deployment(first_monday=date(2026, 1, 5), **options):
     """One that began in season 3's last week."""
     clock = Clock(bucharest(first_monday + timedelta(weeks=11)))
-    with closing(Account(clock, first_monday=first_monday, **options)) as account:
+    with few_shards(), closing(Account(clock, first_monday=first_monday, **options)) as account:
         fix_settings(account.system, first_season(account.system))
         with closing(Runtime(account)) as runtime:
             yield Masters(runtime)
+
+
+@contextmanager
+def few_shards():
+    """Every sweep reads each partition of tallies, which is most of its time when there are few players."""
+    with patch.object(tallies, "SHARDS", 2), patch.object(seal, "SHARDS", 2):
+        yield
 
 
 @contextmanager

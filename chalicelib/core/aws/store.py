@@ -140,7 +140,6 @@ class Store:
         self.table = table
         self._recent = recent
         self._sleep = sleep
-        client.meta.events.register("before-parse.dynamodb", _parse_as_json, unique_id="parse as JSON")
 
     def get(self, key: Key, *, cached: bool = False) -> Item | None:
         item: Item | None = self._recent.get(key, NOT_CACHED) if cached else None
@@ -328,7 +327,7 @@ class Store:
 _NAME = re.compile(r"#\w+")
 
 
-def _parse_as_json(response_dict: Item, customized_response_dict: Item, **_: Any) -> None:
+def parse_as_json(response_dict: Item, customized_response_dict: Item, **_: Any) -> None:
     """botocore's parser takes ten times as long. Only binary values need it, and we store none."""
     if response_dict["status_code"] == 200:
         customized_response_dict.update(json.loads(response_dict["body"]))

@@ -11,12 +11,13 @@ from chalicelib.tournament.outbox.mail import mail_id
 from chalicelib.tournament.probe import probe
 from chalicelib.tournament.workflow.delays import give_a_new_time
 from tests.support.faults import MINUTE, failing, mail_to, unreachable
+from tests.support.saved_states import reach_once
 
 
 @pytest.fixture
 def finals(masters):
     """Saturday 11:00, with two humans confirmed for 18:00."""
-    masters.invite(2).run_to(0, 11)
+    reach_once(masters.runtime.account, "an hour before the lock", lambda: masters.invite(2).run_to(0, 11))
     return masters
 
 
