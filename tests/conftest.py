@@ -14,6 +14,7 @@ from chalicelib.core.seasons import first_season, fix_settings
 from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.tournament.qualifying import refresh, row_file, snapshot
+from tests.support.weekends import few_shards
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -32,7 +33,7 @@ def dynamodb():
 @pytest.fixture
 def account(dynamodb):
     """A deployment that began with season 3. Its clock moves, but nothing fires by itself."""
-    with closing(Account(Clock(SEASON_3_START), dynamodb=dynamodb)) as account:
+    with few_shards(), closing(Account(Clock(SEASON_3_START), dynamodb=dynamodb)) as account:
         fix_settings(account.system, first_season(account.system))
         yield account
 

@@ -7,7 +7,6 @@ from itertools import count, takewhile
 
 from chalicelib.core.calendar import bucharest
 from chalicelib.core.unit_of_work import transact
-from chalicelib.local.account import NAME
 from chalicelib.local.loopback import HttpReply
 from chalicelib.tournament.emails.service import deliver
 from chalicelib.tournament.finals import service
@@ -17,6 +16,7 @@ from chalicelib.tournament.finals.roster.deadlines import enforce_deadlines
 from chalicelib.tournament.finals.store import load_finals
 from chalicelib.tournament.intake import take
 from chalicelib.tournament.qualifying import service as qualifying
+from tests.support.saved_states import reach_once
 
 SEASON = 3
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -25,7 +25,6 @@ NEXT_SATURDAY = date(2026, 4, 11)
 HOUR = timedelta(hours=1)
 SECOND = timedelta(seconds=1)
 _ids = count()
-_saved = {}
 
 
 def at(day, hour, minute=0, *, weeks=0):
@@ -59,6 +58,9 @@ class Week:
         """The kind and addressee of each mail that SES took."""
         account.emulators.interceptors.append(self._ses)
         self.clock.move_to(bucharest(date(2026, 3, 3)))
+        self.rank(ranked, **profiles)
+
+    def rank(self, ranked, **profiles):
         for index, player in enumerate(players(1, ranked)):
             won_at = self.clock.now() - HOUR + index * SECOND
             profile = {"name": f"Player {player}", "email": f"{player}@example.com"} | profiles.get(
@@ -66,6 +68,7 @@ class Week:
             )
             self.tell("challenge_win", player, won_at)
             self.tell("player", player, **{name: value for name, value in profile.items() if value})
+        return self
 
     def tell(self, kind, player, when=None, **fields):
         when = (when or self.clock.now()).isoformat()
@@ -123,42 +126,20 @@ class Week:
 
 def played(account):
     """Season 3 is over, with 24 ranked, and nobody has been invited yet."""
-    return _once(account, "played", lambda: Week(account, 24).wake(at("mon", 9)))
+    week = Week(account)
+    reach_once(account, "played", lambda: week.rank(24).wake(at("mon", 9)))
+    return week
 
 
 def invited(account):
     """Monday 10:00: the invitations have just gone out."""
-    return _once(account, "invited", lambda: played(account).wake(at("mon", 10)))
+    week = played(account)
+    reach_once(account, "invited", lambda: week.wake(at("mon", 10)))
+    return week
 
 
 def two_on_offer(account):
     """Wednesday 22:00: p17 and p18 never answered, and their seats are on offer to p19 and p20."""
-
-    def reach():
-        week = invited(account)
-        week.confirm(*players(1, 16))
-        return week.wake(at("wed", 22))
-
-    return _once(account, "offering", reach)
-
-
-def _once(account, stage, reach):
-    """The first test reaches a stage for real. The rest get a copy of what that stored."""
-    table, s3 = account.system.client("dynamodb"), account.system.client("s3")
-    if stage not in _saved:
-        week = reach()
-        items = [i for i in table.scan(TableName=NAME)["Items"] if not i["pk"]["S"].startswith("EVENT#")]
-        keys = [entry["Key"] for entry in s3.list_objects_v2(Bucket=NAME)["Contents"]]
-        objects = {key: account.system.bucket.get(key) for key in keys}
-        _saved[stage] = (week.clock.now(), list(week.sent), items, objects)
-        return week
-    now, sent, items, objects = _saved[stage]
-    for start in range(0, len(items), 25):
-        puts = [{"PutRequest": {"Item": item}} for item in items[start : start + 25]]
-        table.batch_write_item(RequestItems={NAME: puts})
-    for key, body in objects.items():
-        account.system.bucket.put(key, body)
-    week = Week(account)
-    week.clock.move_to(now)
-    week.sent += sent
+    week = invited(account)
+    reach_once(account, "offering", lambda: (week.confirm(*players(1, 16)), week.wake(at("wed", 22))))
     return week

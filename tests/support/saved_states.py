@@ -4,6 +4,7 @@ from moto.scheduler.models import scheduler_backends
 
 from chalicelib.local.account import NAME
 from chalicelib.local.emulators import ACCOUNT, REGION
+from chalicelib.tournament.qualifying import tallies
 from tests.support.stored_standings import intercepting
 
 READS = ("Get", "BatchGet", "Query", "Scan", "Describe", "List", "Receive")
@@ -17,6 +18,7 @@ def reach_once(account, name, reach):
     execution of the state machine cannot be saved.
     """
     schedules = scheduler_backends[ACCOUNT][REGION].schedule_groups[NAME].schedules
+    name = name, tallies.SHARDS
     if name not in _saved:
         writes = []
 
