@@ -1,5 +1,6 @@
 """Set up .venv from requirements.lock, then run something in it.
 
+python3 scripts/dev.py setup          nothing more
 python3 scripts/dev.py test [ARGS]    the tests
 python3 scripts/dev.py lint           ruff, mypy and import-linter
 python3 scripts/dev.py lock           rewrite requirements.lock from pyproject.toml
@@ -47,7 +48,7 @@ def set_up(extra: str) -> None:
 def main(command: str = "--help", *arguments: str) -> None:
     if command in ("-h", "--help"):
         sys.exit(__doc__)
-    set_up("dev" if command in ("test", "lint", "lock") else "local")
+    set_up("dev" if command in ("setup", "test", "lint", "lock") else "local")
     if command == "test":
         run("pytest", *SPREAD, *arguments)
     elif command == "lint":
@@ -58,7 +59,7 @@ def main(command: str = "--help", *arguments: str) -> None:
     elif command == "lock":
         options = "--quiet --universal --python-version=3.11 --extra=dev --no-header --no-annotate"
         run("uv", "pip", "compile", *options.split(), "pyproject.toml", "--output-file", LOCK, *arguments)
-    else:
+    elif command != "setup":
         run("masters", command, *arguments, cwd=None)
 
 

@@ -18,7 +18,7 @@ from chalicelib.core.aws.store import Key
 from chalicelib.core.errors import Error, NotNow
 from chalicelib.core.seasons import calendar_of, invitations_at
 from chalicelib.core.system import System, remembered
-from chalicelib.core.values import Document
+from chalicelib.core.values import STORED, Document
 from chalicelib.tournament.qualifying.contenders import NO_FLOORS, Contenders
 from chalicelib.tournament.qualifying.ranking import Source, WeekRow
 from chalicelib.tournament.qualifying.snapshot import Header, Snapshot
@@ -138,7 +138,8 @@ def stored_ranking(system: System, season: int, head: Head) -> tuple[Snapshot, C
     )
     if not (snapshot and contenders):
         return None
-    return Snapshot.unpack(system, snapshot), _contenders_codec().validate_json(zlib.decompress(contenders))
+    parsed = _contenders_codec().validate_json(zlib.decompress(contenders), context=STORED)
+    return Snapshot.unpack(system, snapshot), parsed
 
 
 def store_event_ids(system: System, season: int, event_ids: list[str]) -> str:

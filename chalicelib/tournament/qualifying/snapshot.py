@@ -19,7 +19,7 @@ from pydantic import TypeAdapter
 from chalicelib.core.cache import Cache
 from chalicelib.core.calendar import WEEKS
 from chalicelib.core.system import System
-from chalicelib.core.values import Document
+from chalicelib.core.values import STORED, Document
 from chalicelib.tournament.qualifying import row_file
 from chalicelib.tournament.qualifying.ranking import Row, WeekRow
 from chalicelib.tournament.qualifying.row_file import NO_FILE, RowFile, write_file
@@ -54,7 +54,7 @@ class Snapshot(Sequence[Row]):
         if first.startswith('{"1":'):  # Stored standings may also hold only the weeks, and rows as JSON.
             first, rows = f'{{"weeks":{first}}}', map(TypeAdapter(Row).validate_json, lines)
             lines = [line_of(row) for row in rows]
-        snapshot = cls(system, Header.model_validate_json(first), lines)
+        snapshot = cls(system, Header.model_validate_json(first, context=STORED), lines)
         snapshot.packed = packed
         return snapshot
 

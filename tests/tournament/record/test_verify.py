@@ -240,7 +240,7 @@ def test_a_bot_has_no_prize_and_a_human_has_one(record):
             "round 2: table 's3-r2-t1': it started before",
         ),
         ("results.0.released_on", "2026-04-04", "result 1: it was released before the weekend ended"),
-        ("results.0.released_on", "2026-04-06", "result 1: the prize's vip_dates"),
+        ("results.0.granted_on", "2026-04-07", "result 1: the prize's vip_dates"),
         ("results.0.place", 2, "result 1: place should be 1"),
         ("results.0.bot", True, "result 1: bot should be False"),
         ("results.0.vip_weekdays", ["mon", "tue"], "result 1: the prize's vip_dates"),

@@ -9,6 +9,8 @@ from chalicelib.core.calendar import BUCHAREST
 from chalicelib.core.unit_of_work import transact
 from chalicelib.tables.service import open_tables, pause_table, resume_table
 from chalicelib.tournament.advance import agenda, open_seasons
+from chalicelib.tournament.finals.agenda import agenda as finals_agenda
+from chalicelib.tournament.finals.store import load_finals
 from tests.support.inboxes import Inboxes
 from tests.support.weekends import PLAYERS, deployment, short_games
 
@@ -74,9 +76,8 @@ def test_a_round_that_overruns_holds_back_the_next_and_keeps_the_engine_up_howev
     transact(masters.system, pause_table, "s3-r1-t2")
     weekend = masters.run_to(1, 4)
     assert (weekend.under_way.unscored, weekend.attempt, masters.engine_tasks()) == (["s3-r1-t2"], 1, 2)
-    assert [
-        step for step in agenda(masters.system, 3) if not step.done and step.due_at < masters.at(1, 4)
-    ] == []
+    steps = finals_agenda(load_finals(masters.system, 3), masters.at(-5, 10), masters.clock.now())
+    assert [step for step in steps if not step.done and step.due_at < masters.at(1, 4)] == []
     transact(masters.system, resume_table, "s3-r1-t2")
     weekend = masters.run_to(1, 5)
     assert weekend.round(2).started_at == weekend.round(1).ended_at > masters.at(1, 4)
