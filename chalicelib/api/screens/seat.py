@@ -98,7 +98,6 @@ class SeatPanel(Value):
 def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reader) -> SeatPanel:
     seat, placing, starts_at = situation.seat, situation.placing, situation.round_start(1)
     title, text = headline(situation, reader.words)
-    play = situation.play if situation.may_still_play else {}
     return SeatPanel(
         season=situation.season,
         phase=situation.phase,
@@ -114,7 +113,7 @@ def seat_panel(situation: Situation, your_table: LiveTable | None, reader: Reade
         starts=reader.moment(starts_at) if starts_at else None,
         play=[
             PlayDay(round=number, label=round_name(number, reader.words), starts=reader.moment(at))
-            for number, at in play.items()
+            for number, at in situation.play.items()
         ],
         weekend=own_weekend(situation, reader),
         reserves_ahead=seat.reserves_ahead,

@@ -227,7 +227,7 @@ class Situation:
     def play(self) -> dict[int, datetime]:
         """Give the start of each coming round that opens a day, follows a break or has a new time."""
         first = self.next_round
-        if first is None or self.state not in ("offered", "confirmed", "playing"):
+        if first is None or self.state not in ("offered", "confirmed", "playing") or self.will_be_cut:
             return {}
         retimed = set(self.weekend.delays if self.weekend else ())
         if self.reason == "replay":
