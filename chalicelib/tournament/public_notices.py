@@ -62,7 +62,7 @@ def _owe_once(work: UnitOfWork, season: int, news: News) -> None:
     announced = work.load(key, Announced) or Announced()
     if news.occasion in announced.occasions:
         return
-    work.save(key, Announced(occasions=(*announced.occasions, news.occasion)))
+    work.save(key, announced.replace(occasions=(*announced.occasions, news.occasion)))
     for language in LANGUAGES:
         notice = ForEverybody(
             type=news.occasion, season=season, language=language, champion_id=news.champion_id
