@@ -20,7 +20,7 @@ def rehearse(players: int = 0, engines: int = 2, sweep_seconds: float = 60) -> l
     with (
         running_engines(engines) as (account, [first, *_]),
         closing(Runtime(account)) as runtime,
-        patch.object(runtime.engine, "play_until", return_value=None),  # Only the processes play.
+        patch.object(runtime.engine, "step", return_value=None),  # Only the processes play.
     ):
         system, to_the_api = account.system, account.system.reach
         system.settings = system.settings.model_copy(update={"engine_url": f"ws://127.0.0.1:{first.port}"})

@@ -77,6 +77,7 @@ def test_a_quiet_table_speaks_before_a_load_balancer_would_hang_up(account, syst
             VirtualEngine(system).runner("t"),
             lambda: opened + timedelta(seconds=seconds),
             asyncio.get_running_loop(),
+            SimpleNamespace(latest={}),
         )
         table.spectators.add(spectator)
         seconds = 59

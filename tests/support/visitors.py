@@ -19,9 +19,9 @@ class Visitor:
         self.context = browser.new_context(**usual | options)
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
-        self.errors = []
-        self.page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
-        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self._logged, self._forgiven = [], []
+        self.page.on("console", lambda said: said.type == "error" and self._logged.append(said.text))
+        self.page.on("pageerror", lambda error: self._logged.append(str(error)))
         if player:
             tokens = json.dumps(json.dumps({"access": site.issuer.player_token(player)}))
             self.page.add_init_script(f"sessionStorage['masters.tokens'] ??= {tokens}")
@@ -33,7 +33,12 @@ class Visitor:
 
     def forgive(self, *statuses):
         """Chromium logs every refused or failed request, also those that a test asks for."""
-        self.errors[:] = [text for text in self.errors if not any(str(each) in text for each in statuses)]
+        self._forgiven += map(str, statuses)
+
+    @property
+    def errors(self):
+        """The console reports a request some time after the page has dealt with it, so this filters late."""
+        return [text for text in self._logged if not any(each in text for each in self._forgiven)]
 
     def axe_findings(self):
         violations = Axe().run(self.page, options={"resultTypes": ["violations"], "preload": False})

@@ -99,7 +99,7 @@ def test_two_closes_of_one_week_at_once_give_one_ranking(account, system, clock)
 def test_a_run_that_dies_at_any_call_is_finished_by_the_next(account, system, clock):
     send(system, prize("a", 1, day(3)), win("b", day(3)))
     clock.move_to(INVITATIONS)
-    for calls_left in range(0, 100, 3):
+    for calls_left in range(100):
         budget = iter(range(calls_left))
 
         def dying(call, perform, budget=budget):
@@ -111,7 +111,8 @@ def test_a_run_that_dies_at_any_call_is_finished_by_the_next(account, system, cl
             service.advance(system, 3)
         if (order := service.final_order(system, 3, 0, 18)) is not None:
             break
-    assert (calls_left > 20, order) == (True, ["a", "b"])
+    assert calls_left > 5, "The runs should have died at several different calls."
+    assert order == ["a", "b"]
 
 
 def test_an_event_for_a_closed_week_re_ranks_it(system, clock):

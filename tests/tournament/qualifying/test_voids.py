@@ -11,8 +11,6 @@ from chalicelib.tournament.qualifying.tallies import tally_in, tally_key
 from tests.support.events import day, prize, void, win
 from tests.support.stored_standings import calls_of, intercepting, json_reply, just_before, send
 
-KEY = tally_key(3, "a")
-
 
 @pytest.fixture(autouse=True)
 def _midweek(clock):
@@ -23,15 +21,21 @@ def minute(number):
     return day(0) + timedelta(minutes=number)
 
 
+def key():
+    return tally_key(3, "a")
+
+
 def week(system):
-    return tally_in(system.store.get(KEY)).weeks.get(1)
+    return tally_in(system.store.get(key())).weeks.get(1)
 
 
 def as_the_first_release_stored_it(system):
     kept = {
-        name: value for name, value in system.store.get(KEY).items() if name not in ("earlier1", "kept_up_to")
+        name: value
+        for name, value in system.store.get(key()).items()
+        if name not in ("earlier1", "kept_up_to")
     }
-    system.store.write(Put(KEY, kept))
+    system.store.write(Put(key(), kept))
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -69,11 +73,11 @@ def test_a_void_reads_no_other_prize(account, system, step):
 def test_times_that_a_stored_tally_marks_as_outdated_are_not_trusted(system):
     last = prize("a", 1, minute(9))
     send(system, prize("a", 1, minute(1)), last)
-    tally = system.store.get(KEY)
-    system.store.write(Put(KEY, tally | {"kept_up_to": tally["version"]}))
+    tally = system.store.get(key())
+    system.store.write(Put(key(), tally | {"kept_up_to": tally["version"]}))
     system.store.write(  # An old release added a prize like this, without keeping its time.
-        Put(KEY._replace(pk="PLAYER#a", sk="PRIZE#3#1#old"), {"coins": 5, "at": minute(5).isoformat()}),
-        Update(KEY, "ADD #version :one, #coins1 :coins", values={"one": 1, "coins": 5}),
+        Put(key()._replace(pk="PLAYER#a", sk="PRIZE#3#1#old"), {"coins": 5, "at": minute(5).isoformat()}),
+        Update(key(), "ADD #version :one, #coins1 :coins", values={"one": 1, "coins": 5}),
     )
     send(system, win("a", day(1)))
     send(system, void(last))
