@@ -73,10 +73,11 @@ HEADER_BYTES, PACKET_BYTES = 500, 80
 REHEARSALS, REHEARSAL_HOURS = 2, 0.2
 PRACTICE_GAMES, PRACTICE_HOURS = 18 * 3, 0.3
 """In a season. No two games overlap, so each keeps a task running for that long."""
-# The ranking with a million players ranked. `benchmarks.standings_live` measures these.
+# The ranking with a million players ranked, from `benchmarks.standings_live`. The seconds are two or three
+# times the CPU time that it measures, because Lambda also bills the waits, and a minute can be busier.
 MINUTE_SECONDS, SNAPSHOT_BYTES = 1.5, 2e6
 """A sweep's ranking, and the most that its snapshot holds. A smaller game is priced the same."""
-FILE_SECONDS, FILE_BYTES = 20, 50e6
+FILE_SECONDS, FILE_BYTES = 10, 50e6
 """A new file of all the rows, which is smaller in proportion for a smaller game."""
 SWEEP_S3_READS, SWEEP_S3_WRITES, INDEX_READS_OF_A_CHANGE = 2, 3, 2.2
 S3_SECONDS, SNAPSHOT_KEPT_DAYS, FILE_KEPT_DAYS = 0.05, 4, 16

@@ -3,11 +3,15 @@
 It reads one JSON request from each line of its input, and answers each with one line.
 """
 
+import cProfile
 import hashlib
+import io
 import json
+import pstats
 import re
 import sys
 import time
+from contextlib import nullcontext
 from datetime import datetime
 from importlib import import_module
 from pathlib import Path
@@ -36,6 +40,12 @@ def peak_megabytes() -> float:
     return int(found[1]) / 1024
 
 
+def costliest_calls(profile: cProfile.Profile) -> str:
+    text = io.StringIO()
+    pstats.Stats(profile, stream=text).strip_dirs().sort_stats("cumulative").print_stats(25)
+    return text.getvalue()
+
+
 def main() -> None:
     for module in sys.argv[1:]:
         import_module(module)
@@ -43,10 +53,12 @@ def main() -> None:
     system.now = lambda: datetime.fromisoformat(request["now"])
     for line in sys.stdin:
         request = json.loads(line)
-        started = time.process_time()
-        result = perform(system, request["season"], request["action"], request["player_id"])
-        seconds = time.process_time() - started
-        print(json.dumps({"result": result, "seconds": seconds, "megabytes": peak_megabytes()}), flush=True)
+        with cProfile.Profile() if request["profile"] else nullcontext() as profile:
+            started = time.process_time()
+            result = perform(system, request["season"], request["action"], request["player_id"])
+            seconds = time.process_time() - started
+        reply = {"result": result, "seconds": seconds, "megabytes": peak_megabytes()}
+        print(json.dumps(reply | {"profile": costliest_calls(profile) if profile else ""}), flush=True)
 
 
 if __name__ == "__main__":

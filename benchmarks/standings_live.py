@@ -40,6 +40,7 @@ class Run(NamedTuple):
     result: Any
     seconds: float
     megabytes: float
+    profile: str
     used: Counter[str]
 
 
@@ -53,7 +54,7 @@ class Deployment:
         self.account, self.tallies, self._objects, self._environment = account, tallies, objects, environment
 
     @contextmanager
-    def function(self, imports: Sequence[str]) -> Iterator[Function]:
+    def function(self, imports: Sequence[str], *, profile: bool = False) -> Iterator[Function]:
         command = [sys.executable, "-m", "benchmarks.function_process", *imports]
         with subprocess.Popen(
             command, env=self._environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
@@ -65,14 +66,16 @@ class Deployment:
                 self._objects.used, self.tallies.served = Counter(), 0
                 now = self.account.clock.now().isoformat()
                 request = {"now": now, "season": SEASON, "action": action, "player_id": player_id}
-                print(json.dumps(request), file=child.stdin, flush=True)
+                print(json.dumps(request | {"profile": profile}), file=child.stdin, flush=True)
                 reply = json.loads(child.stdout.readline())
                 return Run(**reply, used=self._objects.used + Counter(tallies=self.tallies.served))
 
             yield call
 
 
-def measure(deployment: Deployment, minutes: int, prizes: int) -> tuple[int, dict[str, list[Run]]]:
+def measure(
+    deployment: Deployment, minutes: int, prizes: int, *, profile: bool
+) -> tuple[int, dict[str, list[Run]]]:
     """Play the minutes around the midnight that starts the season's last day, and then end the season."""
     system, clock, tallies = deployment.account.system, deployment.account.clock, deployment.tallies
     runs: dict[str, list[Run]] = defaultdict(list)
@@ -80,7 +83,7 @@ def measure(deployment: Deployment, minutes: int, prizes: int) -> tuple[int, dic
     clock.move_to(bucharest(last_day) - (minutes - MINUTES_AFTER_MIDNIGHT) * MINUTE)
     with deployment.function(SWEEP) as first:
         first("rank")
-    with deployment.function(SWEEP) as sweep, deployment.function(API) as api:
+    with deployment.function(SWEEP, profile=profile) as sweep, deployment.function(API) as api:
         sweep("look up", "nobody")  # This makes its clients, as the rest of a sweep would have.
         for minute in range(minutes):
             tallies.award_prizes(prizes, clock.now())
@@ -110,8 +113,10 @@ def report(runs: dict[str, list[Run]]) -> None:
             f"| {max(run.megabytes for run in each):.0f} MB | {used['tallies']:,.0f} "
             f"| {used['GET']:.2f}; {used['PUT']:.0f}; {used['bytes'] / 1e6:.2f} |"
         )
-    minutes = [run.seconds for name, each in runs.items() if name.startswith("A minute") for run in each]
-    print(f"The mean of all minutes is {mean(minutes):.2f} s. Load average: {os.getloadavg()[0]:.1f}")
+    minutes = [run for name, each in runs.items() if name.startswith("A minute") for run in each]
+    print(f"The mean of all minutes is {mean(run.seconds for run in minutes):.2f} s.")
+    print(f"Load average: {os.getloadavg()[0]:.1f}")
+    print(max(minutes, key=lambda run: run.seconds).profile, end="")
 
 
 def main() -> None:
@@ -120,6 +125,7 @@ def main() -> None:
     parser.add_argument("--ranked", type=int, default=50_000)
     parser.add_argument("--prizes", type=int, default=1000, help="in each minute")
     parser.add_argument("--minutes", type=int, default=45)
+    parser.add_argument("--profile", action="store_true", help="of the slowest minute; it slows them all")
     options = parser.parse_args()
     tallies, objects = Tallies(SEASON, options.players, options.ranked), Objects()
     with (
@@ -131,9 +137,8 @@ def main() -> None:
         fix_settings(account.system, first_season(account.system))
         account.emulators.interceptors.append(tallies.intercept)
         environment = os.environ | environment_of(account, table.url) | {"AWS_ENDPOINT_URL_S3": bucket.url}
-        ranked, runs = measure(
-            Deployment(account, tallies, objects, environment), options.minutes, options.prizes
-        )
+        deployment = Deployment(account, tallies, objects, environment)
+        ranked, runs = measure(deployment, options.minutes, options.prizes, profile=options.profile)
     print(f"{ranked:,} ranked. The last live standings and the final ones agree in every row.")
     report(runs)
 
