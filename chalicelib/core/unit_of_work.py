@@ -46,6 +46,7 @@ class UnitOfWork:
         self.now = system.now()
         self.writes: dict[Key, Write] = {}
         self._items: dict[Key, Item | None] = {}
+        self._objects: dict[str, tuple[bytes | bytearray, str]] = {}
 
     def get(self, key: Key) -> Item | None:
         if key not in self._items:
@@ -87,12 +88,18 @@ class UnitOfWork:
                 write = replace(write, condition=earlier.condition, values=earlier.values)
             self.writes[write.key] = write
 
+    def put_object(self, key: str, body: bytes | bytearray, content_type: str) -> None:
+        """Store an object in the bucket just before the commit. It stays there even if the commit fails."""
+        self._objects[key] = body, content_type
+
     def has_room_for(self, writes: Iterable[Write]) -> bool:
         together = [*(self.writes | {write.key: write for write in writes}).values()]
         size = sum(len(write.attributes.get("body", "")) for write in together if isinstance(write, Put))
         return len(together) <= MAX_WRITES and size <= MAX_CHARACTERS
 
     def commit(self) -> None:
+        for key, (body, content_type) in self._objects.items():
+            self.system.bucket.put(key, body, content_type)
         if self.writes:
             self.system.store.write(*self.writes.values())
 

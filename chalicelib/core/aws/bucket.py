@@ -1,8 +1,12 @@
 """The one S3 bucket: standings snapshots, records and exports."""
 
+from collections.abc import Callable
 from typing import Any
 
 from chalicelib.core.values import FORMAT
+
+PutObject = Callable[[str, bytes | bytearray, str], None]
+"""Takes a key, a body and a content type, and stores the object at once or with a commit."""
 
 
 class Bucket:

@@ -52,10 +52,10 @@ def correct_standings(work: UnitOfWork, season: int) -> Ranked:
         raise NotNow("correcting", "The last correction is still being stored. Try again in a minute.")
     late = late_results(system, season)
     ranked = rank_with(system, season, head, late)
-    corrected = published.publish(system, season, head, ranked, afresh=False)
+    corrected = published.publish(work.put_object, season, head, ranked, afresh=False)
     if late:
-        event_ids = [result.event_id for result in late]
-        corrected = corrected.replace(counted_late=published.store_event_ids(system, season, event_ids))
+        counted = published.store_event_ids(work.put_object, season, [result.event_id for result in late])
+        corrected = corrected.replace(counted_late=counted)
     if late or (corrected.snapshot, corrected.game_weeks) != (head.snapshot, head.game_weeks):
         work.save(head_key(season), corrected.replace(as_of=work.now))
     return ranked

@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
+from chalicelib.core.aws.bucket import PutObject
 from chalicelib.core.aws.store import Key
 from chalicelib.core.errors import Error, NotNow
 from chalicelib.core.seasons import calendar_of, invitations_at
@@ -109,7 +110,7 @@ def earlier(system: System, season: int, snapshot_id: str) -> Snapshot:
     return _opened(system, _path(season, snapshot_id))
 
 
-def publish(system: System, season: int, head: Head, ranked: Ranked, *, afresh: bool) -> Head:
+def publish(put: PutObject, season: int, head: Head, ranked: Ranked, *, afresh: bool) -> Head:
     """Store the objects that have changed, and return a head that points at them.
 
     With `afresh`, unchanged objects are stored again too, which restarts the time until they expire.
@@ -117,14 +118,14 @@ def publish(system: System, season: int, head: Head, ranked: Ranked, *, afresh: 
     snapshot, contenders = ranked.snapshot, ranked.contenders
     if snapshot.needs_new_file(renewing=afresh):
         folder = f"{'standings' if head.final else 'live-rows'}/{season}"
-        snapshot = snapshot.with_new_file(folder, staying_recent=contenders.tallies)
+        snapshot = snapshot.with_new_file(put, folder, staying_recent=contenders.tallies)
     if afresh or snapshot.id != head.snapshot:
-        system.bucket.put(_path(season, snapshot.id, final=head.final), snapshot.packed, BINARY)
+        put(_path(season, snapshot.id, final=head.final), snapshot.packed, BINARY)
         if not head.final:
-            system.bucket.put(_spare_path(season), snapshot.packed, BINARY)
+            put(_spare_path(season), snapshot.packed, BINARY)
     packed = zlib.compress(_contenders_codec().dump_json(contenders), 1)
     if afresh or _name(packed) != head.contenders:
-        system.bucket.put(_path(season, _name(packed), final=head.final), packed, BINARY)
+        put(_path(season, _name(packed), final=head.final), packed, BINARY)
     return head.replace(
         snapshot=snapshot.id, contenders=_name(packed), floors=contenders.floors, game_weeks=ranked.game_weeks
     )
@@ -142,10 +143,10 @@ def stored_ranking(system: System, season: int, head: Head) -> tuple[Snapshot, C
     return Snapshot.unpack(system, snapshot), parsed
 
 
-def store_event_ids(system: System, season: int, event_ids: list[str]) -> str:
+def store_event_ids(put: PutObject, season: int, event_ids: list[str]) -> str:
     """Store a list that may be too long for the table, and return its name."""
     packed = to_json(event_ids)
-    system.bucket.put(_path(season, _name(packed), final=True), packed)
+    put(_path(season, _name(packed), final=True), packed, "application/json")
     return _name(packed)
 
 

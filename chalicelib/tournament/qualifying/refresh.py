@@ -88,7 +88,7 @@ def _published(system: System, season: int, head: Head, ranked: Ranked, *, afres
     head = head.replace(busy=len(ranked.contenders.just_changed) > BUSY_FROM)
     if ranked.lowered_a_floor:
         head = head.replace(read_again_at=system.now() + INDEX_LAG)
-    return publish(system, season, head, ranked, afresh=afresh)
+    return publish(system.bucket.put, season, head, ranked, afresh=afresh)
 
 
 def _changed_tallies(

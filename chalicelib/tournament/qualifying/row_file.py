@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from itertools import accumulate, islice
 from typing import NamedTuple
 
+from chalicelib.core.aws.bucket import PutObject
 from chalicelib.core.system import System, remembered
 from chalicelib.tournament.qualifying.row_lines import player_in
 
@@ -50,7 +51,7 @@ class RowFile(NamedTuple):
 NO_FILE = RowFile("", 0, [], [], [])
 
 
-def write_file(system: System, folder: str, lines: Iterable[str], about_rows: int) -> RowFile:
+def write_file(put: PutObject, folder: str, lines: Iterable[str], about_rows: int) -> RowFile:
     """Store sorted lines under a name made from their content. Only one block is uncompressed at a time."""
     body, unread = bytearray(), iter(lines)
     first_lines, block_offsets, rows = [], [0], 0
@@ -67,7 +68,7 @@ def write_file(system: System, folder: str, lines: Iterable[str], about_rows: in
     for entries in groups:
         body += entries
     path = f"{folder}/{hashlib.sha256(body).hexdigest()[:24]}"
-    system.bucket.put(path, body, "application/octet-stream")
+    put(path, body, "application/octet-stream")
     return RowFile(path, rows, first_lines, block_offsets, group_offsets)
 
 

@@ -16,6 +16,7 @@ from typing import Any
 from cachetools import LRUCache
 from pydantic import TypeAdapter
 
+from chalicelib.core.aws.bucket import PutObject
 from chalicelib.core.cache import Cache
 from chalicelib.core.calendar import WEEKS
 from chalicelib.core.system import System
@@ -104,12 +105,12 @@ class Snapshot(Sequence[Row]):
         changes = max(len(self._recent), len(self._header.outdated))
         return changes > MOST_RECENT_ROWS or (renewing and self._file.rows > 0)
 
-    def with_new_file(self, folder: str, staying_recent: Collection[str]) -> "Snapshot":
+    def with_new_file(self, put: PutObject, folder: str, staying_recent: Collection[str]) -> "Snapshot":
         """Write the rows to a new file, except those of the players who are ranked again every time."""
         recent = [line for line in self._recent if player_in(line) in staying_recent]
         staying = set(recent)
         lines = (line for line in self._lines() if line not in staying)
-        file = write_file(self._system, folder, lines, len(self))
+        file = write_file(put, folder, lines, len(self))
         return Snapshot(self._system, Header(weeks=self.weeks, file=file), recent)
 
     def _lines(self) -> Iterator[str]:

@@ -16,7 +16,7 @@ from tests.support.events import challenge, day, event, offline, prize, void, wi
 from tests.support.game_rankings import put_ranking
 from tests.support.operator import operate, reinstate, withdraw
 from tests.support.roster_week import at, invited, players, text_of
-from tests.support.stored_standings import all_rows, everything_in_table, nameless, send
+from tests.support.stored_standings import all_rows, bucket_keys, everything_in_table, nameless, send
 
 
 @pytest.fixture
@@ -71,6 +71,17 @@ def test_rows_that_stayed_in_the_game_s_outbox_invite_the_right_player(week, sys
 
     week.wake(at("wed", 22))
     assert "p18" in week.mailed("offer")
+
+
+def test_a_preview_and_a_refused_correction_leave_nothing_in_the_bucket(large_game, week, system):
+    send(system, *(win(player, day(5)) for player in players(21, 24)))
+    stored = bucket_keys(system)
+    preview(system, ACTIONS["correct-standings"](season=3, reason="A test"))
+    assert bucket_keys(system) == stored
+    week.clock.move_to(at("wed", 22))
+    with pytest.raises(NotNow, match="vote has closed"):
+        correct(week)
+    assert bucket_keys(system) == stored
 
 
 def test_the_corrected_standings_are_those_of_all_the_events(system, clock):

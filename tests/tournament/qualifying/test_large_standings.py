@@ -68,7 +68,8 @@ def test_any_changes_and_new_files_leave_one_sorted_list(system, seed):
         }
         snapshot = snapshot.updated(snapshot.weeks, {p: rows[p] and line_of(rows[p]) for p in players})
         if rng.random() < 0.3:
-            snapshot = snapshot.with_new_file("live-rows/3", rng.sample(IDS, rng.choice((0, 3, len(IDS)))))
+            staying_recent = rng.sample(IDS, rng.choice((0, 3, len(IDS))))
+            snapshot = snapshot.with_new_file(system.bucket.put, "live-rows/3", staying_recent)
         snapshot = Snapshot.unpack(system, snapshot.packed)
         expected = sorted(filter(None, rows.values()), key=Row.key)
         assert (len(snapshot), list(snapshot), snapshot[2:7]) == (len(expected), expected, expected[2:7])
