@@ -107,7 +107,11 @@ def published_place(system: System, season: int, player_id: str) -> int | None:
 
 
 def earlier(system: System, season: int, snapshot_id: str) -> Snapshot:
-    return _opened(system, _path(season, snapshot_id))
+    """Return a snapshot that has been replaced: a live one, or a final one from before a correction."""
+    try:
+        return _opened(system, _path(season, snapshot_id))
+    except NotNow:
+        return _opened(system, _path(season, snapshot_id, final=True))
 
 
 def publish(put: PutObject, season: int, head: Head, ranked: Ranked, *, afresh: bool) -> Head:

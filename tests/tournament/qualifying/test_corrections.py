@@ -84,6 +84,14 @@ def test_a_preview_and_a_refused_correction_leave_nothing_in_the_bucket(large_ga
     assert bucket_keys(system) == stored
 
 
+def test_a_listing_of_the_final_standings_stays_whole_through_a_correction(large_game, week, system, api):
+    first = api("GET", "/v1/seasons/3/standings?limit=6").json
+    send(system, prize("p24", 5, day(3)))
+    correct(week)
+    rest = api("GET", f"/v1/seasons/3/standings?cursor={first['next']}").json
+    assert ([row["player_id"] for row in rest["standings"]], rest["final"]) == (players(7, 24), False)
+
+
 def test_the_corrected_standings_are_those_of_all_the_events(system, clock):
     kept, wrong = prize("a", 300, day(3)), prize("b", 400, day(3))
     won, undone = win("c", day(4)), prize("d", 999, day(9))
