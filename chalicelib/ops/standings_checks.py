@@ -14,6 +14,7 @@ from chalicelib.tournament.intake.late_results import LateResult, late_results, 
 from chalicelib.tournament.qualifying.game_rankings import GameRanking, game_rankings
 from chalicelib.tournament.qualifying.published import Head, head_of, is_being_checked, newest
 from chalicelib.tournament.qualifying.ranking import INVITED, WEEK_LISTED, Row, differing_only_in_case
+from chalicelib.tournament.qualifying.reranking import NeedsEveryTally
 from chalicelib.tournament.qualifying.tallies import stored_tallies
 from chalicelib.tournament.qualifying.waiting import wait_of
 
@@ -73,8 +74,15 @@ def late_arrivals(system: System) -> Iterator[str]:
         if late:
             what.append(_named(late))
         if what:
-            effect = top_18_change(system, season, head, rank_with(system, season, head, late).snapshot)
-            yield f"Season {season}: {' and '.join(what)} came late. With `correct-standings`, {effect}"
+            yield f"Season {season}: {' and '.join(what)} came late. {_advice(system, season, head, late)}"
+
+
+def _advice(system: System, season: int, head: Head, late: Sequence[LateResult]) -> str:
+    try:
+        corrected = rank_with(system, season, head, late, quickly=True).snapshot
+    except NeedsEveryTally:
+        return "Preview `correct-standings`."
+    return f"With `correct-standings`, {top_18_change(system, season, head, corrected)}"
 
 
 def top_18_change(system: System, season: int, head: Head, corrected: Sequence[Row]) -> str:
@@ -107,7 +115,11 @@ def standings_notes(system: System) -> Iterator[str]:
 
 def _disagreements(system: System, season: int, head: Head, final: dict[int, GameRanking]) -> Iterator[str]:
     """Compare the coins of everyone who earns points by either ranking. The order of a tie may differ."""
-    ranked = rank_with(system, season, head, [])
+    try:
+        ranked = rank_with(system, season, head, [], quickly=True)
+    except NeedsEveryTally:
+        yield "the game's rankings cannot be compared with the prizes just now."
+        return
     for week, sent in final.items():
         if not ranked.weeks_by_prizes[week]:
             continue  # This game sends its rankings without its prizes.

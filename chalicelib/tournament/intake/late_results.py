@@ -34,13 +34,15 @@ def late_results(system: System, season: int, limit: int | None = None) -> list[
     return [LateResult(season, item["sk"], datetime.fromisoformat(item["arrived_at"])) for item in items]
 
 
-def rank_with(system: System, season: int, head: Head, late: Sequence[LateResult]) -> Ranked:
+def rank_with(
+    system: System, season: int, head: Head, late: Sequence[LateResult], *, quickly: bool = False
+) -> Ranked:
     """Rank the season as if these results had come in time. Nothing is stored."""
     uncommitted = UnitOfWork(system)
     _read_ahead(uncommitted, late)
     for result in late:
         uncommitted.add(*_count(uncommitted, result)[1])
-    return rank_again(uncommitted, season, head)
+    return rank_again(uncommitted, season, head, quickly=quickly)
 
 
 def correct_standings(work: UnitOfWork, season: int) -> Ranked:

@@ -12,7 +12,7 @@ from chalicelib.tournament.players.flags import Registered, registered_flags
 from chalicelib.tournament.qualifying.contenders import Contenders
 from chalicelib.tournament.qualifying.game_rankings import game_rankings
 from chalicelib.tournament.qualifying.published import Head, Ranked, publish, stored_ranking
-from chalicelib.tournament.qualifying.reranking import INDEX_LAG, Reranking
+from chalicelib.tournament.qualifying.reranking import INDEX_LAG, NeedsEveryTally, Reranking
 from chalicelib.tournament.qualifying.snapshot import Header, Snapshot
 from chalicelib.tournament.qualifying.tallies import FIRST_TALLY, StoredTally, next_tallies, read_tallies
 
@@ -68,13 +68,18 @@ def published_from_all(work: UnitOfWork, season: int, head: Head) -> Head:
     return _published(work.system, season, head, _rank_all(work, season, head), afresh=True)
 
 
-def rank_again(work: UnitOfWork, season: int, head: Head) -> Ranked:
-    """Rank the published standings again with today's flags and rankings, and with the tallies in `work`."""
+def rank_again(work: UnitOfWork, season: int, head: Head, *, quickly: bool = False) -> Ranked:
+    """Rank the published standings again with today's flags and rankings, and with the tallies in `work`.
+
+    With `quickly`, raise `NeedsEveryTally` instead of reading them all.
+    """
     if (stored := stored_ranking(work.system, season, head)) is None:
+        if quickly:
+            raise NeedsEveryTally
         return _rank_all(work, season, head)
     reranking = Reranking(work, season, *stored)
     reranking.take_flags(_read_flags(work.system, season), head.as_of)
-    return reranking.finish()
+    return reranking.finish(quickly=quickly)
 
 
 def _rank_all(work: UnitOfWork, season: int, head: Head) -> Ranked:

@@ -29,6 +29,10 @@ CROWD = 2000
 """The floors are raised each time that this many tallies have been taken, which keeps the contenders few."""
 
 
+class NeedsEveryTally(Exception):
+    """This ranking cannot be made quickly. In a large game, reading every tally takes minutes."""
+
+
 class Reranking:
     """Hand it the flags, then the tallies, and then call `finish`. It stores nothing.
 
@@ -84,12 +88,14 @@ class Reranking:
             read_tallies(self._work.system, self._season, self.contenders.floors, watched=False)
         )
 
-    def finish(self) -> Ranked:
+    def finish(self, *, quickly: bool = False) -> Ranked:
         contenders = self.contenders
         self.take_tallies(self._uncommitted.items())
         self._read((self._listed - contenders.tallies.keys()) | self._unindexed_earners())
         ranking, lowered = self._rank_contenders(), False
         while (floors := contenders.floors_for(ranking)) != contenders.floors:
+            if quickly:
+                raise NeedsEveryTally
             contenders.floors, lowered = floors, True
             self.read_contenders_again()
             ranking = self._rank_contenders()

@@ -5,18 +5,28 @@ from unittest.mock import patch
 import pytest
 
 from chalicelib.core.errors import NotNow
+from chalicelib.core.unit_of_work import update_document
 from chalicelib.ops.actions import ACTIONS
 from chalicelib.ops.changing import preview
 from chalicelib.ops.health import troubles
+from chalicelib.ops.status import Status
 from chalicelib.tournament import intake
 from chalicelib.tournament.advance import advance
-from chalicelib.tournament.qualifying import service
+from chalicelib.tournament.qualifying import contenders, ranking, service
 from chalicelib.tournament.qualifying.own_standing import standing_of
+from chalicelib.tournament.qualifying.published import Head, head_key
 from tests.support.events import challenge, day, event, offline, prize, void, win
 from tests.support.game_rankings import put_ranking
 from tests.support.operator import operate, reinstate, withdraw
 from tests.support.roster_week import at, invited, players, text_of
-from tests.support.stored_standings import all_rows, bucket_keys, everything_in_table, nameless, send
+from tests.support.stored_standings import (
+    all_rows,
+    bucket_keys,
+    calls_of,
+    everything_in_table,
+    nameless,
+    send,
+)
 
 
 @pytest.fixture
@@ -197,3 +207,37 @@ def test_the_alarm_leaves_the_ranking_of_very_many_late_events_to_a_preview(week
     send(system, *(prize("p24", 5, day(3)) for _ in range(4)))
     assert late(system) == ["Season 3: over 2 events came late. Preview `correct-standings`."]
     assert "of which there are 4" in correct(week)["effect"]
+
+
+def stuck_without_reading_every_tally(account):
+    with calls_of(account) as calls:
+        stuck = Status().read(account.system)["stuck"]
+    queries = [call.json for call in calls if call.operation == "Query" and b"TALLY#" in call.request.body]
+    assert [query for query in queries if "Limit" not in query] == []
+    return stuck
+
+
+def test_status_does_not_read_every_tally_for_final_standings_without_contenders(account, week, system, api):
+    """An earlier release stored them so."""
+    update_document(system, head_key(3), Head, lambda head: head.replace(contenders=None))
+    put_ranking(api, {"p23": 9})
+    alarm = "Season 3: a change to the game's ranking of week 1 came late. Preview `correct-standings`."
+    assert alarm in stuck_without_reading_every_tally(account)
+    correct(week)
+    assert invitees(week)[0] == "p23"
+
+
+def test_status_does_not_read_every_tally_when_late_voids_would_lower_a_floor(account, clock, monkeypatch):
+    monkeypatch.setattr(contenders, "ABOVE_FLOOR", 20)
+    for module in contenders, ranking:
+        monkeypatch.setattr(module, "WEEK_LISTED", 20)
+    system, prizes = account.system, [prize(f"p{n}", 1000 - n, day(3)) for n in range(22)]
+    clock.move_to(at("mon", 9))
+    send(system, *prizes)
+    clock.move_to(at("mon", 10))
+    advance(system)
+    send(system, voided := void(prizes[0]))
+    alarm = f"Season 3: event {voided['id']} came late. Preview `correct-standings`."
+    assert alarm in stuck_without_reading_every_tally(account)
+    operate(system, "correct-standings", season=3)
+    assert all_rows(system) == nameless(offline(prizes[1:]).standings)
