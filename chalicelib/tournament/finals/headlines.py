@@ -71,10 +71,7 @@ def be_on_time(words: Words) -> str:
 def _correction_note(situation: Situation, words: Words) -> str:
     _, season = words.gettext, situation.season
     if situation.uninvited is None:
-        return _(
-            "The standings have been corrected, and you are now in the top 18 of season %(season)s.",
-            season=season,
-        )
+        return _("The standings have been corrected in your favour.")
     news = _(
         "We are sorry: the standings have been corrected, "
         "and you are no longer in the top 18 of season %(season)s.",
