@@ -25,11 +25,15 @@ class Stage(StageFile):
 
     @model_validator(mode="before")
     @classmethod
-    def _require_keys_and_add_sender(cls, keys: dict[str, Any]) -> dict[str, Any]:
+    def _add_sender(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        return {"mail_from": f"masters@{keys['domain']}"} | keys if "domain" in keys else keys
+
+    @model_validator(mode="after")
+    def _require_keys(self) -> Self:
         for key in REQUIRED_KEYS:
-            if key not in keys:
+            if key not in self.model_fields_set:
                 raise ValueError(f"{key}: Field required")
-        return {"mail_from": f"masters@{keys['domain']}"} | keys
+        return self
 
     @model_validator(mode="after")
     def _check_sender(self) -> Self:

@@ -57,8 +57,12 @@ class Document(Value):
 
 
 def explain(error: ValidationError) -> str:
-    """Name the first bad field and its fault, without repeating the input, which may be private."""
-    first = error.errors(include_input=False, include_url=False)[0]
+    """Name one bad field and its fault, without repeating the input, which may be private.
+
+    An unknown field comes first, because it is often the misspelling of one that is missing.
+    """
+    faults = error.errors(include_input=False, include_url=False)
+    first = next((each for each in faults if each["type"] == "extra_forbidden"), faults[0])
     field = ".".join(str(part) for part in first["loc"])
     fault = first["msg"].removeprefix("Value error, ")
     return f"{field}: {fault}" if field else fault

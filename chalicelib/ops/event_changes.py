@@ -12,8 +12,8 @@ from chalicelib.core.system import System
 from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.ops.base import Change, Moment
 from chalicelib.ops.flag_effects import consequences
-from chalicelib.ops.standings_checks import can_be_corrected
 from chalicelib.tournament import intake
+from chalicelib.tournament.finals.service import can_be_corrected
 from chalicelib.tournament.players.flags import FlagChange, flags_of
 
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from chalicelib.core.seasons import calendar_of, first_season, running_season
 from chalicelib.core.system import System
-from chalicelib.ops.standings_checks import can_be_corrected
 from chalicelib.tournament.finals.awards import load_award
-from chalicelib.tournament.finals.service import current_finals
+from chalicelib.tournament.finals.service import can_be_corrected, current_finals
 from chalicelib.tournament.finals.store import load_weekend
 from chalicelib.tournament.player_data.losses import Losses, losses_of
 from chalicelib.tournament.players.flags import Flags

@@ -9,7 +9,7 @@ from chalicelib.core.unit_of_work import UnitOfWork
 from chalicelib.ops.names import mention
 from chalicelib.tournament.advance import open_seasons
 from chalicelib.tournament.feed import failing_messages
-from chalicelib.tournament.finals.store import load_finals
+from chalicelib.tournament.finals.service import can_be_corrected
 from chalicelib.tournament.intake.late_results import LateResult, late_results, rank_with
 from chalicelib.tournament.qualifying.game_rankings import GameRanking, game_rankings
 from chalicelib.tournament.qualifying.published import Head, head_of, is_being_checked, newest
@@ -47,12 +47,6 @@ def failing_queue(system: System) -> Iterator[str]:
     if old:
         oldest = min(old, key=old.__getitem__)
         yield f"Queued events keep failing. The oldest is message {oldest}, of {format_time(old[oldest])}."
-
-
-def can_be_corrected(system: System, season: int) -> bool:
-    roster = load_finals(system, season, cached=True).roster
-    is_over = roster and (roster.locked or not roster.voting)
-    return head_of(system, season, cached=True).final and not is_over
 
 
 def late_arrivals(system: System) -> Iterator[str]:

@@ -47,6 +47,7 @@ def main() -> int:
     nightly.add_argument(
         "--last-day", type=date.fromisoformat, default=yesterday(), help="default: yesterday"
     )
+    commands.add_parser("host-token", help="print a token for the game's servers")
     commands.add_parser("token", help="print a player's token").add_argument("account_no")
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(name)s: %(message)s")
@@ -56,13 +57,18 @@ def main() -> int:
             create_tables(db)
         print(f"Made the tables, and {write_key_and_stage(options.folder)}.")
         return 0
+    if not (options.folder / KEY_FILE).exists():
+        sys.exit(f"There is no key in {options.folder}. Run set-up first.")
     masters = MastersApi(options.url.rstrip("/"), (options.folder / KEY_FILE).read_text())
     if options.command == "token":
         print(masters.sign(sub=options.account_no))
         return 0
+    if options.command == "host-token":
+        print(masters.host_token())
+        return 0
     if options.command == "reconcile":
         with psycopg.connect() as db:
-            return reconcile(db, masters, options.last_day)
+            return reconcile(db, masters, options.last_day, options.folder / "results.jsonl")
     if options.command == "once":
         return 0 if run_jobs(masters) else 1
     while True:
@@ -73,6 +79,8 @@ def main() -> int:
 if __name__ == "__main__":
     try:
         sys.exit(main())
+    except psycopg.errors.DuplicateTable:
+        sys.exit("This database is already set up.")
     except (psycopg.Error, OSError) as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

@@ -14,6 +14,7 @@ from chalicelib.local.account import Account
 from chalicelib.local.clock import Clock
 from chalicelib.local.gateway import Gateway
 from chalicelib.local.loopback import Loopback
+from chalicelib.tournament.finals import service as finals
 from tests.support.events import INVITATIONS, challenge, day, event, prize, void, win
 from tests.support.operator import operate
 from tests.support.stored_standings import everything_in_table, send, table
@@ -140,6 +141,12 @@ def test_after_the_standings_are_final_it_points_to_the_correction(system, clock
     assert "Late: 1." in words
     assert "Enters: p01. Leaves: p19" in words
     assert "correct-standings --season 3" in words
+
+    finals.advance(system, 3)
+    operate(system, "cancel", season=3)
+    words = reconcile(books, words=True)
+    assert "too late to correct" in words
+    assert "correct-standings" not in words
 
 
 def test_a_season_that_the_system_does_not_have_is_refused(reconcile):

@@ -47,7 +47,7 @@ def test_it_says_whose_hands_cannot_be_derived(tmp_path, capsys):
         (b"\x1f\x8b\x08\xff\xfe\xfa", "not text"),
         (b"[]", "one JSON object"),
         (b"{}", "format: Field required"),
-        (b'{"error": {"code": "weekend_not_over"}}', "malformed"),
+        (b'{"error": {"code": "weekend_not_over"}}', "an error from the API"),
         (b'{"format": 2}', "newer format"),
         (b'{"format": 1, "season": "3"}', "season: Input should be a valid integer"),
         (b'{"season": 3, "season": 4}', "the field 'season' twice"),

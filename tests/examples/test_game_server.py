@@ -88,7 +88,7 @@ def rows(query, *values):
 
 def test_a_season_is_fed_pushed_and_paid_once_although_the_game_is_killed(postgres, tmp_path):
     game = Game(tmp_path)
-    assert game("set-up") == 0
+    assert [game("once"), game("set-up"), game("set-up")] == [1, 0, 1]
     stage, sunday = StageFile.read(tmp_path / "stage.toml"), bucharest(date(2026, 3, 29), 21)
     with short_games(), serving(0, date(2026, 1, 5), stage=stage, empty=True, at=sunday) as runtime:
         site = Site(runtime)
@@ -116,6 +116,7 @@ def test_a_season_is_fed_pushed_and_paid_once_although_the_game_is_killed(postgr
         assert game("once") == 0
         assert rows("SELECT * FROM masters_unsent") == []
         assert game("reconcile", "--last-day", "2026-03-29") == 0
+        assert "league_prize" in (tmp_path / "results.jsonl").read_text()
 
         runtime.run_until(bucharest(date(2026, 3, 30), 10))
         standings = site.get("/v1/seasons/3/standings")["standings"]

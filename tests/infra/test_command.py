@@ -121,6 +121,7 @@ def test_whoever_deploys_has_the_masters_command_without_the_emulators():
         ("prod", EXAMPLE.replace("alarm_email", "# alarm_email"), "alarm_email: Field required"),
         ("prod", EXAMPLE.replace('"masters.example', '"https://masters.example'), "domain: "),
         ("prod", EXAMPLE + "first_monday = 2026-01-06", "2026-01-06 is a Tuesday"),
+        ("prod", EXAMPLE.replace("alarm_email", "alarm_mail"), "alarm_mail: Extra inputs"),
         ("prod", EXAMPLE + "regoin = 1", "regoin: Extra inputs"),
         ("prod", EXAMPLE + "[rules]\nmove_seconds = 0", "rules.move_seconds"),
         ("prod", EXAMPLE + '[issuer]\nurl = "http://id.example.com"', "issuer.url"),

@@ -9,6 +9,7 @@ from chalicelib.api.routing import Call, Routes
 from chalicelib.core.events import Id
 from chalicelib.core.seasons import SEASON_ERRORS, calendar_of, named_season, rules_of
 from chalicelib.core.values import Value
+from chalicelib.tournament.finals.service import can_be_corrected
 from chalicelib.tournament.player_data.comparison import (
     checksum,
     compared_form,
@@ -41,6 +42,8 @@ class Basis(Value):
     challenge_place_points: list[int]
     challenge_winning_sum: int
     final: bool
+    correctable: bool
+    """The standings are final, and an operator can still correct them."""
     flags_as_of: datetime
     game_weeks: list[int]
     """The weeks for which the game has sent its own ranking."""
@@ -84,6 +87,7 @@ def get_basis(call: Call, n: str) -> Basis:
         challenge_place_points=list(rules.challenge_place_points),
         challenge_winning_sum=rules.challenge_winning_sum,
         final=head.final,
+        correctable=can_be_corrected(system, season),
         flags_as_of=head.as_of if head.final else system.now(),
         game_weeks=sorted(rankings),
         game_rankings=[

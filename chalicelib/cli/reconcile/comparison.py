@@ -36,6 +36,7 @@ EventsByPlayer = Mapping[str, list[Event]]
 class Report:
     season: int
     final: bool
+    correctable: bool
     compared_players: int = 0
     missing: dict[str, Event] = field(default_factory=dict)
     """The file's events that the system has not counted, by id."""
@@ -67,7 +68,7 @@ class Comparison:
                     self._in_file[event.player_id].append(event)
 
     def with_system(self, client: HostClient) -> Report:
-        report = Report(self._season, self._basis.final)
+        report = Report(self._season, self._basis.final, self._basis.correctable)
         # A player who has not been compared counts as being the same on both sides.
         in_file, in_system = dict(self._in_file), dict(self._in_file)
         by_file = by_system = self._rank(in_file)

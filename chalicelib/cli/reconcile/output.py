@@ -67,9 +67,11 @@ def _next_steps(report: Report) -> Iterator[str]:
     else:
         yield "By the file, the same players are in the top 18."
     action = f"-standings --season {report.season}"
-    if report.final:
+    if report.correctable:
         yield f"The standings are final. Send the repairs, then run `masters ops correct{action}`."
         yield "That is possible until the vote closes."
+    elif report.final:
+        yield "The standings are final, and it is too late to correct them."
     else:
         yield f"If the repairs cannot be sent before the standings are final, run `masters ops hold{action}`."
 

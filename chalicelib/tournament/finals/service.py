@@ -14,11 +14,12 @@ from chalicelib.tournament.finals.news.owing import news_owed, request_for_answe
 from chalicelib.tournament.finals.roster import amendments, answers, corrections, deadlines
 from chalicelib.tournament.finals.roster.answers import NO_ROSTER, RosterStatus, seat_of
 from chalicelib.tournament.finals.roster.model import SEATS, Roster
-from chalicelib.tournament.finals.store import finals_in, finals_keys, roster_key
+from chalicelib.tournament.finals.store import finals_in, finals_keys, load_finals, roster_key
 from chalicelib.tournament.finals.weekend.model import Weekend
 from chalicelib.tournament.outages.store import note_effect, uptime_of
 from chalicelib.tournament.outbox.mail import records_of
 from chalicelib.tournament.players.accounts import accounts_of
+from chalicelib.tournament.qualifying.published import head_of
 from chalicelib.tournament.qualifying.service import final_count, final_order, final_place
 
 Command = Callable[[Finals], Finals]
@@ -117,6 +118,12 @@ def reinstate(work: UnitOfWork, season: int, player_id: str) -> None:
     change_roster(
         work, season, lambda r: amendments.reinstate(r, player_id, place, work.now), actor="operator"
     )
+
+
+def can_be_corrected(system: System, season: int) -> bool:
+    roster = load_finals(system, season, cached=True).roster
+    is_over = roster and (roster.locked or not roster.voting)
+    return head_of(system, season, cached=True).final and not is_over
 
 
 def follow_correction(work: UnitOfWork, season: int, order: Sequence[str]) -> None:

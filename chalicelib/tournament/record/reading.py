@@ -39,6 +39,8 @@ def parse_record(data: bytes) -> Record:
         raise _unreadable("The file nests too deeply, or holds a number too long, to be a record.") from None
     if not isinstance(whole, dict):
         raise _unreadable("A record is one JSON object, and this file holds something else.")
+    if list(whole) == ["error"]:
+        raise _unreadable("The file holds an error from the API, and no record. Open it to see the cause.")
     if type(whole.get("format")) is int and whole["format"] > FORMAT:
         raise _unreadable(f"The record is in a newer format than {FORMAT}. Verify it with a newer release.")
     try:

@@ -70,7 +70,7 @@ def test_rows_that_stayed_in_the_game_s_outbox_invite_the_right_player(week, sys
     assert invitees(week) == ["p24", *players(1, 17)]
     assert (week.seat("p01").state, week.roster.votes[19]) == ("confirmed", 1)
     assert (week.seat("p18").state, week.seat("p18").reserves_ahead) == ("reserve", 0)
-    assert "corrected in your favour. You finished in the top 18" in text_of(week.last_mail_to("p24"))
+    assert "corrected in your favour" in text_of(week.last_mail_to("p24"))
     told = text_of(week.last_mail_to("p18"))
     assert all(words in told for words in ("no longer in the top 18", "place 19", "first in line"))
     assert "no longer in the top 18" in api("GET", "/v1/me", player="p18").json["seat"]["text"]
