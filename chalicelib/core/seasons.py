@@ -73,7 +73,9 @@ def named_season(system: System, n: str, *, current_is_previous: bool) -> int:
         season = int(n)
     else:
         raise BAD_SEASON()
-    if not first_season(system) <= season <= running:
+    if season < (first := first_season(system)):
+        raise NO_SUCH_SEASON(f"There is no season {season} here. This system started in season {first}.")
+    if season > running:
         raise NO_SUCH_SEASON(f"There is no season {season} here.")
     return season
 
