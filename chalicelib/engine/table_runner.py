@@ -92,6 +92,7 @@ class TableRunner:
             connection = Connection(engine=self._referee.engine_id, serial=next(self._serials))
 
             def joining(table: Table) -> Entry | None:
+                self.seat_of(table.seats[seat].player_id)  # An operator may have just barred the player.
                 if table.presence[seat].connection == connection:
                     return None
                 counted_cut = cut if table.may_cut(seat) else ""

@@ -7,7 +7,7 @@ from botocore.exceptions import ClientError
 from chalicelib.core.errors import Refusal
 from chalicelib.core.unit_of_work import transact
 from chalicelib.local.engine import VirtualEngine
-from chalicelib.tables.service import close_table, open_tables, pause_table, resume_table
+from chalicelib.tables.service import bar_player, close_table, open_tables, pause_table, resume_table
 from chalicelib.tables.views import table_view
 from tests.support.engine_rig import SteppedEngine, live
 
@@ -245,3 +245,12 @@ def test_a_server_move_comes_at_its_time_however_long_the_bot_thinks(rig):
         engine.step()
     assert [seat for seat, _ in thoughts] == [0, 1, 2]
     assert (rig.table.moves[0].move, len(rig.table.moves)) == (4, 2)
+
+
+def test_a_player_who_is_barred_while_joining_does_not_get_the_seat(rig):
+    rig.open()
+    engine = live(rig, "p1")
+    transact(rig.system, bar_player, "t", "p0")  # The engine has not read this yet.
+    assert refusal_of(engine.join, "t", "p0") == "not_seated"
+    rig.run(6, engine)
+    assert rig.causes[0] == "no_player"
