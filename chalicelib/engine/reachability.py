@@ -94,4 +94,4 @@ class OutageCheck:
                 self._uptime = uptime_of(self._system)
             except Exception:
                 log.exception("The uptime record cannot be read")
-        return self._uptime is None or delay_of_table(self._uptime, table.reachable_at, now) is not None
+        return self._uptime is None or delay_of_table(self._uptime, table.reachable_until, now) is not None

@@ -22,6 +22,9 @@ from chalicelib.whist.deal import Move, replaced
 from chalicelib.whist.game import Game
 from chalicelib.whist.shuffle import derive_deal
 
+LONGER_THAN_A_TURN = timedelta(minutes=1)
+"""So no outage stops a table whose humans are all there and playing."""
+
 
 class Presence(NamedTuple):
     """A seat that is neither connected nor empty is kept for its player."""
@@ -43,10 +46,10 @@ class Table(NamedTuple):
     """When the turn's clock, or the wait, started."""
     moved_at: datetime
     """When it last had a move, opened or resumed. No roll call changes it."""
-    reachable_at: datetime
-    """When it last opened, resumed, or had a move with every human connected.
+    reachable_until: datetime
+    """When it last opened or resumed, or a minute after its last move with every human connected.
 
-    That was its players' last chance to be here, so an outage after that has stopped the table.
+    An outage that lasts past this may have kept a player away, so it stops the table.
     """
     number: int = 0
     """The number of the last entry."""
@@ -81,7 +84,7 @@ class Table(NamedTuple):
         game = Game.start(deals, streak_bonuses=opening.rules.streak_bonuses, bots=bots)
         presence = tuple(Presence(empty=seat.bot) for seat in opening.seats)
         at = opening.at
-        table = cls(opening, game, presence, opening, clock_from=at, moved_at=at, reachable_at=at)
+        table = cls(opening, game, presence, opening, clock_from=at, moved_at=at, reachable_until=at)
         return table._replace(
             allowances=(table.absence,) * len(presence),
             secret=secret,
@@ -175,7 +178,7 @@ class Table(NamedTuple):
             case "resumed":
                 if self.stopped:  # It may be a week later: everyone is waited for, as at the start.
                     table = table._replace(presence=tuple(Presence(empty=seat.bot) for seat in self.seats))
-                table = table._replace(reachable_at=entry.at, moved_at=entry.at, roll_calls=0)
+                table = table._replace(reachable_until=entry.at, moved_at=entry.at, roll_calls=0)
                 return table._replace(paused=False, stopped=False)._wait()
             case "closed":
                 return table._replace(closed=True)
@@ -196,7 +199,7 @@ class Table(NamedTuple):
         else:
             game = self.game.play(moved.move, moved.by_server)
         table = self._replace(
-            reachable_at=moved.at if self.all_connected else self.reachable_at,
+            reachable_until=moved.at + LONGER_THAN_A_TURN if self.all_connected else self.reachable_until,
             game=game,
             presence=replaced(self.presence, moved.seat, presence),
             moves=(*self.moves, moved),

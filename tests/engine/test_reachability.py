@@ -177,7 +177,7 @@ def test_after_an_outage_nobody_is_played_until_the_table_is_opened_again(rig, e
     rig.open()
     record(rig)
     rig.run(190, engine)
-    assert played_for(rig, 0)[0] - rig.table.reachable_at >= timedelta(seconds=180)
+    assert played_for(rig, 0)[0] - rig.table.reachable_until >= timedelta(seconds=180)
 
 
 def test_an_empty_seat_stops_playing_once_a_fault_is_an_outage(rig):

@@ -10,8 +10,6 @@ PROTECTED_TIME = timedelta(hours=12)
 """The last part of any time to answer. It runs only while we are up."""
 TIME_TO_SEND_AGAIN = timedelta(hours=1)
 """How long the game gets after an outage to send the results that we missed."""
-TABLE_GRACE = timedelta(minutes=1)
-"""This is longer than a turn, so no outage stops a table whose humans are all there and playing."""
 
 
 class OutageDelay(NamedTuple):
@@ -84,9 +82,9 @@ def delay_of_round(
     return delay and delay._replace(since=due_at - shut_out)
 
 
-def delay_of_table(uptime: Uptime, reachable_at: datetime, now: datetime) -> OutageDelay | None:
+def delay_of_table(uptime: Uptime, reachable_until: datetime, now: datetime) -> OutageDelay | None:
     """Find the outage that may have kept players from a table since they last reached it."""
-    outage = uptime.outage_since(reachable_at + TABLE_GRACE, now)
+    outage = uptime.outage_since(reachable_until, now)
     if outage is None:
         return None
-    return OutageDelay(outage, max(outage.start, reachable_at), outage == uptime.ongoing(now))
+    return OutageDelay(outage, max(outage.start, reachable_until), outage == uptime.ongoing(now))

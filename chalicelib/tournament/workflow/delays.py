@@ -69,7 +69,7 @@ def _delay_in_round(system: System, weekend: Weekend, current: Round) -> OutageD
             due_at = max(started_at, current.redealt_at or started_at)
             delay = delay_of_start(uptime, due_at, due_at, now)
         elif not (table.done or table.paused):
-            delay = delay_of_table(uptime, table.reachable_at, now)
+            delay = delay_of_table(uptime, table.reachable_until, now)
         if delay:
             return delay
     return None

@@ -227,3 +227,11 @@ def test_a_resent_start_mail_that_ses_throttles_is_no_outage(finals, ops):
             finals.runtime.invoke("advance", {})
         assert finals.run_to(0, 18, 1).round(1).started_at == finals.at(0, 18)
     assert ops("status")["outages"] == []
+
+
+def test_a_fault_that_becomes_an_outage_just_after_the_start_gives_the_round_a_new_time(finals):
+    finals.run_to(0, 17, 55)
+    with unreachable(finals.system, finals.system.settings.engine_url):
+        finals.run_to(0, 17, 55.5)
+        assert finals.run_to(0, 18).rounds[0].begun
+    assert finals.run_to(0, 18, 0.75).starts_at(1) >= finals.at(0, 18, 15)
