@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 
+from tests.simulation.agenda import TRIES
 from tests.simulation.weather import MINUTE
 
 VISIBILITY = 12 * MINUTE
@@ -32,6 +33,8 @@ class EventsQueue:
 
     def _hand_out(self, messages):
         self._deliveries.update(each["MessageId"] for each in messages)
+        if max(self._deliveries.values()) > TRIES:
+            self.runtime.violations.append(f"a queued message was not taken in {TRIES} deliveries")
         records = [
             {
                 "messageId": each["MessageId"],

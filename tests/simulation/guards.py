@@ -15,8 +15,10 @@ from chalicelib.tournament.outbox import sending, ses
 from chalicelib.tournament.outbox.mail import Mail
 from chalicelib.tournament.qualifying.tallies import read_tallies
 from tests.simulation.faults import WRITES
+from tests.simulation.feed import Feed
 from tests.simulation.game import PLAYERS
-from tests.simulation.weather import HOUR, Spell
+from tests.simulation.weather import HOUR, MINUTE, Spell
+from tests.simulation.world import World
 from tests.support.engine_mends import without_holding_back, without_reachability_checks
 
 
@@ -109,6 +111,38 @@ def raced_at(key, take_out):
             return perform()
 
         with intercepting(runtime, aim, outermost=True), take_out(runtime):
+            yield
+
+    return turned_up
+
+
+def sealed_meanwhile(take_out):
+    """After a season's end, each result takes two minutes to be written, and a sweep runs in between."""
+
+    @contextmanager
+    def turned_up(runtime):
+        def overtake(call, perform):
+            if call.role == "app" and call.operation in WRITES and b'"SEAL#' in call.request.body:
+                runtime.clock.move_to(runtime.clock.now() + 2 * MINUTE)
+                runtime.sweeps.run()
+            return perform()
+
+        with intercepting(runtime, overtake, outermost=True), take_out(runtime):
+            yield
+
+    return turned_up
+
+
+def by_prizes_alone(take_out):
+    """The game's rankings and an operator's correction read tallies again, which would hide the fault."""
+
+    @contextmanager
+    def turned_up(runtime):
+        with (
+            patch.object(Feed, "put_ranking"),
+            patch.object(World, "_correct_standings"),
+            take_out(runtime),
+        ):
             yield
 
     return turned_up
@@ -209,15 +243,15 @@ GUARDS = {
     "absent-seat-waits": in_mid_round("load balancer", patched_by(without_reachability_checks)),
     "event-receipt": taking_every_event_as_new,
     "challenge-day-version": raced_at("DAY#", without_condition("PLAYER#", "DAY#")),
-    "season-seal": without_condition("SEAL#"),
+    "season-seal": by_prizes_alone(sealed_meanwhile(without_condition("SEAL#"))),
     "roster-version": without_condition("SEASON#", "ROSTER"),
     "weekend-version": without_condition("SEASON#", "WEEKEND"),
-    "log-number": without_condition("TABLE#"),
+    "log-number": in_mid_round("slow store", without_condition("TABLE#")),
     "mail-in-hand": without_condition("MAIL#"),
     "next-page": under_constant("short page", ignoring("LastEvaluatedKey")),
     "unprocessed-keys": under_constant("unprocessed keys", ignoring("UnprocessedKeys")),
     "conflict-retry": replacing("core.aws.store.RETRIED_REASONS", set()),
-    "consistent-close": under_constant("lagging index", reading_the_index_at_close),
+    "consistent-close": by_prizes_alone(under_constant("lagging index", reading_the_index_at_close)),
     "mail-retry": during(
         "SES", 9, 13, replacing("tournament.outbox.sending._is_free", lambda system, mail: not mail.tries)
     ),

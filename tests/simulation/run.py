@@ -68,10 +68,11 @@ def simulate(seed, seasons=2, without=None):
         try:
             world.agenda.run()
             world.calm_down()
-            found = world.violations or list(violations(world, played))
+            if not world.violations:
+                world.violations += violations(world, played)
         except Exception as failure:
-            found = [*world.violations, f"the run broke down: {failure!r}"]
-        return Outcome(seed, +runtime.faults.counts, found, list(map(str, runtime.weather.spells)))
+            world.violations.append(f"the run broke down: {failure!r}")
+        return Outcome(seed, +runtime.faults.counts, world.violations, list(map(str, runtime.weather.spells)))
 
 
 def first_to_catch(guard, seeds, seasons):
