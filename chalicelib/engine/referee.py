@@ -13,6 +13,9 @@ from chalicelib.tables.clocks import STALL, Due, ServerMove, delay_until, dues, 
 from chalicelib.tables.entries import Called, Emptied, Joined
 from chalicelib.tables.table import Presence, Table
 
+LONGEST_QUIET_EXTENSION = timedelta(seconds=25)
+"""A wait for players runs over by this much before the roll is called, which starts the whole wait again."""
+
 
 class Referee:
     def __init__(
@@ -97,7 +100,8 @@ class Referee:
         now, deadline = self.clock.now(), due.at + self.clock.lost(counted_from)
         # After a stall, a roll call shows everyone that the table is waiting for a missing player.
         overdue_at = max(due.at + roll_call_delay(table), now)
-        if not player.connection and not table.roll_calls and deadline > overdue_at + STALL:
+        unannounced = LONGEST_QUIET_EXTENSION if table.waiting_until else STALL
+        if not player.connection and not table.roll_calls and deadline > overdue_at + unannounced:
             return Called(kind="interrupted", at=overdue_at)
         if self._unreachable_until:
             deadline = max(deadline, self._unreachable_until + table.absence)

@@ -220,3 +220,13 @@ def test_cutting_ones_own_socket_wins_twenty_seconds_in_a_whole_game(rig):
         rig.run(16, engine)
         engine.join("t", "p0")
         assert seconds_left(rig) == left
+
+
+def test_a_short_stall_lengthens_the_wait_for_a_missing_player_only_by_its_own_length(rig):
+    rig.open()
+    engine = live(rig, "p0")
+    rig.jump(16)
+    rig.run(176, engine)
+    assert rig.table.waiting_until
+    rig.run(12, engine)
+    assert (rig.table.waiting_until, rig.roll_calls()) == (None, 0)
