@@ -86,7 +86,8 @@ def _of_table(world, table_id, cheat, scheduled_at, follows_on_at):
         absent = entry.seat in humans and not table.presence[entry.seat].connection
         here_at = [at for at in world.runtime.finalists.connected_at[table_id, entry.seat] if at <= entry.at]
         for start, end in shut_out if absent else ():
-            if end > opened_at and max(here_at, default=start) < start + NOTICED_WITHIN < entry.at:
+            noticed_at, was_back = start + NOTICED_WITHIN, any(at >= end for at in here_at)
+            if end > opened_at and not was_back and max(here_at, default=start) < noticed_at < entry.at:
                 yield f"seat {entry.seat} at {table_id} was played at {entry.at}, in an outage from {start}"
                 return
 

@@ -102,6 +102,7 @@ class Visit:
                 self.all.runtime.violations.append(
                     f"move {turn} at {table.id} timed out in {thought} seconds"
                 )
+            self.spoilt_turn = self.runner.table.turn_number  # Their next may have begun while they thought.
         except Exception:
             self.spoilt_turn = turn
             if spell := self.weather.down("DynamoDB"):

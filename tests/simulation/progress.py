@@ -18,7 +18,7 @@ class Progress:
         self.system, self.weather, self.faults = world.system, world.weather, world.faults
         self.calendar, self.now, self.violations = world.calendar, world.now, world.violations
         self._finalists, self._operator = world.runtime.finalists, world.operator
-        self._delays = {}
+        self._fleet, self._delays = world.runtime.fleet, {}
 
     def check(self):
         for season in open_seasons(self.system)[:-1]:
@@ -74,5 +74,7 @@ class Progress:
             # An engine that cannot read the list may never have heard of a table.
             kinds = OUTAGES if table.moves else (*OUTAGES, "throttled list")
             stuck = not (table.done or table.paused) and now > table.moved_at + LONGEST_PAUSE
+            # Each new engine gives a missing player the whole wait, so one of them must outlast that.
+            stuck &= self._fleet.one_served_throughout(now - LONGEST_PAUSE / 2, now)
             if stuck and not self.weather.struck_between(now - LONGEST_PAUSE, now, kinds):
                 yield f"table {table.id} has a healthy engine, and no move since {table.moved_at}"
