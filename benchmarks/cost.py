@@ -247,9 +247,10 @@ class Game:
 
     def _snapshots(self, changes: float) -> list[tuple[float, Use]]:
         """A day of publishing the standings, and of every API function fetching them."""
-        millions = self.players * RANKED / 1e6
-        checked = millions * 1e6  # The daily check makes each row anew, as a change does.
-        files = 1 + (changes + checked) / MOST_RECENT_ROWS if checked > MOST_RECENT_ROWS else 0
+        ranked = self.players * RANKED
+        millions = ranked / 1e6
+        # The daily check makes each ranked player's row anew, as a change does.
+        files = 1 + (changes + ranked) / MOST_RECENT_ROWS if ranked > MOST_RECENT_ROWS else 0
         pages = files * millions * FILE_BYTES / PAGE_BYTES
         functions = min(FUNCTIONS, 3 * self.players / (DAY / 60))  # Those that are asked in a minute.
         kept = DAY / 60 * 2 * SNAPSHOT_BYTES * SNAPSHOT_KEPT_DAYS + pages * PAGE_BYTES * FILE_KEPT_DAYS

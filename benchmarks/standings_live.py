@@ -125,7 +125,7 @@ def main() -> None:
     parser.add_argument("--ranked", type=int, default=50_000)
     parser.add_argument("--prizes", type=int, default=1000, help="in each minute")
     parser.add_argument("--minutes", type=int, default=45)
-    parser.add_argument("--profile", action="store_true", help="of the slowest minute; it slows them all")
+    parser.add_argument("--profile", action="store_true", help="print the slowest minute's profile")
     options = parser.parse_args()
     tallies, objects = Tallies(SEASON, options.players, options.ranked), Objects()
     with (

@@ -13,8 +13,8 @@ from chalicelib.tables.clocks import STALL, Due, ServerMove, delay_until, dues, 
 from chalicelib.tables.entries import Called, Emptied, Joined
 from chalicelib.tables.table import Presence, Table
 
-LONGEST_QUIET_EXTENSION = timedelta(seconds=25)
-"""A wait for players runs over by this much before the roll is called, which starts the whole wait again."""
+WAIT_OVERRUN = timedelta(seconds=25)
+"""After a stall, a wait for players may run this much over. A roll call would restart the whole wait."""
 
 
 class Referee:
@@ -100,8 +100,8 @@ class Referee:
         now, deadline = self.clock.now(), due.at + self.clock.lost(counted_from)
         # After a stall, a roll call shows everyone that the table is waiting for a missing player.
         overdue_at = max(due.at + roll_call_delay(table), now)
-        unannounced = LONGEST_QUIET_EXTENSION if table.waiting_until else STALL
-        if not player.connection and not table.roll_calls and deadline > overdue_at + unannounced:
+        allowed_overrun = WAIT_OVERRUN if table.waiting_until else STALL
+        if not player.connection and not table.roll_calls and deadline > overdue_at + allowed_overrun:
             return Called(kind="interrupted", at=overdue_at)
         if self._unreachable_until:
             deadline = max(deadline, self._unreachable_until + table.absence)

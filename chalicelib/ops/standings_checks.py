@@ -68,10 +68,11 @@ def late_arrivals(system: System) -> Iterator[str]:
         if late:
             what.append(_named(late))
         if what:
-            yield f"Season {season}: {' and '.join(what)} came late. {_advice(system, season, head, late)}"
+            effect = _what_a_correction_would_do(system, season, head, late)
+            yield f"Season {season}: {' and '.join(what)} came late. {effect}"
 
 
-def _advice(system: System, season: int, head: Head, late: Sequence[LateResult]) -> str:
+def _what_a_correction_would_do(system: System, season: int, head: Head, late: Sequence[LateResult]) -> str:
     try:
         corrected = rank_with(system, season, head, late, quickly=True).snapshot
     except NeedsEveryTally:

@@ -22,8 +22,11 @@ from chalicelib.whist.deal import Move, replaced
 from chalicelib.whist.game import Game
 from chalicelib.whist.shuffle import derive_deal
 
-LONGER_THAN_A_TURN = timedelta(minutes=1)
-"""So no outage stops a table whose humans are all there and playing."""
+REACHABLE_AFTER_A_MOVE = timedelta(minutes=1)
+"""A move with every human connected shows that they can reach the table for this long.
+
+It is longer than a turn, so no outage stops a table whose humans are all there and playing.
+"""
 
 
 class Presence(NamedTuple):
@@ -199,7 +202,7 @@ class Table(NamedTuple):
         else:
             game = self.game.play(moved.move, moved.by_server)
         table = self._replace(
-            reachable_until=moved.at + LONGER_THAN_A_TURN if self.all_connected else self.reachable_until,
+            reachable_until=moved.at + REACHABLE_AFTER_A_MOVE if self.all_connected else self.reachable_until,
             game=game,
             presence=replaced(self.presence, moved.seat, presence),
             moves=(*self.moves, moved),

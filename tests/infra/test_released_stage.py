@@ -37,6 +37,7 @@ def test_a_released_stage_file_deploys_what_it_did(assemblies):
         then[name], now[name] = json.loads(then[name]), json.loads(now[name])
     assert Rules(**now.pop("MASTERS_RULES")) == Rules(**then.pop("MASTERS_RULES"))
     rules = now["StorageBucket5CB7C8EA"][2]["LifecycleConfiguration"]["Rules"]
-    rules[:] = [rule for rule in rules if rule.get("Prefix") != "live-rows/"]  # It stored nothing there.
+    # One lifecycle rule is new. It is harmless, because that release stored nothing under its prefix.
+    rules[:] = [rule for rule in rules if rule.get("Prefix") != "live-rows/"]
     assert {name: now.get(name) for name in then} == then
     assert not [name for name in now if name.startswith("ForwardNotices")]

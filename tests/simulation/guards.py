@@ -1,7 +1,7 @@
 """Ways to take one guard out of the product, to show that the simulation notices."""
 
 import json
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 import pytest
@@ -100,52 +100,46 @@ def under_constant(fault, take_out):
     return turned_up
 
 
-def raced_at(key, take_out):
-    """Few callers write such an item at once, so every write to one gets a rival."""
+def together(*changes):
+    """Makes all these changes to a run, in this order."""
 
     @contextmanager
-    def turned_up(runtime):
-        def aim(call, perform):
-            aimed = call.operation in WRITES and f'"{key}'.encode() in call.request.body
-            runtime.faults.constant = "race" if aimed else None
-            return perform()
-
-        with intercepting(runtime, aim, outermost=True), take_out(runtime):
+    def changed(runtime):
+        with ExitStack() as stack:
+            for change in changes:
+                stack.enter_context(change(runtime))
             yield
 
-    return turned_up
+    return changed
 
 
-def sealed_meanwhile(take_out):
+def racing_for_challenge_days(runtime):
+    """Few callers write a player's Challenge day at once, so every write to one gets a rival."""
+
+    def aim(call, perform):
+        aimed = call.operation in WRITES and b'"DAY#' in call.request.body
+        runtime.faults.constant = "race" if aimed else None
+        return perform()
+
+    return intercepting(runtime, aim, outermost=True)
+
+
+def sweeping_before_each_result(runtime):
     """After a season's end, each result takes two minutes to be written, and a sweep runs in between."""
 
-    @contextmanager
-    def turned_up(runtime):
-        def overtake(call, perform):
-            if call.role == "app" and call.operation in WRITES and b'"SEAL#' in call.request.body:
-                runtime.clock.move_to(runtime.clock.now() + 2 * MINUTE)
-                runtime.sweeps.run()
-            return perform()
+    def overtake(call, perform):
+        if call.role == "app" and call.operation in WRITES and b'"SEAL#' in call.request.body:
+            runtime.clock.move_to(runtime.clock.now() + 2 * MINUTE)
+            runtime.sweeps.run()
+        return perform()
 
-        with intercepting(runtime, overtake, outermost=True), take_out(runtime):
-            yield
-
-    return turned_up
+    return intercepting(runtime, overtake, outermost=True)
 
 
-def by_prizes_alone(take_out):
-    """The game's rankings and an operator's correction read tallies again, which would hide the fault."""
-
-    @contextmanager
-    def turned_up(runtime):
-        with (
-            patch.object(Feed, "put_ranking"),
-            patch.object(World, "_correct_standings"),
-            take_out(runtime),
-        ):
-            yield
-
-    return turned_up
+def no_rankings_or_corrections(patches):
+    """Both make the system read tallies again, which would hide a wrong read at the season's end."""
+    patches.setattr(Feed, "put_ranking", lambda *_: None)
+    patches.setattr(World, "_correct_standings", lambda *_: None)
 
 
 def during(kind, start, end, take_out, severity=0.5):
@@ -242,8 +236,10 @@ GUARDS = {
     "unsendable-mail": waiting_for_every_mail,
     "absent-seat-waits": in_mid_round("load balancer", patched_by(without_reachability_checks)),
     "event-receipt": taking_every_event_as_new,
-    "challenge-day-version": raced_at("DAY#", without_condition("PLAYER#", "DAY#")),
-    "season-seal": by_prizes_alone(sealed_meanwhile(without_condition("SEAL#"))),
+    "challenge-day-version": together(racing_for_challenge_days, without_condition("PLAYER#", "DAY#")),
+    "season-seal": together(
+        patched_by(no_rankings_or_corrections), sweeping_before_each_result, without_condition("SEAL#")
+    ),
     "roster-version": without_condition("SEASON#", "ROSTER"),
     "weekend-version": without_condition("SEASON#", "WEEKEND"),
     "log-number": in_mid_round("slow store", without_condition("TABLE#")),
@@ -251,7 +247,9 @@ GUARDS = {
     "next-page": under_constant("short page", ignoring("LastEvaluatedKey")),
     "unprocessed-keys": under_constant("unprocessed keys", ignoring("UnprocessedKeys")),
     "conflict-retry": replacing("core.aws.store.RETRIED_REASONS", set()),
-    "consistent-close": by_prizes_alone(under_constant("lagging index", reading_the_index_at_close)),
+    "consistent-close": together(
+        patched_by(no_rankings_or_corrections), under_constant("lagging index", reading_the_index_at_close)
+    ),
     "mail-retry": during(
         "SES", 9, 13, replacing("tournament.outbox.sending._is_free", lambda system, mail: not mail.tries)
     ),

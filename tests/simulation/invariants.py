@@ -88,9 +88,8 @@ def right_places(world, season, record):
 def one_prize_each(world, season, record):
     humans = [result for result in record["results"] if not result["bot"]]
     out = {r["player_id"] for r in humans if r.get("disqualified") or r.get("prize_state") == "voided"}
-    disqualified = (
-        world.operator.disqualified[season] if humans else set()
-    )  # Cancelled finals have no results.
+    # Cancelled finals have no results, so nobody can have lost a prize in them.
+    disqualified = world.operator.disqualified[season] if humans else set()
     if not disqualified <= out <= {world.operator.accused.get(season)}:
         yield f"those who lost their prize, {out}, are not those disqualified"
     if record["results"] and [result["place"] for result in record["results"]] != list(range(1, 19)):

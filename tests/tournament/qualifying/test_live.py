@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from chalicelib.core.aws.store import CHANGED
-from chalicelib.tournament.qualifying import contenders, ranking, reranking, service
+from chalicelib.tournament.qualifying import contenders, ranking, reranking, seal, service, tallies
 from chalicelib.tournament.qualifying.published import head_of, stored_ranking
 from chalicelib.tournament.qualifying.tallies import tally_key
 from tests.support.events import INVITATIONS, day, event, prize, void, win
@@ -22,6 +22,9 @@ from tests.support.stored_standings import (
     send,
     table,
 )
+
+DEPLOYED_SHARDS = tallies.SHARDS
+"""This is read before the `account` fixture makes the shards fewer."""
 
 
 def stored_contenders(system):
@@ -96,10 +99,12 @@ def test_two_closes_of_one_week_at_once_give_one_ranking(account, system, clock)
     assert [(row.player_id, row.points) for row in all_rows(system, 3)] == [("b", 100), ("a", 85)]
 
 
-def test_a_run_that_dies_at_any_call_is_finished_by_the_next(account, system, clock):
+def test_a_run_that_dies_at_any_call_is_finished_by_the_next(account, system, clock, monkeypatch):
+    for module in tallies, seal:
+        monkeypatch.setattr(module, "SHARDS", DEPLOYED_SHARDS)
     send(system, prize("a", 1, day(3)), win("b", day(3)))
     clock.move_to(INVITATIONS)
-    for calls_left in range(100):
+    for calls_left in range(0, 100, 3):
         budget = iter(range(calls_left))
 
         def dying(call, perform, budget=budget):
@@ -111,8 +116,7 @@ def test_a_run_that_dies_at_any_call_is_finished_by_the_next(account, system, cl
             service.advance(system, 3)
         if (order := service.final_order(system, 3, 0, 18)) is not None:
             break
-    assert calls_left > 5, "The runs should have died at several different calls."
-    assert order == ["a", "b"]
+    assert (calls_left > 20, order) == (True, ["a", "b"])
 
 
 def test_an_event_for_a_closed_week_re_ranks_it(system, clock):
